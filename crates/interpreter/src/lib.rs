@@ -1,0 +1,1 @@
+//! Internal to warpwave: runs the IR, as an oracle for tests.

@@ -1,0 +1,224 @@
+//! Appends instructions to a function, folding constants, applying identities and reusing equal values, so that
+//! expansions can be written naively and still come out clean.
+//!
+//! A fold makes only plain integer operations, comparisons, selects and casts, on types that were already there, so
+//! legal code stays legal.
+
+use warpwave_ir::{
+    Access, Align, Block, Flags, FloatPredicate, Function, Inst, IntPredicate, Intrinsic, Module, Op, Site, Type, Value,
+};
+
+use crate::fold::fold;
+
+pub struct Builder<'a> {
+    pub module: &'a Module,
+    pub function: &'a mut Function,
+    /// Given to each new instruction.
+    pub site: Site,
+    block: Block,
+}
+
+macro_rules! binary_operations {
+    ($($name:ident $op:ident,)*) => {$(
+        pub fn $name(&mut self, left: Value, right: Value) -> Value {
+            self.binary(Op::$op, left, right)
+        }
+    )*};
+}
+
+impl<'a> Builder<'a> {
+    /// Starts at the end of the entry block, which it adds if there is none.
+    pub fn new(module: &'a Module, function: &'a mut Function) -> Self {
+        if function.blocks.is_empty() {
+            function.add_block();
+        }
+        Self { module, function, site: Site::default(), block: Function::ENTRY }
+    }
+
+    pub fn block(&self) -> Block {
+        self.block
+    }
+
+    pub fn switch_to(&mut self, block: Block) {
+        self.block = block;
+    }
+
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.function.ty(value)
+    }
+
+    /// A value equal to the instruction: a folded one, an earlier one, or the instruction, newly appended.
+    pub fn emit(&mut self, mut inst: Inst, operands: &[Value]) -> Value {
+        inst.site = self.site;
+        fold(self, &inst, operands).unwrap_or_else(|| self.function.append(self.block, inst, operands))
+    }
+
+    pub fn op(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.emit(Inst::new(op, ty), operands)
+    }
+
+    /// Appends an instruction with any number of results; [`Function::parts`] gives them.
+    pub fn emit_parts(&mut self, mut inst: Inst, operands: &[Value], results: &[Type]) -> Value {
+        inst.site = self.site;
+        let value = match results {
+            [] => self.function.create(inst.with_type(Type::VOID), operands),
+            [only] => self.function.create(inst.with_type(*only), operands),
+            _ => self.function.create_tuple(inst, operands, results),
+        };
+        self.place(value);
+        value
+    }
+
+    /// Appends a value that exists and stands in no block.
+    #[inline]
+    pub fn place(&mut self, value: Value) {
+        self.function.blocks[self.block].push(value);
+    }
+
+    /// A constant with these bits, cut to the type's width or zero-extended to it. A vector has them in every lane.
+    #[inline]
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        let width = ty.width();
+        self.function.leaf(Op::Const(if (1..64).contains(&width) { bits & ((1 << width) - 1) } else { bits }), ty)
+    }
+
+    /// An integer constant of any width, sign-extended.
+    pub fn signed(&mut self, ty: Type, number: i64) -> Value {
+        if ty.width() <= 64 || number >= 0 {
+            return self.constant(ty, number as u64);
+        }
+        let narrow = self.constant(ty.with_element(Type::I64), number as u64);
+        self.cast(Op::SExt, narrow, ty)
+    }
+
+    /// A constant of the same type as `model`.
+    pub fn constant_like(&mut self, model: Value, bits: u64) -> Value {
+        self.constant(self.ty(model), bits)
+    }
+
+    pub fn boolean(&mut self, truth: bool) -> Value {
+        self.constant(Type::I1, truth.into())
+    }
+
+    pub fn undef(&mut self, ty: Type) -> Value {
+        self.function.leaf(Op::Undef, ty)
+    }
+
+    pub fn binary(&mut self, op: Op, left: Value, right: Value) -> Value {
+        self.op(op, self.ty(left), &[left, right])
+    }
+
+    binary_operations! {
+        add Add, sub Sub, mul Mul, and And, or Or, xor Xor, shl Shl, lshr LShr, ashr AShr,
+        fadd FAdd, fsub FSub, fmul FMul,
+    }
+
+    /// An integer operation whose right operand is a constant.
+    pub fn binary_constant(&mut self, op: Op, left: Value, right: u64) -> Value {
+        let right = self.constant_like(left, right);
+        self.binary(op, left, right)
+    }
+
+    pub fn not(&mut self, value: Value) -> Value {
+        let ones = self.signed(self.ty(value), -1);
+        self.xor(value, ones)
+    }
+
+    pub fn neg(&mut self, value: Value) -> Value {
+        let zero = self.constant_like(value, 0);
+        self.sub(zero, value)
+    }
+
+    pub fn icmp(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
+        self.op(Op::ICmp(predicate), self.ty(left).with_element(Type::I1), &[left, right])
+    }
+
+    pub fn icmp_constant(&mut self, predicate: IntPredicate, left: Value, right: u64) -> Value {
+        let right = self.constant_like(left, right);
+        self.icmp(predicate, left, right)
+    }
+
+    pub fn fcmp(&mut self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
+        self.op(Op::FCmp(predicate), self.ty(left).with_element(Type::I1), &[left, right])
+    }
+
+    pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value) -> Value {
+        self.op(Op::Select, self.ty(if_true), &[condition, if_true, if_false])
+    }
+
+    /// A cast to the value's own type gives the value.
+    pub fn cast(&mut self, op: Op, value: Value, to: Type) -> Value {
+        if self.ty(value) == to { value } else { self.op(op, to, &[value]) }
+    }
+
+    /// Truncates or extends an integer.
+    pub fn resize(&mut self, value: Value, to: Type, signed: bool) -> Value {
+        let extend = if signed { Op::SExt } else { Op::ZExt };
+        self.cast(if to.width() < self.ty(value).width() { Op::Trunc } else { extend }, value, to)
+    }
+
+    /// The same bits as another scalar or vector type of the same size, pointers included.
+    pub fn reinterpret(&mut self, mut value: Value, to: Type) -> Value {
+        let types = &self.module.types;
+        let as_int = |pointer: Type| pointer.with_element(Type::int(types.bits(pointer.element())));
+        let from = self.ty(value);
+        if from == to {
+            return value;
+        }
+        if from.element().is_pointer() {
+            value = self.cast(Op::PtrToInt, value, as_int(from));
+        }
+        if !to.element().is_pointer() {
+            return self.cast(Op::Bitcast, value, to);
+        }
+        let bits = self.cast(Op::Bitcast, value, as_int(to));
+        self.cast(Op::IntToPtr, bits, to)
+    }
+
+    /// An intrinsic whose result has the type of its first operand.
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Value {
+        self.op(Op::Intrinsic(intrinsic), self.ty(operands[0]), operands)
+    }
+
+    pub fn extract_lane(&mut self, vector: Value, lane: u32) -> Value {
+        let index = self.constant(Type::I32, lane.into());
+        self.op(Op::ExtractElement, self.ty(vector).element(), &[vector, index])
+    }
+
+    pub fn build_vector(&mut self, lanes: &[Value]) -> Value {
+        self.op(Op::BuildVector, self.ty(lanes[0]).vector(lanes.len() as u32), lanes)
+    }
+
+    pub fn ptr_add(&mut self, base: Value, bytes: Value) -> Value {
+        self.op(Op::PtrAdd, self.ty(base), &[base, bytes])
+    }
+
+    pub fn offset(&mut self, base: Value, bytes: i64) -> Value {
+        let bytes = self.signed(self.module.types.index_type(self.ty(base)), bytes);
+        self.ptr_add(base, bytes)
+    }
+
+    pub fn load(&mut self, ty: Type, address: Value, align: Align, flags: Flags) -> Value {
+        self.emit(Inst::new(Op::Load(Access::plain(align)), ty).with_flags(flags), &[address])
+    }
+
+    pub fn store(&mut self, address: Value, value: Value, align: Align, flags: Flags) {
+        self.emit(Inst::new(Op::Store(Access::plain(align)), Type::VOID).with_flags(flags), &[address, value]);
+    }
+
+    /// A phi with no entries yet: see [`Function::set_incoming`].
+    pub fn phi(&mut self, ty: Type) -> Value {
+        let none = self.function.add_block_list(&[]);
+        self.op(Op::Phi(none), ty, &[])
+    }
+
+    pub fn jump(&mut self, target: Block) {
+        self.op(Op::Jump(target), Type::VOID, &[]);
+    }
+
+    /// Always keeps both edges, even on a constant.
+    pub fn branch(&mut self, condition: Value, if_true: Block, if_false: Block) {
+        self.op(Op::Branch([if_true, if_false]), Type::VOID, &[condition]);
+    }
+}

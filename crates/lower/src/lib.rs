@@ -1,0 +1,11 @@
+//! What every target needs between reading a module and selecting instructions: the linker, the optimisations and
+//! the legaliser. Internal to warpwave: no stable interface.
+
+mod builder;
+mod fold;
+mod rewrite;
+mod target;
+
+pub use builder::Builder;
+pub use rewrite::{Rewrite, rewrite};
+pub use target::{Action, Target};

@@ -1,0 +1,28 @@
+//! What the shared passes ask about a target.
+
+use warpwave_ir::{Flags, Op, Type};
+
+/// What the legaliser does with an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// The target selects it as it is.
+    Legal,
+    /// Compute it in the next wider type: 16-bit floats in `float`, `i1` and `i16` in `i32`, `i32` in `i64`.
+    Widen,
+    /// Compute each lane of a packed vector, or each half of an `i64`, on its own.
+    Split,
+    /// Build it from other operations.
+    Expand,
+}
+
+pub trait Target: Sync {
+    /// `operand` is the type of the first operand; for an atomic operation, that of its address. Both types are
+    /// register types, except that loads, stores and atomic operations are asked about with their type in memory.
+    fn action(&self, op: Op, result: Type, operand: Type, flags: Flags) -> Action;
+
+    /// The most bytes that one load or store moves in an address space, given that they are aligned to their size.
+    fn widest_access(&self, space: u32) -> u32;
+
+    /// The address space of the stack.
+    fn stack_space(&self) -> u32;
+}

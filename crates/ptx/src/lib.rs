@@ -1,0 +1,1 @@
+//! Internal to warpwave: the PTX back end.

@@ -1,0 +1,1 @@
+//! Internal to warpwave: readers of LLVM text and bitcode.

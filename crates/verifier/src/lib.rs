@@ -1,0 +1,1 @@
+//! Internal to warpwave: checks that IR is well formed.

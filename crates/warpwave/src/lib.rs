@@ -1,0 +1,1 @@
+//! A fast GPU compiler back end: LLVM IR in, PTX out.
