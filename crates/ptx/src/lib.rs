@@ -1,1 +1,5 @@
 //! Internal to warpwave: the PTX back end.
+
+mod processor;
+
+pub use processor::{Processor, Variant};
