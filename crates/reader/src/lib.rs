@@ -1,1 +1,61 @@
 //! Internal to warpwave: readers of LLVM text and bitcode.
+//!
+//! Either reader builds the IR as its input spells it. The upgrades then rewrite the spellings of other LLVM versions,
+//! and of libNVVM, into those of LLVM 22.
+
+mod bitcode;
+mod text;
+mod upgrade;
+
+use warpwave_ir::{DataLayout, Module, Result};
+
+/// Replacements for what the module says about its target. They apply before anything is laid out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReadOptions<'a> {
+    pub triple: Option<&'a str>,
+    pub data_layout: Option<&'a str>,
+}
+
+impl ReadOptions<'_> {
+    /// Gives `module` its triple and data layout. The arguments are the input's own, and empty where it has none.
+    fn apply(&self, module: &mut Module, triple: &str, data_layout: &str) -> Result<()> {
+        module.triple = upgrade::triple(self.triple.unwrap_or(triple));
+        let data_layout = match self.data_layout.unwrap_or(data_layout) {
+            "" => default_data_layout(&module.triple),
+            written => written,
+        };
+        module.types.set_data_layout(DataLayout::parse(data_layout)?);
+        Ok(())
+    }
+}
+
+fn default_data_layout(triple: &str) -> &'static str {
+    match triple.split('-').next() {
+        Some("nvptx64") => DataLayout::NVPTX64,
+        Some("nvptx") => "e-p:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
+        Some("amdgcn") => DataLayout::AMDGCN,
+        _ => "",
+    }
+}
+
+/// Whether the bytes begin as bitcode does, bare or in its wrapper.
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B")
+}
+
+/// Reads a module from text or bitcode.
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Module> {
+    read_wanted(bytes, options, None)
+}
+
+/// Reads a library. Functions that the `wanted` symbols do not reach may be left as declarations.
+pub fn read_library(bytes: &[u8], options: &ReadOptions, wanted: &[&str]) -> Result<Module> {
+    read_wanted(bytes, options, Some(wanted))
+}
+
+fn read_wanted(bytes: &[u8], options: &ReadOptions, wanted: Option<&[&str]>) -> Result<Module> {
+    let mut module =
+        if is_bitcode(bytes) { bitcode::read(bytes, options, wanted)? } else { text::read(bytes, options)? };
+    upgrade::upgrade(&mut module)?;
+    Ok(module)
+}
