@@ -3,9 +3,11 @@
 
 mod builder;
 mod fold;
+mod parts;
 mod rewrite;
 mod target;
 
 pub use builder::Builder;
+pub use parts::{MAX_PARTS, Part, is_register, parts_of};
 pub use rewrite::{Rewrite, rewrite};
 pub use target::{Action, Target};
