@@ -45,7 +45,7 @@ fn append_parts(types: &Types, ty: Type, bit_offset: u64, limit: usize, parts: &
             let register = group_register(ty, lanes);
             let bits = lanes * lane_bits;
             let step = if register.is_pointer() { bits } else { 64 };
-            let part = |low| Part {
+            let part = |low: u32| Part {
                 ty: register,
                 bit_offset: bit_offset.wrapping_add((start + low).into()),
                 bits: step.min(bits - low),
