@@ -1,0 +1,62 @@
+//! The names of symbols in PTX, which allows only letters, digits, `_` and `$`.
+
+use std::borrow::Cow;
+use std::ops::Index;
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashSet;
+use warpwave_ir::{GlobalId, Module};
+
+pub struct Names<'a>(Vec<Cow<'a, str>>);
+
+impl<'a> Names<'a> {
+    /// Legal names stay. The others are spelled as LLVM spells them, with a number added if that name is taken.
+    pub fn new(module: &'a Module) -> Self {
+        let mut names: Vec<_> = module.globals.values().map(|global| Cow::Borrowed(global.name.as_str())).collect();
+        let mut taken: Option<FxHashSet<Cow<str>>> = None;
+        let mut unnamed = 0;
+        for (id, global) in &module.globals {
+            if global.is_intrinsic() || is_legal(&global.name) {
+                continue;
+            }
+            let stem = if global.name.is_empty() {
+                unnamed += 1;
+                format!("__unnamed_{unnamed}")
+            } else {
+                respell(&global.name)
+            };
+            let taken = taken.get_or_insert_with(|| names.iter().cloned().collect());
+            let mut name = stem.clone();
+            while !taken.insert(Cow::Owned(name.clone())) {
+                name = format!("{stem}_$_{}", taken.len() + name.len());
+            }
+            names[id.index()] = Cow::Owned(name);
+        }
+        Self(names)
+    }
+}
+
+impl Index<GlobalId> for Names<'_> {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, id: GlobalId) -> &str {
+        &self.0[id.index()]
+    }
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+}
+
+fn is_legal(name: &str) -> bool {
+    !matches!(name.as_bytes(), [] | [b'_' | b'$'] | [b'0'..=b'9', ..] | b"WARP_SZ") && name.bytes().all(is_name_byte)
+}
+
+fn respell(name: &str) -> String {
+    let mut spelled = String::with_capacity(name.len() + 8);
+    for &byte in warpwave_ir::name::to_bytes(name).iter() {
+        if is_name_byte(byte) { spelled.push(byte.into()) } else { spelled.push_str("_$_") }
+    }
+    if is_legal(&spelled) { spelled } else { format!("_$_{spelled}") }
+}

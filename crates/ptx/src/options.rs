@@ -1,0 +1,69 @@
+//! What the caller chooses, and what follows from it about the instructions at hand.
+
+use warpwave_ir::{Result, bail};
+
+use crate::Processor;
+
+/// When a multiplication and an addition may fuse, and so round once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Contract {
+    /// Always.
+    Fast,
+    /// Where both have the `contract` flag, and in `llvm.fmuladd`.
+    #[default]
+    On,
+    /// Only in `llvm.fma`.
+    Off,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub processor: Processor,
+    /// In tenths: 88 for 8.8. Without it, the lowest that the processor and the instructions need.
+    pub ptx_version: Option<u32>,
+    /// Pointers to shared, constant and local memory have 32 bits. The module's data layout must say the same.
+    pub short_pointers: bool,
+    pub contract: Contract,
+    /// False at `-O0`.
+    pub optimize: bool,
+    /// The most threads that compile functions.
+    pub threads: usize,
+}
+
+impl Options {
+    pub fn new(processor: Processor) -> Self {
+        Self { processor, ptx_version: None, short_pointers: false, contract: Contract::On, optimize: true, threads: 1 }
+    }
+
+    /// The version that the output has at the least.
+    pub(crate) fn base_version(&self) -> u32 {
+        self.ptx_version.unwrap_or(self.processor.least_ptx_version())
+    }
+
+    /// Whether an instruction of this processor and PTX version can be used without raising the output's version.
+    pub(crate) fn has(&self, sm: u32, version: u32) -> bool {
+        self.processor.sm() >= sm && self.base_version() >= version
+    }
+
+    /// Whether it can be used at all.
+    pub(crate) fn permits(&self, sm: u32, version: u32) -> bool {
+        self.processor.sm() >= sm && self.ptx_version.is_none_or(|given| given >= version)
+    }
+
+    /// Says why `what` cannot be used, if it cannot.
+    pub(crate) fn check(&self, what: &str, sm: u32, version: u32) -> Result<()> {
+        if self.processor.sm() < sm {
+            bail!("{what} needs sm_{sm} or later, and the processor is {}", self.processor);
+        }
+        match self.ptx_version {
+            Some(given) if given < version => {
+                bail!("{what} needs PTX {} or later, and -mattr asks for {}", dotted(version), dotted(given))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn dotted(version: u32) -> String {
+    format!("{}.{}", version / 10, version % 10)
+}

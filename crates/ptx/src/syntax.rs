@@ -1,0 +1,210 @@
+//! The pieces that a line of PTX is made of, and the macros that join them without going through `core::fmt`.
+
+use cranelift_entity::EntityRef;
+use warpwave_ir::{Block, GlobalId, Type, TypeKind, Value};
+
+use crate::writer::Writer;
+
+/// Appends pieces to the text, with nothing between them.
+macro_rules! put {
+    ($writer:expr, $($piece:expr),+ $(,)?) => {{
+        $(let piece = $piece; $crate::syntax::Piece::write(piece, $writer);)+
+    }};
+}
+pub(crate) use put;
+
+/// Writes one instruction: the pieces of its opcode, a semicolon, and its operands.
+///
+/// `emit!(w, "add", ".s32"; sum, left, 1)` gives `add.s32 %r3, %r1, 1;`. Each piece is evaluated when the line has
+/// got that far, so it may make a temporary but must not write an instruction.
+macro_rules! emit {
+    ($writer:expr, $($opcode:expr),+ $(; $first:expr $(, $operand:expr)*)?) => {{
+        $crate::syntax::put!($writer, '\t', $($opcode,)+ $(' ', $first, $(", ", $operand,)*)? ";\n");
+    }};
+}
+pub(crate) use emit;
+
+pub trait Piece {
+    fn write(self, w: &mut Writer);
+}
+
+/// A kind of register. All but predicates are untyped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Pred,
+    B16,
+    B32,
+    B64,
+    B128,
+}
+
+impl Class {
+    pub const ALL: [Self; 5] = [Self::Pred, Self::B16, Self::B32, Self::B64, Self::B128];
+
+    /// The smallest that holds so many bits.
+    #[inline]
+    pub fn holding(bits: u32) -> Self {
+        match bits {
+            0..=1 => Self::Pred,
+            2..=16 => Self::B16,
+            17..=32 => Self::B32,
+            33..=64 => Self::B64,
+            _ => Self::B128,
+        }
+    }
+
+    pub fn bits(self) -> u32 {
+        [1, 16, 32, 64, 128][self as usize]
+    }
+
+    #[inline]
+    pub fn prefix(self) -> &'static str {
+        ["%p", "%rs", "%r", "%rd", "%rq"][self as usize]
+    }
+
+    /// `.b32` and so on, which is also how a class is written as a piece.
+    #[inline]
+    pub fn untyped(self) -> &'static str {
+        [".pred", ".b16", ".b32", ".b64", ".b128"][self as usize]
+    }
+
+    /// `.s32` or `.u32`, and so on.
+    #[inline]
+    pub fn integer(self, signed: bool) -> &'static str {
+        [[".pred"; 2], [".u16", ".s16"], [".u32", ".s32"], [".u64", ".s64"], [".b128"; 2]][self as usize]
+            [usize::from(signed)]
+    }
+}
+
+/// `.f32`, `.bf16x2` and so on.
+#[inline]
+pub fn float_suffix(ty: Type) -> &'static str {
+    match (ty.kind(), ty.is_vector()) {
+        (TypeKind::Half, false) => ".f16",
+        (TypeKind::Half, true) => ".f16x2",
+        (TypeKind::BFloat, false) => ".bf16",
+        (TypeKind::BFloat, true) => ".bf16x2",
+        (TypeKind::Float, _) => ".f32",
+        _ => ".f64",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Register {
+    pub class: Class,
+    pub number: u32,
+}
+
+/// What an instruction can read. A [`Value`] is written as [`Writer::operand`] gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Register(Register),
+    Int(i64),
+    F32(u32),
+    F64(u64),
+}
+
+impl From<Register> for Operand {
+    fn from(register: Register) -> Self {
+        Self::Register(register)
+    }
+}
+
+/// `[base+offset]`, from [`Writer::address`].
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub base: Base,
+    pub offset: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Base {
+    Register(Register),
+    Symbol(GlobalId),
+    /// A parameter of the function being written, by its place in the signature.
+    Param(u32),
+}
+
+/// Pieces with commas between them.
+pub struct Commas<I>(pub I);
+
+/// A vector operand: `{a, b}`.
+pub struct Braces<I>(pub I);
+
+macro_rules! pieces {
+    ($($($ty:ty),+ => |$piece:ident, $w:ident| $body:expr;)*) => {$($(
+        impl Piece for $ty {
+            #[inline]
+            fn write(self, $w: &mut Writer) {
+                let $piece = self;
+                $body
+            }
+        }
+    )+)*};
+}
+
+pieces! {
+    &str => |text, w| w.text.push_str(text);
+    char => |character, w| w.text.push(character);
+    u32, u64, usize, i32, i64 => |number, w| w.text.push_str(itoa::Buffer::new().format(number));
+    Class => |class, w| put!(w, class.untyped());
+    Register => |register, w| put!(w, register.class.prefix(), register.number);
+    Value => |value, w| put!(w, w.operand(value));
+    &Value => |value, w| put!(w, *value);
+    Block => |block, w| put!(w, "$L__BB", block.index());
+    GlobalId => |id, w| put!(w, w.symbol(id));
+    Operand => |operand, w| match operand {
+        Operand::Register(register) => put!(w, register),
+        Operand::Int(number) => put!(w, number),
+        Operand::F32(bits) => hexadecimal(&mut w.text, "0f", bits.into(), 8),
+        Operand::F64(bits) => hexadecimal(&mut w.text, "0d", bits, 16),
+    };
+    Base => |base, w| match base {
+        Base::Register(register) => put!(w, register),
+        Base::Symbol(id) => put!(w, id),
+        Base::Param(index) => put!(w, &w.unit.names[w.id], "_param_", index),
+    };
+    Address => |address, w| put!(w, '[', address.base, (address.offset != 0).then_some(('+', address.offset)), ']');
+}
+
+pub fn hexadecimal(text: &mut String, prefix: &str, bits: u64, digits: u32) {
+    text.push_str(prefix);
+    text.extend((0..digits).rev().map(|digit| char::from(b"0123456789ABCDEF"[(bits >> (4 * digit)) as usize & 15])));
+}
+
+impl<P: Piece> Piece for Option<P> {
+    #[inline]
+    fn write(self, w: &mut Writer) {
+        if let Some(piece) = self {
+            piece.write(w);
+        }
+    }
+}
+
+impl<A: Piece, B: Piece> Piece for (A, B) {
+    #[inline]
+    fn write(self, w: &mut Writer) {
+        put!(w, self.0, self.1);
+    }
+}
+
+impl<A: Piece, B: Piece, C: Piece> Piece for (A, B, C) {
+    #[inline]
+    fn write(self, w: &mut Writer) {
+        put!(w, self.0, self.1, self.2);
+    }
+}
+
+impl<I: IntoIterator<Item: Piece>> Piece for Commas<I> {
+    fn write(self, w: &mut Writer) {
+        for (index, piece) in self.0.into_iter().enumerate() {
+            put!(w, (index > 0).then_some(", "), piece);
+        }
+    }
+}
+
+impl<I: IntoIterator<Item: Piece>> Piece for Braces<I> {
+    fn write(self, w: &mut Writer) {
+        put!(w, '{', Commas(self.0), '}');
+    }
+}
