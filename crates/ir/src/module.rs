@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     AttributeKind, AttributeList, Attributes, ConstId, Constant, ConstantKind, Effects, Flags, Function, Global,
-    GlobalId, Metadata, MetadataId, MetadataTable, Op, Ordering, SourceMap, SyncScope, Type, Types, Value, id,
+    GlobalId, Inst, Metadata, MetadataId, MetadataTable, Op, Ordering, SourceMap, SyncScope, Type, Types, Value, id,
 };
 
 id!(AsmId, "asm");
@@ -115,8 +115,13 @@ impl Module {
     /// What an instruction does besides giving its result.
     #[inline]
     pub fn effects(&self, function: &Function, value: Value) -> Effects {
+        self.effects_of(function, &function[value], function.operands(value))
+    }
+
+    /// As [`Module::effects`], for an instruction that is not in the function yet.
+    #[inline]
+    pub fn effects_of(&self, function: &Function, inst: &Inst, operands: &[Value]) -> Effects {
         const ORDERED: Effects = Effects::READ.union(Effects::WRITE).union(Effects::OTHER);
-        let inst = &function[value];
         match inst.op {
             Op::Load(access) | Op::Store(access)
                 if inst.flags.contains(Flags::VOLATILE) || access.ordering != Ordering::NotAtomic =>
@@ -129,7 +134,7 @@ impl Module {
             Op::Intrinsic(_) if inst.flags.contains(Flags::VOLATILE) => ORDERED,
             Op::Intrinsic(intrinsic) => intrinsic.effects(),
             Op::Transfer { .. } => ORDERED,
-            Op::Call(call) => self.call_effects(function[function.operands(value)[0]].op, call.attributes),
+            Op::Call(call) => self.call_effects(function.op(operands[0]), call.attributes),
             op if op.is_terminator() => Effects::OTHER,
             _ => Effects::empty(),
         }

@@ -4,11 +4,18 @@
 //! A fold makes only plain integer operations, comparisons, selects and casts, on types that were already there, so
 //! legal code stays legal.
 
+use smallvec::SmallVec;
 use warpwave_ir::{
-    Access, Align, Block, Flags, FloatPredicate, Function, Inst, IntPredicate, Intrinsic, Module, Op, Site, Type, Value,
+    Access, Align, Block, Dominators, Flags, FloatPredicate, Function, Inst, IntPredicate, Intrinsic, Module, Op, Site,
+    Type, Value,
 };
 
 use crate::fold::fold;
+use crate::known_bits::{KnownBits, KnownBitsCache};
+use crate::numbering::{self, Numbering};
+
+/// How many folds may build on each other, which bounds the stack.
+const MAX_NESTED_FOLDS: u32 = 12;
 
 pub struct Builder<'a> {
     pub module: &'a Module,
@@ -16,6 +23,9 @@ pub struct Builder<'a> {
     /// Given to each new instruction.
     pub site: Site,
     block: Block,
+    numbering: Numbering,
+    known_bits: KnownBitsCache,
+    nested_folds: u32,
 }
 
 macro_rules! binary_operations {
@@ -32,7 +42,13 @@ impl<'a> Builder<'a> {
         if function.blocks.is_empty() {
             function.add_block();
         }
-        Self { module, function, site: Site::default(), block: Function::ENTRY }
+        let (site, numbering, known_bits) = Default::default();
+        Self { module, function, site, block: Function::ENTRY, numbering, known_bits, nested_folds: 0 }
+    }
+
+    /// Reuses values across blocks from now on. The control flow must stay as it is.
+    pub fn number_globally(&mut self, dominators: Dominators) {
+        self.numbering.dominators = Some(dominators);
     }
 
     pub fn block(&self) -> Block {
@@ -40,6 +56,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn switch_to(&mut self, block: Block) {
+        self.numbering.leave_block();
         self.block = block;
     }
 
@@ -51,7 +68,59 @@ impl<'a> Builder<'a> {
     /// A value equal to the instruction: a folded one, an earlier one, or the instruction, newly appended.
     pub fn emit(&mut self, mut inst: Inst, operands: &[Value]) -> Value {
         inst.site = self.site;
-        fold(self, &inst, operands).unwrap_or_else(|| self.function.append(self.block, inst, operands))
+        self.fold_or_find(&inst, operands, |function| function.create(inst, operands))
+    }
+
+    /// As `emit`, for an instruction that exists and stands in no block.
+    pub fn reemit(&mut self, value: Value) -> Value {
+        let (inst, operands) =
+            (self.function[value], SmallVec::<[Value; 8]>::from_slice(self.function.operands(value)));
+        self.fold_or_find(&inst, &operands, |_| value)
+    }
+
+    #[inline]
+    fn fold_or_find(&mut self, inst: &Inst, operands: &[Value], make: impl FnOnce(&mut Function) -> Value) -> Value {
+        let mut hash = None;
+        if self.is_function_of_operands(inst, operands) {
+            self.nested_folds += 1;
+            let folded = if self.nested_folds <= MAX_NESTED_FOLDS { fold(self, inst, operands) } else { None };
+            self.nested_folds -= 1;
+            if let Some(folded) = folded {
+                return folded;
+            }
+            let hash = *hash.insert(numbering::hash(inst, operands));
+            if let Some(earlier) = self.numbering.find(self.function, self.block, hash, inst, operands) {
+                self.function[earlier].flags &= inst.flags;
+                return earlier;
+            }
+        }
+        let value = make(self.function);
+        self.place(value);
+        if let Some(hash) = hash {
+            self.numbering.insert(hash, value, self.block);
+        }
+        value
+    }
+
+    #[inline]
+    fn is_function_of_operands(&self, inst: &Inst, operands: &[Value]) -> bool {
+        !matches!(inst.op, Op::Phi(_) | Op::Alloca(..))
+            && inst.ty != Type::VOID
+            && inst.ty.tuple_len() == 0
+            && self.module.effects_of(self.function, inst, operands).is_empty()
+    }
+
+    pub fn known_bits(&mut self, value: Value) -> KnownBits {
+        self.known_bits.get(self.module, self.function, value)
+    }
+
+    /// The left operand and the constant, if `value` is `op` of those.
+    #[inline]
+    pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
+        match *self.function.operands(value) {
+            [left, right] if self.function.op(value) == op => Some((left, self.function.const_bits(right)?)),
+            _ => None,
+        }
     }
 
     pub fn op(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {

@@ -1,0 +1,75 @@
+//! Value numbering: finds an earlier instruction that computes the same as a new one.
+
+use std::hash::{Hash, Hasher};
+
+use hashbrown::HashTable;
+use rustc_hash::FxHasher;
+use warpwave_ir::{Block, Dominators, Function, Inst, Value};
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    value: Value,
+    block: Block,
+}
+
+#[derive(Default)]
+pub(crate) struct Numbering {
+    table: HashTable<Entry>,
+    /// Without them, only values of the same block are found.
+    pub dominators: Option<Dominators>,
+}
+
+#[inline]
+pub(crate) fn hash(inst: &Inst, operands: &[Value]) -> u32 {
+    let mut hasher = FxHasher::default();
+    (inst.op, inst.ty).hash(&mut hasher);
+    operands.iter().for_each(|operand| operand.hash(&mut hasher));
+    hasher.finish() as u32
+}
+
+/// The table takes its bucket from the low bits and its tag from the high ones.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Numbering {
+    /// An equal value that is available in `block`. An equal one that is not available is forgotten.
+    #[inline]
+    pub fn find(
+        &mut self,
+        function: &Function,
+        block: Block,
+        hash: u32,
+        inst: &Inst,
+        operands: &[Value],
+    ) -> Option<Value> {
+        let equal = |entry: &Entry| {
+            let known = &function[entry.value];
+            entry.hash == hash
+                && known.op == inst.op
+                && known.ty == inst.ty
+                && function.operands(entry.value) == operands
+        };
+        let found = self.table.find_entry(spread(hash), equal).ok()?;
+        let Entry { value, block: home, .. } = *found.get();
+        if home == block || self.dominators.as_ref().is_some_and(|tree| tree.dominates(home, block)) {
+            return Some(value);
+        }
+        found.remove();
+        None
+    }
+
+    #[inline]
+    pub fn insert(&mut self, hash: u32, value: Value, block: Block) {
+        self.table.insert_unique(spread(hash), Entry { hash, value, block }, |entry| spread(entry.hash));
+    }
+
+    /// Entries of other blocks are of no use without dominators, and would only slow the table down.
+    pub fn leave_block(&mut self) {
+        if self.dominators.is_none() && self.table.len() > self.table.capacity() / 4 {
+            self.table.clear();
+        }
+    }
+}
