@@ -60,6 +60,13 @@ impl<'a> Builder<'a> {
         self.block = block;
     }
 
+    /// Empties a block that this builder may have built in before, stands in it, and returns what it held.
+    pub fn restart(&mut self, block: Block) -> Vec<Value> {
+        self.numbering = Numbering::default();
+        self.block = block;
+        std::mem::take(&mut self.function.blocks[block])
+    }
+
     #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.function.ty(value)

@@ -1,6 +1,8 @@
 //! What every target needs between reading a module and selecting instructions: the linker, the optimisations and
 //! the legaliser. Internal to warpwave: no stable interface.
 
+mod addresses;
+mod alias;
 mod builder;
 mod canonicalize;
 mod dead;
@@ -9,12 +11,19 @@ mod known_bits;
 mod numbering;
 mod parts;
 mod rewrite;
+mod simplify;
+mod spaces;
 mod target;
+mod vectorize;
 
+pub use addresses::separate_offsets;
 pub use builder::Builder;
 pub use canonicalize::canonicalize;
 pub use dead::remove_dead;
 pub use known_bits::{KnownBits, KnownBitsCache};
 pub use parts::{MAX_PARTS, Part, is_register, parts_of};
 pub use rewrite::{Rewrite, rewrite};
+pub use simplify::simplify;
+pub use spaces::infer_spaces;
 pub use target::{Action, Target};
+pub use vectorize::vectorize;

@@ -42,7 +42,8 @@ pub fn rewrite(
             builder.site = builder.function[value].site;
             match visit(&mut builder, value).map_err(|error| error.at(builder.site))? {
                 Rewrite::Keep => builder.place(value),
-                Rewrite::Replace(new) => forward[value.index()] = new,
+                // A phi may give one of its inputs, which have not been forwarded yet.
+                Rewrite::Replace(new) => forward[value.index()] = forward.get(new.index()).copied().unwrap_or(new),
                 Rewrite::Remove => {}
             }
         }

@@ -23,6 +23,11 @@ pub trait Target: Sync {
     /// The most bytes that one load or store moves in an address space, given that they are aligned to their size.
     fn widest_access(&self, space: u32) -> u32;
 
+    /// Whether pointers of two address spaces may reach the same memory.
+    fn spaces_overlap(&self, _first: u32, _second: u32) -> bool {
+        true
+    }
+
     /// The address space of the stack.
     fn stack_space(&self) -> u32;
 }

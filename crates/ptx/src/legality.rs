@@ -33,6 +33,11 @@ impl Target for Options {
         if space == space::GLOBAL && self.has(100, 88) { 32 } else { 16 }
     }
 
+    fn spaces_overlap(&self, first: u32, second: u32) -> bool {
+        let memory = |space: u32| if space == space::SHARED_CLUSTER { space::SHARED } else { space };
+        memory(first) == memory(second) || first == space::GENERIC || second == space::GENERIC
+    }
+
     fn stack_space(&self) -> u32 {
         space::LOCAL
     }

@@ -1,0 +1,122 @@
+//! Moves the constants of an address to its end, on legal form: `base + 4 * sext(i + 1)` becomes
+//! `(base + 4 * sext(i)) + 4`. Neighbouring accesses then share one base, which value numbering finds, the constants
+//! become the instructions' offsets, and the vectoriser sees that the accesses are adjacent.
+//!
+//! The pass also does all that `simplify` does.
+
+use warpwave_ir::{Flags, Function, Inst, Module, Op, Result, Type, Value};
+
+use crate::Builder;
+use crate::known_bits::sign_extend;
+use crate::simplify::number_globally;
+
+/// How many instructions of one index are searched for constants.
+const BUDGET: u32 = 16;
+
+pub fn separate_offsets(module: &Module, function: &mut Function) -> Result<()> {
+    number_globally(module, function, |builder, value| {
+        match (builder.function.op(value), builder.function.operands(value)) {
+            (Op::PtrAdd, &[base, bytes]) if builder.function.const_bits(bytes).is_none() => {
+                address(builder, base, bytes)
+            }
+            _ => None,
+        }
+    })
+}
+
+fn address(builder: &mut Builder, base: Value, bytes: Value) -> Option<Value> {
+    let outer = builder.with_constant(base, Op::PtrAdd);
+    let inner = Search { ty: builder.ty(bytes), builder, budget: BUDGET }.split(bytes, Extension::None);
+    if outer.is_none() && inner.is_none() {
+        return None;
+    }
+    let ((root, outer), (rest, inner)) = (outer.unwrap_or((base, 0)), inner.unwrap_or((bytes, 0)));
+    let varying = builder.ptr_add(root, rest);
+    Some(builder.offset(varying, inner.wrapping_add(outer as i64)))
+}
+
+/// The extension through which an integer reaches the address.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extension {
+    None,
+    Zero,
+    Sign,
+}
+
+struct Search<'a, 'b> {
+    builder: &'a mut Builder<'b>,
+    /// The index type.
+    ty: Type,
+    budget: u32,
+}
+
+impl Search<'_, '_> {
+    /// `value`, extended to the index type, as the sum of a new value and a constant, if it holds a constant.
+    fn split(&mut self, value: Value, extension: Extension) -> Option<(Value, i64)> {
+        let function = &*self.builder.function;
+        let Inst { op, ty, flags, .. } = function[value];
+        self.budget = self.budget.checked_sub(1).filter(|_| ty.width() >= 16)?;
+        match (op, function.operands(value)) {
+            (Op::Const(bits), _) => {
+                let constant = if extension == Extension::Zero { bits as i64 } else { sign_extend(bits, ty.width()) };
+                Some((self.builder.constant(self.ty, 0), constant))
+            }
+            (Op::SExt, &[narrow]) if extension != Extension::Zero => self.split(narrow, Extension::Sign),
+            (Op::ZExt, &[narrow]) => {
+                let only_signed = function[narrow].flags & (Flags::NSW | Flags::NUW) == Flags::NSW;
+                self.split(
+                    narrow,
+                    if flags.contains(Flags::NNEG) && only_signed { Extension::Sign } else { Extension::Zero },
+                )
+            }
+            (Op::Mul | Op::Shl, &[left, right]) => {
+                function.const_bits(right)?;
+                self.distributes(value, extension).then_some(())?;
+                let ((rest, constant), right) = (self.split(left, extension)?, self.extend(right, extension));
+                let by = self.builder.function.const_signed(right)?;
+                let scaled = if op == Op::Mul { constant.wrapping_mul(by) } else { constant.wrapping_shl(by as u32) };
+                Some((self.builder.binary(op, rest, right), scaled))
+            }
+            (Op::Add | Op::Sub | Op::Or, &[left, right]) => {
+                self.distributes(value, extension).then_some(())?;
+                let (first, second) = (self.split(left, extension), self.split(right, extension));
+                first.or(second)?;
+                let first = first.unwrap_or_else(|| (self.extend(left, extension), 0));
+                let second = second.unwrap_or_else(|| (self.extend(right, extension), 0));
+                Some(match op {
+                    Op::Sub => (self.builder.sub(first.0, second.0), first.1.wrapping_sub(second.1)),
+                    _ => (self.builder.add(first.0, second.0), first.1.wrapping_add(second.1)),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn extend(&mut self, value: Value, extension: Extension) -> Value {
+        self.builder.resize(value, self.ty, extension == Extension::Sign)
+    }
+
+    /// Whether the extended result is what the same arithmetic gives on extended operands, an `or` counting as a sum.
+    fn distributes(&mut self, value: Value, extension: Extension) -> bool {
+        let Inst { op, flags, ty, .. } = self.builder.function[value];
+        let enough = match (op, extension) {
+            (Op::Or, _) => Flags::DISJOINT,
+            (_, Extension::None) => Flags::empty(),
+            (_, Extension::Zero) => Flags::NUW,
+            (_, Extension::Sign) => Flags::NSW,
+        };
+        if flags.contains(enough) {
+            return true;
+        }
+        let [left, right] =
+            [0, 1].map(|index| self.builder.known_bits(self.builder.function.operand(value, index)).max);
+        let bound = match op {
+            Op::Or => return left & right == 0,
+            Op::Add => left.checked_add(right),
+            Op::Mul => left.checked_mul(right),
+            Op::Shl if right < 64 => left.checked_mul(1 << right),
+            _ => None,
+        };
+        bound.is_some_and(|bound| bound >> (ty.width() - 1) == 0)
+    }
+}
