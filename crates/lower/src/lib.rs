@@ -14,6 +14,7 @@ mod parts;
 mod rewrite;
 mod simplify;
 mod spaces;
+mod split;
 mod target;
 mod vectorize;
 
@@ -27,5 +28,6 @@ pub use parts::{MAX_PARTS, Part, is_register, parts_of};
 pub use rewrite::{Rewrite, rewrite};
 pub use simplify::simplify;
 pub use spaces::infer_spaces;
+pub use split::split;
 pub use target::{Action, Target};
 pub use vectorize::vectorize;

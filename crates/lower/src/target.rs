@@ -1,6 +1,6 @@
 //! What the shared passes ask about a target.
 
-use warpwave_ir::{Flags, Op, Type};
+use warpwave_ir::{Align, Flags, Op, Type};
 
 /// What the legaliser does with an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,4 +30,9 @@ pub trait Target: Sync {
 
     /// The address space of the stack.
     fn stack_space(&self) -> u32;
+
+    /// The alignment of a variadic argument's slot, given that of its type.
+    fn variadic_align(&self, natural: Align) -> Align {
+        natural
+    }
 }

@@ -1,0 +1,177 @@
+//! Loads, stores and atomic operations.
+//!
+//! The bytes of a value, without its padding, are covered by the fewest accesses that are each aligned to their size.
+//! An access moves the value's own parts where they fit, and 32-bit words otherwise.
+
+use smallvec::SmallVec;
+use warpwave_ir::{Access, Align, Flags, Inst, IntPredicate, Narrow, Op, Ordering, Result, Type, Value, bail};
+
+use super::image::{Image, Piece};
+use super::scalars::Scalar;
+use super::{Splitter, Values};
+use crate::{Action, Part, is_register};
+
+/// The bytes of eight words, the longest tuple.
+const WIDEST_TUPLE: u64 = 32;
+const WIDEST_ATOMIC: u64 = 16;
+
+/// One legal access to some of a value's bytes.
+struct Chunk {
+    offset: u64,
+    access: Access,
+    elements: SmallVec<[Part; 4]>,
+}
+
+impl Splitter<'_> {
+    pub(super) fn alloca(&mut self, inst: &Inst, count: Value) -> Result<Values> {
+        let width = self.old.ty(count).width();
+        let count = self.parts(count)?;
+        let count = self.resize_integer(&count, width, if width <= 32 { 32 } else { 64 }, false);
+        Ok(Values::from_elem(self.copy(*inst, &count), 1))
+    }
+
+    pub(super) fn load(&mut self, value: Value, access: Access) -> Result<()> {
+        let inst = self.old[value];
+        let address = self.first_part(self.old.operand(value, 0))?;
+        if self.moves_whole(inst.ty, address, access) {
+            let result = self.copy(inst, &[address]);
+            self.define(value, &[result]);
+            return Ok(());
+        }
+        let image = self.load_image(self.without_range(inst), access, address)?;
+        self.define_from_image(value, &image)
+    }
+
+    pub(super) fn store(&mut self, store: Value, access: Access) -> Result<()> {
+        let (inst, value) = (self.old[store], self.old.operand(store, 1));
+        let (address, ty) = (self.first_part(self.old.operand(store, 0))?, self.old.ty(value));
+        if self.moves_whole(ty, address, access) {
+            let value = self.first_part(value)?;
+            self.copy(inst, &[address, value]);
+            return Ok(());
+        }
+        let image = self.image(value, access.align.bytes() < 4)?;
+        self.store_image(inst, access, address, ty, &image)
+    }
+
+    #[inline]
+    fn moves_whole(&self, ty: Type, address: Value, access: Access) -> bool {
+        let size = self.types.store_size(ty);
+        is_register(ty) && ty != Type::I1 && size <= access.align.bytes() && size <= self.widest_access(address)
+    }
+
+    fn widest_access(&self, address: Value) -> u64 {
+        u64::from(self.target.widest_access(self.b.ty(address).space())).clamp(1, WIDEST_TUPLE)
+    }
+
+    pub(super) fn load_plain(&mut self, ty: Type, address: Value, align: Align) -> Result<Image> {
+        let access = Access::plain(align);
+        self.load_image(Inst::new(Op::Load(access), ty), access, address)
+    }
+
+    pub(super) fn store_plain(&mut self, ty: Type, address: Value, align: Align, image: &[Piece]) -> Result<()> {
+        let access = Access::plain(align);
+        self.store_image(Inst::new(Op::Store(access), Type::VOID), access, address, ty, image)
+    }
+
+    fn load_image(&mut self, inst: Inst, access: Access, address: Value) -> Result<Image> {
+        let mut image = Image::new();
+        for chunk in self.chunks(inst.ty, address, access)? {
+            let address = self.offset(address, chunk.offset);
+            let types: SmallVec<[Type; 8]> = chunk.elements.iter().map(|element| element.ty).collect();
+            let load = self.b.emit_parts(inst.with_op(Op::Load(chunk.access)), &[address], &types);
+            let results = chunk.elements.into_iter().zip(self.b.function.parts(load));
+            image.extend(results.map(|(part, value)| Piece { part, value }));
+        }
+        Ok(image)
+    }
+
+    fn store_image(&mut self, inst: Inst, access: Access, address: Value, ty: Type, image: &[Piece]) -> Result<()> {
+        let observable = inst.flags.contains(Flags::VOLATILE) || access.ordering != Ordering::NotAtomic;
+        for chunk in self.chunks(ty, address, access)? {
+            let mut operands: Values = chunk.elements.iter().map(|&element| self.gather(image, element)).collect();
+            if observable || !operands.iter().all(|&value| self.is_undefined(value)) {
+                operands.insert(0, self.offset(address, chunk.offset));
+                self.b.emit_parts(inst.with_op(Op::Store(chunk.access)), &operands, &[]);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn offset(&mut self, address: Value, bytes: u64) -> Value {
+        if bytes == 0 { address } else { self.b.offset(address, bytes as i64) }
+    }
+
+    fn chunks(&mut self, ty: Type, address: Value, access: Access) -> Result<SmallVec<[Chunk; 2]>> {
+        let layout = self.layout(ty)?;
+        let mut chunks = SmallVec::new();
+        if access.ordering != Ordering::NotAtomic {
+            let size = self.atomic_size(ty, access)?;
+            // The elements of a tuple of words would be atomic only one by one.
+            chunks.push(chunk(&layout, 0, size, size.min(8), access));
+            return Ok(chunks);
+        }
+        let widest = self.widest_access(address);
+        for run in layout.chunk_by(|left, right| right.bit_offset / 8 <= left.end().div_ceil(8)) {
+            let (mut offset, end) = (run[0].bit_offset / 8, run[run.len() - 1].end().div_ceil(8));
+            while offset < end {
+                let size = 1 << (end - offset).min(access.align.at_offset(offset).bytes()).min(widest).ilog2();
+                let in_limbs = size >= 8 && (offset..offset + size).step_by(8).all(|at| part_at(run, at, 8).is_some());
+                chunks.push(chunk(run, offset, size, if in_limbs { 8 } else { size.min(4) }, access));
+                offset += size;
+            }
+        }
+        Ok(chunks)
+    }
+
+    fn atomic_size(&self, ty: Type, access: Access) -> Result<u64> {
+        let size = self.types.store_size(ty);
+        if !size.is_power_of_two() || size > WIDEST_ATOMIC {
+            bail!("a value of type {} cannot be accessed atomically", self.types.display(ty));
+        }
+        if access.align.bytes() < size {
+            bail!("an atomic access of {size} bytes is aligned to only {}", access.align.bytes());
+        }
+        Ok(size)
+    }
+
+    /// An `atomicrmw` or a `cmpxchg`, which stays one instruction however many parts its value has.
+    pub(super) fn read_modify_write(&mut self, inst: &Inst, operands: &[Value]) -> Result<Values> {
+        let (address, ty) = (self.old.ty(operands[0]), self.old.ty(operands[1]));
+        if self.target.action(inst.op, ty, address, inst.flags) != Action::Legal {
+            return Err(self.unsupported(inst.op, ty, Type::VOID));
+        }
+        let mut legal = *inst;
+        if let Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) = &mut legal.op {
+            access.narrow = (self.atomic_size(ty, *access)? == 1).then_some(Narrow::U8);
+        }
+        let parts = self.flatten(operands)?;
+        let mut results = self.emit_for_parts(legal, &parts, ty)?;
+        if matches!(inst.op, Op::CmpXchg(..)) {
+            let compared = [Scalar { ty, limbs: results.clone() }, Scalar { ty, limbs: self.parts(operands[1])? }];
+            results.extend(self.scalar(Inst::new(Op::ICmp(IntPredicate::Eq), Type::I1), &compared)?);
+        }
+        Ok(results)
+    }
+}
+
+/// The access to `size` bytes at `offset`, in elements of `step` bytes.
+fn chunk(layout: &[Part], offset: u64, size: u64, step: u64, whole: Access) -> Chunk {
+    let element = |at: u64| {
+        let bits = 8 * step as u32;
+        part_at(layout, at, step).unwrap_or(Part { ty: Type::int(bits.max(32)), bit_offset: 8 * at, bits })
+    };
+    let elements: SmallVec<[Part; 4]> = (offset..offset + size).step_by(step as usize).map(element).collect();
+    let narrow = match (step, elements[0].ty) {
+        (1, _) => Some(Narrow::U8),
+        (2, Type::I32) => Some(Narrow::U16),
+        _ => None,
+    };
+    Chunk { offset, access: Access { align: whole.align.at_offset(offset), narrow, ..whole }, elements }
+}
+
+/// The part that is exactly these bytes, in the narrowest register that can hold them or in a word.
+fn part_at(layout: &[Part], offset: u64, size: u64) -> Option<Part> {
+    let part = layout[layout.binary_search_by_key(&(8 * offset), |part| part.bit_offset).ok()?];
+    (u64::from(part.bits) == 8 * size && (size == 8 || part.ty != Type::I64)).then_some(part)
+}
