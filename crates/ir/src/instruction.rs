@@ -343,7 +343,7 @@ pub enum Op {
     Store(Access),
     /// `[address, value]`
     AtomicRmw(RmwOp, Access),
-    /// `[address, expected, new]`, with the ordering on failure. In legal form it gives the old value alone.
+    /// `[address, expected, new]`, with the ordering on failure. From `expand` on, it gives the old value alone.
     CmpXchg(Access, Ordering),
     Fence(Ordering, SyncScope),
     /// `[list]`

@@ -64,10 +64,7 @@ impl Term<'_, '_> {
         let known = cx.quotients.0.borrow().get(&key).map(|&value| Self { cx, value });
         let quotient = match known.or_else(|| self.divide_by_constant(divisor, signed, inst.flags)) {
             Some(quotient) => quotient,
-            // A wider remainder always goes by the quotient, which a later division can then share.
-            None if wants_remainder && width <= 32 && self.has_division(remainder) => {
-                return cx.emit(inst, &[self, divisor]);
-            }
+            None if wants_remainder && self.has_division(remainder) => return self.divide_natively(remainder, divisor),
             None => {
                 let quotient = self.divide_by_variable(division, divisor);
                 cx.quotients.0.borrow_mut().insert(key, quotient.value);
@@ -174,15 +171,30 @@ impl Term<'_, '_> {
         quotient
     }
 
-    fn has_division(self, division: Op) -> bool {
+    fn has_division(self, op: Op) -> bool {
         let register = need::register_type(self.ty());
-        self.width() <= 64 && self.cx.target.action(division, register, register, Flags::empty()) != Action::Expand
+        self.width() <= 64 && self.cx.target.action(op, register, register, Flags::empty()) != Action::Expand
+    }
+
+    /// Operands of 64 bits mostly fit in 32, where division is several times quicker.
+    fn divide_natively(self, op: Op, divisor: Self) -> Self {
+        if self.width() <= 32 {
+            return self.divide_in(self.ty(), op, divisor);
+        }
+        let unsigned = if matches!(op, Op::UDiv | Op::SDiv) { Op::UDiv } else { Op::URem };
+        let (short, long) =
+            (|| [self.divide_in(Type::I32, unsigned, divisor)], || [self.divide_in(self.ty(), op, divisor)]);
+        ((self | divisor) >> 32).equals(0).branch(short, long)[0]
+    }
+
+    /// The target's instruction, in a type that holds both operands.
+    fn divide_in(self, ty: Type, op: Op, divisor: Self) -> Self {
+        self.cx.emit(Inst::new(op, ty), &[self.resize(ty), divisor.resize(ty)]).resize_like(self)
     }
 
     fn divide_by_variable(self, division: Op, divisor: Self) -> Self {
-        let native = |a: Self, b: Self, op| self.cx.emit(Inst::new(op, a.ty()), &[a, b]);
         if self.has_division(division) {
-            return native(self, divisor, division);
+            return self.divide_natively(division, divisor);
         }
         if division == Op::SDiv {
             return self.abs().divide_by_variable(Op::UDiv, divisor.abs()).negate_if((self ^ divisor).is_negative());
@@ -190,7 +202,7 @@ impl Term<'_, '_> {
         if self.width() <= 64 || !self.cx.int(Type::I64, 0).has_division(Op::UDiv) {
             return self.shift_and_subtract(divisor);
         }
-        let short = || [native(self.resize(Type::I64), divisor.resize(Type::I64), Op::UDiv).resize_like(self)];
+        let short = || [self.divide_in(Type::I64, Op::UDiv, divisor)];
         ((self | divisor) >> 64).equals(0).branch(short, || [self.shift_and_subtract(divisor)])[0]
     }
 
