@@ -4,10 +4,9 @@
 //! An access moves the value's own parts where they fit, and 32-bit words otherwise.
 
 use smallvec::SmallVec;
-use warpwave_ir::{Access, Align, Flags, Inst, IntPredicate, Narrow, Op, Ordering, Result, Type, Value, bail};
+use warpwave_ir::{Access, Align, Flags, Inst, Narrow, Op, Ordering, Result, Type, Value, bail};
 
 use super::image::{Image, Piece};
-use super::scalars::Scalar;
 use super::{Splitter, Values};
 use crate::{Action, Part, is_register};
 
@@ -146,12 +145,7 @@ impl Splitter<'_> {
             access.narrow = (self.atomic_size(ty, *access)? == 1).then_some(Narrow::U8);
         }
         let parts = self.flatten(operands)?;
-        let mut results = self.emit_for_parts(legal, &parts, ty)?;
-        if matches!(inst.op, Op::CmpXchg(..)) {
-            let compared = [Scalar { ty, limbs: results.clone() }, Scalar { ty, limbs: self.parts(operands[1])? }];
-            results.extend(self.scalar(Inst::new(Op::ICmp(IntPredicate::Eq), Type::I1), &compared)?);
-        }
-        Ok(results)
+        self.emit_for_parts(legal, &parts, ty)
     }
 }
 
