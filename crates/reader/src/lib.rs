@@ -4,6 +4,7 @@
 //! and of libNVVM, into those of LLVM 22.
 
 mod bitcode;
+mod source;
 mod text;
 mod upgrade;
 
@@ -40,7 +41,7 @@ fn default_data_layout(triple: &str) -> &'static str {
 
 /// Whether the bytes begin as bitcode does, bare or in its wrapper.
 pub fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B")
+    bytes.starts_with(bitcode::MAGIC) || bytes.starts_with(bitcode::WRAPPER_MAGIC)
 }
 
 /// Reads a module from text or bitcode.
