@@ -38,11 +38,22 @@ fn fills(op: Op) -> Option<[Fill; 2]> {
     })
 }
 
+/// The integer register that `Widen` leads to, if there is one.
+pub(super) fn wider(ty: Type) -> Option<Type> {
+    (ty != Type::I64).then_some(if ty == Type::I32 { Type::I64 } else { Type::I32 })
+}
+
 impl Splitter<'_> {
     /// An operation on integers of `width` bits, computed in limbs of type `register`. The operands are in such limbs
     /// already, or else each fills one narrower register.
     pub(super) fn integer(&mut self, op: Op, width: u32, register: Type, operands: &[Values]) -> Result<Values> {
-        let Some(fills) = fills(op) else { return self.in_double_width(op, width, register, operands) };
+        let fills = match (op, fills(op)) {
+            (_, Some(fills)) => fills,
+            (Op::Intrinsic(kind @ (Intrinsic::SMulHigh | Intrinsic::UMulHigh)), _) => {
+                return self.multiply_high(width, register, operands, kind == Intrinsic::SMulHigh);
+            }
+            _ => return Err(self.unsupported(op, Type::int(width), Type::VOID)),
+        };
         let top = operands[0].len() - 1;
         let top_width = width - top as u32 * register.width();
         let spare = register.width() - top_width;
@@ -79,30 +90,14 @@ impl Splitter<'_> {
         Ok(smallvec![self.apply(Inst::new(op, ty), &registers)?])
     }
 
-    /// High products and funnel shifts, which take their result from a number that is twice as wide.
-    fn in_double_width(&mut self, op: Op, width: u32, register: Type, operands: &[Values]) -> Result<Values> {
+    /// The upper half of a product, computed at twice the width.
+    fn multiply_high(&mut self, width: u32, register: Type, operands: &[Values], signed: bool) -> Result<Values> {
         let count = operands[0].len();
-        let register = if count == 1 && width <= 32 { scalar_register(Type::int(32.max(2 * width))) } else { register };
-        let double = (2 * width).next_multiple_of(register.width());
-        let signed = op == Op::Intrinsic(Intrinsic::SMulHigh);
-        let mut extended: SmallVec<[Values; 3]> =
-            operands.iter().map(|limbs| self.extend_limbs(limbs, width, register, double, signed)).collect();
-        let half: Values = smallvec![self.b.constant(register, width.into())];
-        let (whole, amount) = match op {
-            Op::Intrinsic(Intrinsic::SMulHigh | Intrinsic::UMulHigh) => {
-                (self.in_full_registers(Op::Mul, &extended)?, half)
-            }
-            Op::Intrinsic(kind @ (Intrinsic::Fshl | Intrinsic::Fshr)) if width.is_power_of_two() => {
-                let mut amount = self.b.binary_constant(Op::And, extended[2][0], (width - 1).into());
-                if kind == Intrinsic::Fshl {
-                    amount = self.b.sub(half[0], amount);
-                }
-                extended[0] = self.in_full_registers(Op::Shl, &[extended[0].clone(), half])?;
-                (self.in_full_registers(Op::Or, &extended[..2])?, smallvec![amount])
-            }
-            _ => return Err(self.unsupported(op, Type::int(width), Type::VOID)),
-        };
-        let result = self.in_full_registers(Op::LShr, &[whole, amount])?;
+        let register = if count == 1 && width > 16 { Type::I64 } else { register };
+        let factors = [0, 1].map(|index| self.extend_limbs(&operands[index], width, register, 2 * width, signed));
+        let product = self.in_full_registers(Op::Mul, &factors)?;
+        let half = self.b.constant(register, width.into());
+        let result = self.in_full_registers(Op::LShr, &[product, smallvec![half]])?;
         Ok(result[..count].iter().map(|&limb| self.b.resize(limb, self.b.ty(operands[0][0]), false)).collect())
     }
 
@@ -121,8 +116,7 @@ impl Splitter<'_> {
         }
         let (register, limbs): (_, SmallVec<[Values; 3]>) = match action {
             _ if inst.ty != ty && !matches!(inst.op, Op::ICmp(_)) => return Ok(None),
-            Action::Widen if ty != Type::I64 => {
-                let wider = if ty == Type::I32 { Type::I64 } else { Type::I32 };
+            Action::Widen if let Some(wider) = wider(ty) => {
                 (wider, operands.iter().map(|&operand| smallvec![operand]).collect())
             }
             Action::Split if ty == Type::I64 => {

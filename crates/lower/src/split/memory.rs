@@ -134,7 +134,7 @@ impl Splitter<'_> {
         Ok(size)
     }
 
-    /// An `atomicrmw` or a `cmpxchg`, which stays one instruction however many parts its value has.
+    /// An `atomicrmw`, or a `cmpxchg` that gives the old value alone. It stays one instruction however many parts its value has.
     pub(super) fn read_modify_write(&mut self, inst: &Inst, operands: &[Value]) -> Result<Values> {
         let (address, ty) = (self.old.ty(operands[0]), self.old.ty(operands[1]));
         if self.target.action(inst.op, ty, address, inst.flags) != Action::Legal {

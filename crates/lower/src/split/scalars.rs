@@ -1,7 +1,7 @@
 //! Operations on scalars: from the source's types to registers, and from there to what the target has.
 
 use smallvec::SmallVec;
-use warpwave_ir::{Flags, Inst, Intrinsic, Op, Result, Type, Value};
+use warpwave_ir::{Flags, Inst, Op, Result, Type, Value};
 
 use super::{Splitter, Values};
 use crate::parts::scalar_register;
@@ -90,29 +90,8 @@ impl Splitter<'_> {
             let signed = inst.op != Op::UiToFp;
             registers.push(if ty.is_int() { self.extend_in_register(limbs[0], ty.width(), signed) } else { limbs[0] });
         }
-        let result = self.apply_in(scalar_register(inst.ty), inst, &registers)?;
+        let result = self.apply(inst.with_type(scalar_register(inst.ty)), &registers)?;
         Ok(if inst.ty == Type::VOID { Values::new() } else { Values::from_elem(result, 1) })
-    }
-
-    /// Computes an operation's result in a register that may be wider than its type.
-    pub(super) fn apply_in(&mut self, register: Type, inst: Inst, operands: &[Value]) -> Result<Value> {
-        let result = self.apply(inst.with_type(register), operands)?;
-        let width = inst.ty.width();
-        match inst.op {
-            _ if register == inst.ty => Ok(result),
-            Op::Intrinsic(Intrinsic::FpToUiSat) => self.bound(Intrinsic::UMin, result, (1 << width) - 1),
-            Op::Intrinsic(Intrinsic::FpToSiSat) => {
-                let greatest = (1 << (width - 1)) - 1;
-                let capped = self.bound(Intrinsic::SMin, result, greatest)?;
-                self.bound(Intrinsic::SMax, capped, !greatest)
-            }
-            _ => Ok(result),
-        }
-    }
-
-    fn bound(&mut self, kind: Intrinsic, value: Value, limit: u64) -> Result<Value> {
-        let limit = self.b.constant_like(value, limit);
-        self.apply_like(Op::Intrinsic(kind), &[value, limit])
     }
 
     #[inline]
@@ -143,9 +122,7 @@ impl Splitter<'_> {
         let result = match inst.op {
             Op::Select => Some(self.select_bits(operands[0], operands[1], operands[2])),
             _ if from.is_int() && inst.ty.is_int() => self.substitute_integer(inst, operands, action)?,
-            _ if from.element().is_float() || from.is_int() && inst.ty.is_float() => {
-                self.substitute_float(inst, operands, action)?
-            }
+            _ if action == Action::Widen && (from.is_float() || from.is_int()) => self.widen_float(inst, operands)?,
             _ => None,
         };
         result.ok_or_else(|| self.unsupported(inst.op, inst.ty, from))

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 use warpwave_ir::{Flags, Inst, IntPredicate, Op, Result, Type, Value};
 
-use super::floats::is_sign_operation;
 use super::image::{Image, Piece};
 use super::scalars::{Scalar, Scalars};
 use super::{Splitter, Values};
@@ -59,7 +58,7 @@ impl Splitter<'_> {
             return matches!(inst.op, Op::And | Op::Or | Op::Xor);
         }
         let pair = inst.ty.vector(2);
-        is_sign_operation(inst.op) || self.target.action(inst.op, pair, pair, inst.flags) == Action::Legal
+        self.target.action(inst.op, pair, pair, inst.flags) == Action::Legal
     }
 
     pub(super) fn build_vector(&mut self, value: Value, lanes: &[Value]) -> Result<()> {
