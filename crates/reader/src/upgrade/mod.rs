@@ -1,5 +1,7 @@
 //! Rewrites the spellings of other LLVM versions, and of libNVVM, into those of LLVM 22.
 
+mod phi;
+
 use warpwave_ir::{GlobalKind, Intrinsic, Module, Result};
 
 pub(crate) fn upgrade(module: &mut Module) -> Result<()> {
@@ -8,7 +10,7 @@ pub(crate) fn upgrade(module: &mut Module) -> Result<()> {
             info.intrinsic = Intrinsic::from_name(&global.name);
         }
     }
-    Ok(())
+    phi::merge_entries(module)
 }
 
 /// LLVM 24 puts the processor in the architecture's name: `amdgpu9.42-amd-amdhsa`.
