@@ -1,7 +1,9 @@
 //! Attribute groups, each for one function, result or parameter, and the lists that combine them.
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{AsmId, Attribute, AttributeKind, AttributeList, AttributeSet, Attributes, Effects, Result, Type};
+use warpwave_ir::{
+    AsmId, Attribute, AttributeKind, AttributeList, AttributeSet, Attributes, Effects, Result, Type, bail,
+};
 
 use super::Reader;
 use super::record::{Fields, Record, damaged, lookup, lookup_optional};
@@ -13,6 +15,8 @@ const GROUP: u64 = 3;
 const RESULT_SLOT: u32 = 0;
 const FUNCTION_SLOT: u32 = u32::MAX;
 
+const IN_ALLOCA: u64 = 38;
+const PREALLOCATED: u64 = 65;
 const MEMORY: u64 = 86;
 const RANGE: u64 = 92;
 const CAPTURES: u64 = 102;
@@ -87,11 +91,11 @@ fn old_memory(number: u64) -> Option<[Effects; 3]> {
     })
 }
 
-/// Two bits for each kind of memory, under a version in the top byte. Version 1 put `errno` before the rest.
+/// Two bits for each kind of memory. Before LLVM 21 there were three kinds, with all other memory in `errno`'s place.
 fn memory(field: u64) -> Attribute {
-    let effects = |index: u32| Effects::from_bits_truncate((field >> (2 * index)) as u8) & ANY;
-    let other = if field >> 56 == 0 { effects(2) } else { effects(2) | effects(3) };
-    Attribute::Memory { arguments: effects(0), inaccessible: effects(1), other }
+    let [arguments, inaccessible, errno, other, target_0, target_1] =
+        std::array::from_fn(|index| Effects::from_bits_truncate((field >> (2 * index)) as u8) & ANY);
+    Attribute::Memory { arguments, inaccessible: inaccessible | target_0 | target_1, other: errno | other }
 }
 
 /// Before LLVM 12, these took their type from the pointer that they stood on.
@@ -150,6 +154,9 @@ impl<'a> Reader<'a> {
     /// `None` for an attribute that we drop.
     fn read_attribute(&self, form: u64, fields: &mut Fields) -> Result<Option<Attribute>> {
         Ok(match form {
+            0 | 5 | 6 if matches!(fields.0.first(), Some(&(IN_ALLOCA | PREALLOCATED))) => {
+                bail!("`inalloca` and `preallocated` are not supported")
+            }
             0 | 5 => kind(fields.next()?).map(Attribute::Plain),
             1 => match fields.array()? {
                 [MEMORY, value] => Some(memory(value)),

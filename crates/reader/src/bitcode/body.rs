@@ -196,7 +196,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The value with this number, or `None` if it comes later.
-    #[inline]
+    #[inline(always)]
     fn defined(&mut self, number: u32) -> Result<Option<Value>> {
         match self.buffers.values.get(number as usize).map(|slot| slot.expand()) {
             Some(None) => self.first_use(number).map(Some),
@@ -204,6 +204,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    #[inline(never)]
     fn first_use(&mut self, number: u32) -> Result<Value> {
         let (op, ty) = self.reader.constants.leaf(number.into())?;
         let value = self.function.leaf(op, ty);
@@ -214,6 +215,7 @@ impl<'a> Body<'_, 'a> {
         Ok(value)
     }
 
+    #[inline(never)]
     fn placeholder(&mut self, number: u32) -> Result<Value> {
         if number >= PLACEHOLDER - 1 {
             return Err(damaged("an operand counts back past the first value"));
@@ -222,19 +224,19 @@ impl<'a> Body<'_, 'a> {
         Ok(Value::from_u32(PLACEHOLDER + number))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn numbered(&mut self, number: u32) -> Result<Value> {
         self.defined(number)?.map_or_else(|| self.placeholder(number), Ok)
     }
 
     /// An operand whose type the record does not give.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, fields: &mut Fields) -> Result<Value> {
         self.numbered(self.number(fields.next()?))
     }
 
     /// An operand that is followed by its type if it refers forwards.
-    #[inline]
+    #[inline(always)]
     pub fn typed_value(&mut self, fields: &mut Fields) -> Result<(Value, Type)> {
         let number = self.number(fields.next()?);
         match self.defined(number)? {

@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use warpwave_ir::{Flags, GlobalId, Inst, Metadata, MetadataId, MetadataKind, Result, name};
 
 use super::Reader;
@@ -50,7 +49,7 @@ pub struct NodeTable<'a> {
     /// Each node's place in the module, once it has one.
     places: Vec<Option<MetadataId>>,
     item_pool: Vec<u64>,
-    kinds: FxHashMap<u64, Kind>,
+    kinds: Vec<Option<Kind>>,
     /// Nodes that have a place but no content yet.
     unfilled: Vec<(usize, MetadataId)>,
     attachments: Vec<(MetadataKind, MetadataId)>,
@@ -63,8 +62,9 @@ impl NodeTable<'_> {
         self.places.truncate(len);
     }
 
+    #[inline]
     fn kind(&self, id: u64) -> Result<Kind> {
-        self.kinds.get(&id).copied().ok_or_else(|| damaged("a kind of metadata is not defined"))
+        lookup(&self.kinds, id, "kind of metadata")?.ok_or_else(|| damaged("a kind of metadata is not defined"))
     }
 }
 
@@ -98,7 +98,11 @@ impl<'a> Reader<'a> {
     }
 
     fn read_kind(&mut self, mut fields: Fields) -> Result<()> {
-        let (id, name) = (fields.next()?, text(fields.0));
+        let (id, name) = (fields.index()?, text(fields.0));
+        if let Some(gap) = id.checked_sub(self.metadata.kinds.len()) {
+            self.spend(gap.saturating_mul(size_of::<Kind>()))?;
+            self.metadata.kinds.resize(id + 1, None);
+        }
         let mut other = |flags| Kind::Other(self.module.metadata.intern_kind(&name), flags);
         let kind = match name.as_str() {
             "dbg" => Kind::Debug,
@@ -106,7 +110,7 @@ impl<'a> Reader<'a> {
             "nontemporal" => other(Flags::NONTEMPORAL),
             _ => other(Flags::empty()),
         };
-        self.metadata.kinds.insert(id, kind);
+        self.metadata.kinds[id] = Some(kind);
         Ok(())
     }
 

@@ -20,76 +20,95 @@ const MAX_WIDTH: u64 = 32;
 const MAX_ABBREVIATION_LEN: u64 = 128;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
+/// How many bits a refill gives, wherever in a byte it starts.
+const REFILL: u8 = 56;
+
+/// Its methods are always inlined, so that the loops over a record keep it in registers.
 #[derive(Clone, Copy)]
 pub struct Bits<'a> {
     bytes: &'a [u8],
-    position: usize,
+    /// The next `available` bits, which end at the position `end`.
+    word: u64,
+    available: u8,
+    end: usize,
 }
 
 impl<'a> Bits<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0 }
+        Self { bytes, word: 0, available: 0, end: 0 }
     }
 
-    /// At least 57 bits.
     #[inline(always)]
-    fn peek(&self) -> u64 {
-        let start = self.position / 8;
+    fn position(&self) -> usize {
+        self.end - usize::from(self.available)
+    }
+
+    #[inline(always)]
+    fn seek(&mut self, position: usize) {
+        (self.end, self.available) = (position, 0);
+    }
+
+    #[inline(always)]
+    fn refill(&mut self) {
+        let (position, start) = (self.position(), self.position() / 8);
         let word = match self.bytes.get(start..start + 8).and_then(<[u8]>::as_array) {
-            Some(&word) => word,
+            Some(&word) => u64::from_le_bytes(word),
             None => last_word(self.bytes, start),
         };
-        u64::from_le_bytes(word) >> (self.position % 8)
+        (self.word, self.available, self.end) = (word >> (position % 8), REFILL, position + usize::from(REFILL));
+    }
+
+    /// Takes `width` bits. Those above them in the result are unspecified.
+    #[inline(always)]
+    fn unmasked(&mut self, width: u8) -> u64 {
+        if self.available < width {
+            self.refill();
+        }
+        let word = self.word;
+        (self.word, self.available) = (word >> width, self.available - width);
+        word
     }
 
     #[inline(always)]
     fn fixed(&mut self, width: u8) -> u64 {
-        let value = self.peek() & ((1 << width) - 1);
-        self.position += usize::from(width);
-        value
+        self.unmasked(width) & ((1 << width) - 1)
     }
 
-    /// A number in chunks of `width` bits, each with its top bit set if another follows.
     #[inline(always)]
     pub fn variable(&mut self, width: u8) -> u64 {
-        let more = 1 << (width - 1);
-        let mut chunk = self.fixed(width);
-        let (mut value, mut shift) = (chunk & (more - 1), 0u32);
-        while chunk & more != 0 {
-            chunk = self.fixed(width);
-            shift = shift.wrapping_add(u32::from(width) - 1);
-            value |= (chunk & (more - 1)).wrapping_shl(shift);
-        }
-        value
+        Encoding::variable(width).read(self)
     }
 
     /// The length of a list whose items take at least `width` bits each.
     #[inline(always)]
     fn length(&mut self, width: usize) -> Result<usize> {
         let length = self.variable(6);
-        let end = length.saturating_mul(width as u64).saturating_add(self.position as u64);
+        let end = length.saturating_mul(width as u64).saturating_add(self.position() as u64);
         if end > 8 * self.bytes.len() as u64 {
             return Err(damaged("a record is longer than its block"));
         }
         Ok(length as usize)
     }
 
+    #[inline(always)]
     fn align(&mut self) {
-        self.position = self.position.next_multiple_of(32);
+        self.seek(self.position().next_multiple_of(32));
     }
 
     /// Takes bytes that start and end on a 32-bit boundary.
+    #[inline(always)]
     fn aligned_bytes(&mut self, len: usize) -> Result<&'a [u8]> {
         self.align();
-        let bytes = self.bytes.get(self.position / 8..).and_then(|rest| rest.get(..len));
+        let bytes = self.bytes.get(self.position() / 8..).and_then(|rest| rest.get(..len));
         let bytes = bytes.ok_or_else(|| damaged("it ends in the middle of a block"))?;
-        self.position += 8 * len;
+        self.seek(self.position() + 8 * len);
         self.align();
         Ok(bytes)
     }
 
+    #[inline(always)]
     pub fn is_overrun(&self) -> bool {
-        self.position > 8 * self.bytes.len()
+        self.position() > 8 * self.bytes.len()
     }
 
     fn block(&mut self) -> Result<Block<'a>> {
@@ -104,35 +123,55 @@ impl<'a> Bits<'a> {
 
     /// The next outermost block. Whatever follows the last one is padding.
     pub fn outer_block(&mut self) -> Result<Option<Block<'a>>> {
-        let has_room = self.position / 8 + 8 < self.bytes.len();
+        let has_room = self.position() / 8 + 8 < self.bytes.len();
         (has_room && self.fixed(2) == ENTER_BLOCK).then(|| self.block()).transpose()
     }
 }
 
 #[cold]
-fn last_word(bytes: &[u8], start: usize) -> [u8; 8] {
+fn last_word(bytes: &[u8], start: usize) -> u64 {
     let (mut word, rest) = ([0; 8], bytes.get(start..).unwrap_or_default());
     word[..rest.len()].copy_from_slice(rest);
-    word
+    u64::from_le_bytes(word)
 }
 
+/// How a field is stored. One form serves for literals and for fixed and variable widths, since a branch on the kind
+/// would be hard to predict.
 #[derive(Clone, Copy)]
-enum Encoding {
-    Literal(u64),
-    Fixed(u8),
-    Variable(u8),
-    Char6,
+struct Encoding {
+    literal: u64,
+    width: u8,
+    /// Which bits of a chunk hold the value, and which one says that another chunk follows.
+    payload: u32,
+    more: u32,
+    is_char6: bool,
 }
 
 impl Encoding {
+    const CHAR6: Self = Self { is_char6: true, ..Self::fixed(6) };
+
+    const fn literal(literal: u64) -> Self {
+        Self { literal, ..Self::fixed(0) }
+    }
+
+    const fn fixed(width: u8) -> Self {
+        Self { literal: 0, width, payload: ((1u64 << width) - 1) as u32, more: 0, is_char6: false }
+    }
+
+    const fn variable(width: u8) -> Self {
+        Self { width, more: 1 << (width - 1), ..Self::fixed(width - 1) }
+    }
+
     #[inline(always)]
     fn read(self, bits: &mut Bits) -> u64 {
-        match self {
-            Self::Literal(value) => value,
-            Self::Fixed(width) => bits.fixed(width),
-            Self::Variable(width) => bits.variable(width),
-            Self::Char6 => CHAR6[bits.fixed(6) as usize].into(),
+        let mut chunk = bits.unmasked(self.width) as u32;
+        let (mut value, mut shift) = (self.literal | u64::from(chunk & self.payload), 0u8);
+        while chunk & self.more != 0 {
+            chunk = bits.unmasked(self.width) as u32;
+            shift = shift.wrapping_add(self.width - 1);
+            value |= u64::from(chunk & self.payload).wrapping_shl(shift.into());
         }
+        if self.is_char6 { CHAR6[value as usize % 64].into() } else { value }
     }
 }
 
@@ -158,14 +197,14 @@ impl Abbreviation {
         let (mut fields, mut tail, mut in_array) = (Vec::with_capacity(len as usize), Tail::None, false);
         for _ in 0..len {
             let encoding = match (bits.fixed(1) == 0).then(|| bits.fixed(3)) {
-                None => Encoding::Literal(bits.variable(8)),
+                None => Encoding::literal(bits.variable(8)),
                 Some(kind @ (1 | 2)) => match bits.variable(5) {
-                    0 => Encoding::Literal(0),
-                    width @ 1..=MAX_WIDTH if kind == 1 => Encoding::Fixed(width as u8),
-                    width @ 2..=MAX_WIDTH => Encoding::Variable(width as u8),
+                    0 => Encoding::literal(0),
+                    width @ 1..=MAX_WIDTH if kind == 1 => Encoding::fixed(width as u8),
+                    width @ 2..=MAX_WIDTH => Encoding::variable(width as u8),
                     _ => return None,
                 },
-                Some(4) => Encoding::Char6,
+                Some(4) => Encoding::CHAR6,
                 Some(kind @ (3 | 5)) => {
                     let is_first = matches!(tail, Tail::None);
                     in_array = is_first && kind == 3;
@@ -176,7 +215,7 @@ impl Abbreviation {
             };
             match (tail, std::mem::take(&mut in_array), encoding) {
                 (Tail::None, ..) => fields.push(encoding),
-                (_, false, _) | (.., Encoding::Literal(_)) => tail = Tail::Invalid,
+                (_, false, _) | (.., Encoding { width: 0, .. }) => tail = Tail::Invalid,
                 _ => tail = Tail::Array(encoding),
             }
         }
@@ -187,13 +226,16 @@ impl Abbreviation {
     #[inline(always)]
     fn read<'a>(&self, bits: &mut Bits<'a>, record: &mut Record<'a>) -> Result<()> {
         record.code = self.code.read(bits);
-        record.fields.extend(self.fields.iter().map(|field| field.read(bits)));
+        for field in &self.fields {
+            record.fields.push(field.read(bits));
+        }
         match self.tail {
             Tail::None => {}
             Tail::Invalid => return Err(damaged("an abbreviation has an array or a blob in the wrong place")),
             Tail::Array(element) => {
-                let len = bits.length(1)?;
-                record.fields.extend((0..len).map(|_| element.read(bits)));
+                for _ in 0..bits.length(1)? {
+                    record.fields.push(element.read(bits));
+                }
             }
             Tail::Blob => {
                 let len = bits.length(8)?;
@@ -281,8 +323,9 @@ impl<'a> Cursor<'a> {
                 }
                 UNABBREVIATED => {
                     record.code = bits.variable(6);
-                    let len = bits.length(6)?;
-                    record.fields.extend((0..len).map(|_| bits.variable(6)));
+                    for _ in 0..bits.length(6)? {
+                        record.fields.push(bits.variable(6));
+                    }
                     break Entry::Record;
                 }
                 id => {

@@ -144,9 +144,8 @@ impl<'a> Reader<'a> {
         if !global.linkage.is_local() {
             global.visibility = *lookup(Visibility::ALL, fields.visibility, "visibility")?;
         }
-        // As in text, it is left out where linkage or visibility implies it.
-        global.dso_local =
-            fields.dso_local != 0 && !global.linkage.is_local() && global.visibility == Visibility::Default;
+        let is_hidden = global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak;
+        global.dso_local = fields.dso_local != 0 || global.linkage.is_local() || is_hidden;
         global.unnamed_addr = lookup_optional(&UNNAMED_ADDR, fields.unnamed_addr, "kind of `unnamed_addr`")?.copied();
         global.align = alignment(fields.align)?;
         global.section = lookup_optional(&self.symbols.sections, fields.section, "section")?.cloned();
