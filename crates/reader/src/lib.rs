@@ -4,7 +4,7 @@
 //! and of libNVVM, into those of LLVM 22.
 
 mod bitcode;
-mod source;
+mod normal;
 mod text;
 mod upgrade;
 

@@ -8,6 +8,7 @@ use warpwave_ir::{
 use super::Reader;
 use super::record::{Fields, Record, damaged, lookup, lookup_optional};
 use super::stream::Block;
+use crate::normal::{ANY, normalize, old_memory_attribute};
 
 const LIST: u64 = 2;
 const GROUP: u64 = 3;
@@ -20,9 +21,6 @@ const PREALLOCATED: u64 = 65;
 const MEMORY: u64 = 86;
 const RANGE: u64 = 92;
 const CAPTURES: u64 = 102;
-
-const ANY: Effects = Effects::READ.union(Effects::WRITE);
-const NONE: Effects = Effects::empty();
 
 fn kind(number: u64) -> Option<AttributeKind> {
     use AttributeKind::*;
@@ -78,15 +76,14 @@ fn kind(number: u64) -> Option<AttributeKind> {
     })
 }
 
-/// What a function attribute from before `memory(...)` allows for arguments, inaccessible memory and the rest.
-fn old_memory(number: u64) -> Option<[Effects; 3]> {
-    Some(match number {
-        20 => [NONE; 3],           // readnone
-        21 => [Effects::READ; 3],  // readonly
-        52 => [Effects::WRITE; 3], // writeonly
-        45 => [ANY, NONE, NONE],   // argmemonly
-        49 => [NONE, ANY, NONE],   // inaccessiblememonly
-        50 => [ANY, ANY, NONE],    // inaccessiblemem_or_argmemonly
+fn old_memory(number: u64) -> Option<Attribute> {
+    old_memory_attribute(match number {
+        20 => "readnone",
+        21 => "readonly",
+        45 => "argmemonly",
+        49 => "inaccessiblememonly",
+        50 => "inaccessiblemem_or_argmemonly",
+        52 => "writeonly",
         _ => return None,
     })
 }
@@ -106,7 +103,7 @@ fn lacks_type(attribute: &Attribute) -> bool {
 struct Group {
     /// The result, the function, or a parameter counted from 1.
     slot: u32,
-    attributes: Vec<Attribute>,
+    attributes: AttributeSet,
     /// About the memory that a copy takes.
     size: usize,
 }
@@ -134,19 +131,16 @@ impl<'a> Reader<'a> {
     fn read_group(&mut self, mut fields: Fields) -> Result<()> {
         let size = size_of::<Attribute>() * fields.0.len() / 8;
         let (id, slot) = (fields.next()?, fields.next()? as u32);
-        let (mut attributes, mut limits) = (Vec::new(), [ANY; 3]);
+        let mut attributes = AttributeSet::default();
         while let Some(form) = fields.optional() {
-            if let (0, FUNCTION_SLOT, Some(limit)) = (form, slot, fields.0.first().copied().and_then(old_memory)) {
-                limits = std::array::from_fn(|index| limits[index] & limit[index]);
+            if let (0, FUNCTION_SLOT, Some(memory)) = (form, slot, fields.0.first().copied().and_then(old_memory)) {
+                attributes.0.push(memory);
                 fields.next()?;
             } else {
-                attributes.extend(self.read_attribute(form, &mut fields)?);
+                attributes.0.extend(self.read_attribute(form, &mut fields)?);
             }
         }
-        if limits != [ANY; 3] {
-            let [arguments, inaccessible, other] = limits;
-            attributes.push(Attribute::Memory { arguments, inaccessible, other });
-        }
+        normalize(&mut attributes);
         self.attributes.groups.insert(id, Group { slot, attributes, size });
         Ok(())
     }
@@ -189,12 +183,12 @@ impl<'a> Reader<'a> {
             let group = self.attributes.groups.get(id).ok_or_else(|| damaged("an attribute group is not defined"))?;
             self.spend(group.size)?;
             let set = match group.slot {
-                _ if group.attributes.is_empty() => continue,
+                _ if group.attributes.0.is_empty() => continue,
                 FUNCTION_SLOT => &mut list.function,
                 RESULT_SLOT => &mut list.result,
                 slot => self.param_attributes(&mut list, slot as usize - 1)?,
             };
-            set.0.extend_from_slice(&group.attributes);
+            set.0.extend_from_slice(&group.attributes.0);
         }
         let lacks_types = list.params.iter().flat_map(|set| &set.0).any(lacks_type);
         self.attributes.lists.push((self.module.intern_attributes(list), lacks_types));
@@ -248,7 +242,9 @@ impl<'a> Reader<'a> {
         for (index, item) in constraints.split(',').filter(takes_argument).enumerate() {
             if item.contains('*') && !list.param(index).has(AttributeKind::ElementType) {
                 let attribute = Attribute::Typed(AttributeKind::ElementType, self.param_pointee(signature, index)?);
-                self.param_attributes(&mut list, index)?.0.push(attribute);
+                let set = self.param_attributes(&mut list, index)?;
+                set.0.push(attribute);
+                normalize(set);
             }
         }
         Ok(self.module.intern_attributes(list))

@@ -6,13 +6,12 @@
 
 use std::ops::Range;
 
-use warpwave_ir::{
-    Compound, ConstId, ConstantKind, Error, Flags, GlobalId, InlineAsm, Module, Op, Result, Type, TypeKind, bail,
-};
+use warpwave_ir::{ConstId, ConstantKind, Error, Flags, GlobalId, InlineAsm, Module, Op, Result, Type, TypeKind, bail};
 
 use super::record::{Fields, Record, damaged, lookup, signed};
 use super::stream::Block;
 use super::{Reader, operations};
+use crate::normal;
 
 const SET_TYPE: u64 = 1;
 const NULL: u64 = 2;
@@ -166,13 +165,32 @@ impl ConstantTable {
                 return Ok(source);
             }
         }
-        let operands = operands.map(|at| self.in_module(self.operand_pool[at], module)).collect::<Result<_>>()?;
+        let operands: Box<[_]> =
+            operands.map(|at| self.in_module(self.operand_pool[at], module)).collect::<Result<_>>()?;
         let kind = match op {
             Some(op) => ConstantKind::Expr { op, flags, operands },
-            None => ConstantKind::Aggregate(operands),
+            None => aggregate(module, ty, operands)?,
         };
-        Ok(Slot::Leaf(Op::Constant(module.add_constant(ty, kind)), ty, None))
+        let op = match kind {
+            ConstantKind::Bits(bits) => Op::Const(bits),
+            ConstantKind::Undef => Op::Undef,
+            ConstantKind::Poison => Op::Poison,
+            _ => Op::Constant(module.add_constant(ty, kind)),
+        };
+        Ok(Slot::Leaf(op, ty, None))
     }
+}
+
+fn aggregate(module: &Module, ty: Type, members: Box<[ConstId]>) -> Result<ConstantKind> {
+    let types = &module.types;
+    let count = if ty.is_vector() { Some(ty.lanes().into()) } else { types.member_count(ty) };
+    let member_type = |index| types.member(ty, index).map_or(ty.element(), |(member, _)| member);
+    if count != Some(members.len() as u64)
+        || (0..).zip(&members).any(|(index, &id)| module[id].ty != member_type(index))
+    {
+        return Err(damaged("the members of a constant do not fit its type"));
+    }
+    Ok(normal::compact(types, ty, members.iter().map(|&id| &module[id])).unwrap_or(ConstantKind::Aggregate(members)))
 }
 
 #[cold]
@@ -246,15 +264,15 @@ impl<'a> Reader<'a> {
     }
 
     fn data(&mut self, ty: Type, elements: &[u64], add_zero: bool) -> Result<Op> {
-        let (element, len) = match self.module.types.compound(ty) {
-            Some(&Compound::Array { element, len }) if element.is_scalar() => (element, len),
-            _ if ty.is_vector() => (ty.element(), ty.lanes().into()),
-            _ => (Type::VOID, 0),
-        };
-        if len != elements.len() as u64 + u64::from(add_zero) || !matches!(element.width(), 8 | 16 | 32 | 64) {
-            return Err(damaged("a list of numbers does not fit its type"));
+        let len = elements.len() as u64 + u64::from(add_zero);
+        let shape = normal::data_shape(&self.module.types, ty).filter(|shape| shape.1 == len);
+        let (size, _) = shape.ok_or_else(|| damaged("a list of numbers does not fit its type"))?;
+        if let [first, rest @ ..] = elements
+            && (*first == 0 || ty.is_vector() && !add_zero)
+            && rest.iter().all(|element| element == first)
+        {
+            return Ok(Op::Const(first & u64::MAX >> (64 - 8 * size)));
         }
-        let size = element.width() as usize / 8;
         let mut bytes = vec![0; size * len as usize];
         for (place, element) in bytes.chunks_exact_mut(size).zip(elements) {
             place.iter_mut().zip(element.to_le_bytes()).for_each(|(to, from)| *to = from);

@@ -8,6 +8,7 @@ use warpwave_ir::{Loc, Location, Result, Scope, ScopeId, name};
 use super::Reader;
 use super::metadata::Node;
 use super::record::{Fields, damaged, lookup_optional};
+use crate::normal;
 
 const LOCATION: u64 = 7;
 const FILE: u64 = 16;
@@ -35,9 +36,10 @@ pub enum DebugNode {
         parent: u32,
         file: u32,
     },
-    /// A location or a scope that is in the source map already.
+    /// This and the next replace a node once it is in the source map already.
     Located(Loc),
-    Scope(Option<ScopeId>),
+    /// With the node of its file.
+    Scope(ScopeId, u32),
     Other,
 }
 
@@ -78,10 +80,12 @@ impl Reader<'_> {
         Ok(name::from_bytes(bytes))
     }
 
-    /// A file's name and directory.
-    fn file(&self, id: u32) -> Result<Option<(String, String)>> {
-        let DebugNode::File { name, directory } = self.debug_node(id)? else { return Ok(None) };
-        Ok(Some((self.debug_string(name)?, self.debug_string(directory)?)))
+    fn add_scope(&mut self, mut scope: Scope, file: u32) -> Result<DebugNode> {
+        if let DebugNode::File { name, directory } = self.debug_node(file)? {
+            (scope.file, scope.directory) = (self.debug_string(name)?, self.debug_string(directory)?);
+        }
+        self.spend(scope.name.len() + scope.linkage_name.len())?;
+        Ok(DebugNode::Scope(self.module.source.scopes.push(scope), file))
     }
 
     /// The nodes from `id` outwards for as long as `parent` gives another, and the id that ends them.
@@ -105,27 +109,25 @@ impl Reader<'_> {
             DebugNode::Block { parent, .. } => Some(parent),
             _ => None,
         })?;
-        let mut scope = match self.debug_node(outer)? {
-            DebugNode::Scope(known) => known,
-            DebugNode::Subprogram { name, linkage_name, file, line } => {
-                let (name, linkage_name) = (self.debug_string(name)?, self.debug_string(linkage_name)?);
-                let (file, directory) = self.file(file)?.unwrap_or_default();
-                let scope = Scope { name, linkage_name, file, directory, line, parent: None };
-                let scope = Some(self.module.source.scopes.push(scope));
-                self.replace_node(outer, DebugNode::Scope(scope));
-                scope
-            }
-            _ => None,
-        };
-        for &block in blocks.iter().rev() {
-            if let (Some(outer), DebugNode::Block { file, .. }) = (scope, self.debug_node(block)?)
-                && let Some((file, directory)) = self.file(file)?
-            {
-                scope = Some(crate::source::block_scope(&mut self.module.source, outer, file, directory));
-            }
-            self.replace_node(block, DebugNode::Scope(scope));
+        let mut scope = self.debug_node(outer)?;
+        if let DebugNode::Subprogram { name, linkage_name, file, line } = scope {
+            let (name, linkage_name) = (self.debug_string(name)?, self.debug_string(linkage_name)?);
+            scope = self.add_scope(Scope { name, linkage_name, line, ..Scope::default() }, file)?;
+            self.replace_node(outer, scope);
         }
-        Ok(scope)
+        for &block in blocks.iter().rev() {
+            scope = match (scope, self.debug_node(block)?) {
+                (DebugNode::Scope(outer, outer_file), DebugNode::Block { file, .. })
+                    if file != 0 && file != outer_file =>
+                {
+                    self.add_scope(normal::block_scope(&self.module.source, outer), file)?
+                }
+                (DebugNode::Scope(..), _) => scope,
+                _ => DebugNode::Other,
+            };
+            self.replace_node(block, scope);
+        }
+        Ok(if let DebugNode::Scope(scope, _) = scope { Some(scope) } else { None })
     }
 
     pub(super) fn location_node(&mut self, id: u32) -> Result<Loc> {

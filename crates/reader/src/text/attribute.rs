@@ -1,8 +1,6 @@
 //! Attributes. Those of one call or declaration gather in a flat list, which is looked up whole, so that a list seen
 //! before costs no allocation.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 use warpwave_ir::{
     Align, Attribute, AttributeKind, AttributeList, AttributeSet, Attributes, ConstantKind, Effects, Result, Type,
@@ -11,6 +9,7 @@ use warpwave_ir::{
 use super::lexer::Token;
 use super::names::{Name, Table};
 use super::{Parser, error_at};
+use crate::normal::{ANY, NONE, normalize, old_memory_attribute};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Place {
@@ -73,33 +72,6 @@ impl<'a> State<'a> {
     }
 }
 
-/// Sorts a set. Of two attributes of one kind the later wins, except that limits on memory both hold.
-fn normalize(set: &mut AttributeSet) {
-    fn key(attribute: &Attribute) -> (u8, Option<AttributeKind>, &str) {
-        match attribute {
-            Attribute::Plain(kind) | Attribute::Number(kind, _) | Attribute::Typed(kind, _) => (0, Some(*kind), ""),
-            Attribute::Memory { .. } => (1, None, ""),
-            Attribute::Range { .. } => (2, None, ""),
-            Attribute::Text(key, _) => (3, None, key),
-        }
-    }
-    set.0.sort_by(|left, right| key(left).cmp(&key(right)));
-    set.0.dedup_by(|later, kept| {
-        let same_kind = key(later).cmp(&key(kept)) == Ordering::Equal;
-        match (&*later, &mut *kept) {
-            (
-                Attribute::Memory { arguments: a, inaccessible: i, other: o },
-                Attribute::Memory { arguments, inaccessible, other },
-            ) => {
-                (*arguments, *inaccessible, *other) = (*arguments & *a, *inaccessible & *i, *other & *o);
-            }
-            _ if same_kind => std::mem::swap(later, kept),
-            _ => {}
-        }
-        same_kind
-    });
-}
-
 /// Hints that the IR does not keep.
 #[rustfmt::skip]
 fn is_dropped(word: &str) -> bool {
@@ -114,23 +86,6 @@ fn is_dropped(word: &str) -> bool {
         | "sanitize_realtime_blocking" | "sanitize_thread" | "sanitize_type" | "shadowcallstack" | "skipprofile"
         | "speculative_load_hardening" | "ssp" | "sspreq" | "sspstrong" | "swiftasync" | "swifterror" | "swiftself"
         | "uwtable" | "vscale_range" | "writable")
-}
-
-const NONE: Effects = Effects::empty();
-const ANY: Effects = Effects::READ.union(Effects::WRITE);
-
-/// The function attributes that `memory` replaced in LLVM 16.
-fn old_memory_attribute(word: &str) -> Option<Attribute> {
-    let [arguments, inaccessible, other] = match word {
-        "readnone" => [NONE; 3],
-        "readonly" => [Effects::READ; 3],
-        "writeonly" => [Effects::WRITE; 3],
-        "argmemonly" => [ANY, NONE, NONE],
-        "inaccessiblememonly" => [NONE, ANY, NONE],
-        "inaccessiblemem_or_argmemonly" => [ANY, ANY, NONE],
-        _ => return None,
-    };
-    Some(Attribute::Memory { arguments, inaccessible, other })
 }
 
 fn float_classes(word: &str) -> Option<u64> {

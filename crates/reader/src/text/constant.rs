@@ -4,6 +4,7 @@ use warpwave_ir::{Compound, ConstId, Constant, ConstantKind, Flags, Op, Result, 
 
 use super::lexer::Token;
 use super::{Parser, error_at, number};
+use crate::normal;
 
 /// Larger tables are not worth comparing with each other.
 const LARGEST_SHARED_DATA: usize = 1024;
@@ -145,25 +146,10 @@ impl Parser<'_> {
         if self.member_type_at(ty, members.len()).is_some() {
             return Err(wrong_count(self, position, "few"));
         }
-        Ok(self.pack(ty, members, brackets != *b"{}"))
-    }
-
-    fn pack(&mut self, ty: Type, members: Vec<Constant>, is_sequence: bool) -> ConstantKind {
-        let Some(first) = members.first() else { return ConstantKind::Bits(0) };
-        let stands_for_all = match first.kind {
-            ConstantKind::Bits(bits) => bits == 0 || ty.is_vector(),
-            ConstantKind::Undef | ConstantKind::Poison => true,
-            _ => false,
-        };
-        if stands_for_all && members.iter().all(|member| member.kind == first.kind) {
-            return first.kind.clone();
-        }
-        if is_sequence && let Some(bytes) = data(&members) {
-            return ConstantKind::Data(bytes.into());
-        }
-        ConstantKind::Aggregate(
-            members.into_iter().map(|member| self.intern_constant(member.ty, member.kind)).collect(),
-        )
+        Ok(normal::compact(&self.module.types, ty, members.iter()).unwrap_or_else(|| {
+            let members = members.into_iter().map(|member| self.intern_constant(member.ty, member.kind));
+            ConstantKind::Aggregate(members.collect())
+        }))
     }
 
     pub(super) fn expression(&mut self) -> Result<Constant> {
@@ -215,16 +201,4 @@ impl Parser<'_> {
         operands.extend(indices.iter().map(|&index| self.intern_constant(Type::I32, ConstantKind::Bits(index.into()))));
         Ok(Constant { ty, kind: ConstantKind::Expr { op, flags, operands: operands.into() } })
     }
-}
-
-/// The bytes of members that are all plain numbers of a size that [`ConstantKind::Data`] takes.
-fn data(members: &[Constant]) -> Option<Vec<u8>> {
-    let element = members.first()?.ty;
-    let size = (element.is_scalar() && matches!(element.width(), 8 | 16 | 32 | 64)).then(|| element.width() / 8)?;
-    let mut bytes = Vec::with_capacity(members.len() * size as usize);
-    for member in members {
-        let ConstantKind::Bits(bits) = member.kind else { return None };
-        bytes.extend_from_slice(&bits.to_le_bytes()[..size as usize]);
-    }
-    Some(bytes)
 }

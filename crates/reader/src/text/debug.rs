@@ -8,6 +8,7 @@ use warpwave_ir::{Loc, Location, Result, Scope, ScopeId};
 use super::Parser;
 use super::lexer::Token;
 use super::metadata::NodeId;
+use crate::normal;
 
 /// What a debug node has been found to stand for.
 #[derive(Clone, Copy)]
@@ -88,9 +89,7 @@ impl Parser<'_> {
     fn lexical_block(&mut self, fields: Fields) -> Result<Meaning> {
         match fields.scope.map(|parent| self.metadata.nodes[parent].meaning) {
             Some(Meaning::Scope(parent, file)) if fields.file.is_some() && fields.file != file => {
-                let function = self.module.source.scopes[parent].parent.unwrap_or(parent);
-                let scope = Scope { parent: Some(function), ..self.module.source.scopes[function].clone() };
-                self.add_scope(scope, fields.file)
+                self.add_scope(normal::block_scope(&self.module.source, parent), fields.file)
             }
             Some(parent @ Meaning::Scope(..)) => Ok(parent),
             _ => Ok(Meaning::Nothing),

@@ -1,0 +1,92 @@
+//! The one form that attributes, constants and debug scopes take, whichever reader meets them.
+
+use std::cmp::Ordering;
+
+use warpwave_ir::{
+    Attribute, AttributeKind, AttributeSet, Compound, Constant, ConstantKind, Effects, Scope, ScopeId, SourceMap, Type,
+    Types,
+};
+
+pub const NONE: Effects = Effects::empty();
+pub const ANY: Effects = Effects::READ.union(Effects::WRITE);
+
+/// The function attributes that `memory` replaced in LLVM 16.
+pub fn old_memory_attribute(word: &str) -> Option<Attribute> {
+    let [arguments, inaccessible, other] = match word {
+        "readnone" => [NONE; 3],
+        "readonly" => [Effects::READ; 3],
+        "writeonly" => [Effects::WRITE; 3],
+        "argmemonly" => [ANY, NONE, NONE],
+        "inaccessiblememonly" => [NONE, ANY, NONE],
+        "inaccessiblemem_or_argmemonly" => [ANY, ANY, NONE],
+        _ => return None,
+    };
+    Some(Attribute::Memory { arguments, inaccessible, other })
+}
+
+/// Sorts a set. Of two attributes of one kind the later wins, except that limits on memory both hold.
+pub fn normalize(set: &mut AttributeSet) {
+    fn key(attribute: &Attribute) -> (u8, Option<AttributeKind>, &str) {
+        match attribute {
+            Attribute::Plain(kind) | Attribute::Number(kind, _) | Attribute::Typed(kind, _) => (0, Some(*kind), ""),
+            Attribute::Memory { .. } => (1, None, ""),
+            Attribute::Range { .. } => (2, None, ""),
+            Attribute::Text(key, _) => (3, None, key),
+        }
+    }
+    set.0.sort_by(|left, right| key(left).cmp(&key(right)));
+    set.0.dedup_by(|later, kept| {
+        let same_kind = key(later).cmp(&key(kept)) == Ordering::Equal;
+        match (&*later, &mut *kept) {
+            (
+                Attribute::Memory { arguments: a, inaccessible: i, other: o },
+                Attribute::Memory { arguments, inaccessible, other },
+            ) => {
+                (*arguments, *inaccessible, *other) = (*arguments & *a, *inaccessible & *i, *other & *o);
+            }
+            _ if same_kind => std::mem::swap(later, kept),
+            _ => {}
+        }
+        same_kind
+    });
+}
+
+/// The form of a struct, array or vector that is more compact than the list of its members, if it has one.
+pub fn compact<'c>(
+    types: &Types,
+    ty: Type,
+    members: impl ExactSizeIterator<Item = &'c Constant> + Clone,
+) -> Option<ConstantKind> {
+    let Some(first) = members.clone().next() else { return Some(ConstantKind::Bits(0)) };
+    let stands_for_all = match first.kind {
+        ConstantKind::Bits(bits) => bits == 0 || ty.is_vector(),
+        ConstantKind::Undef | ConstantKind::Poison => true,
+        _ => false,
+    };
+    if stands_for_all && members.clone().all(|member| member.kind == first.kind) {
+        return Some(first.kind.clone());
+    }
+    let (size, _) = data_shape(types, ty)?;
+    let mut bytes = Vec::with_capacity(members.len() * size);
+    for member in members {
+        let ConstantKind::Bits(bits) = member.kind else { return None };
+        bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+    }
+    Some(ConstantKind::Data(bytes.into()))
+}
+
+/// The size and the number of the elements, if [`ConstantKind::Data`] can have this type.
+pub fn data_shape(types: &Types, ty: Type) -> Option<(usize, u64)> {
+    let (element, len) = match types.compound(ty) {
+        Some(&Compound::Array { element, len }) if element.is_scalar() => (element, len),
+        _ if ty.is_vector() => (ty.element(), ty.lanes().into()),
+        _ => return None,
+    };
+    matches!(element.width(), 8 | 16 | 32 | 64).then(|| (element.width() as usize / 8, len))
+}
+
+/// The scope of a lexical block that lies inside `outer`, but in another file.
+pub fn block_scope(source: &SourceMap, outer: ScopeId) -> Scope {
+    let function = source.scopes[outer].parent.unwrap_or(outer);
+    Scope { parent: Some(function), ..source.scopes[function].clone() }
+}
