@@ -1,7 +1,9 @@
 //! Internal to warpwave: the PTX back end.
 
+mod asm;
 mod legality;
 mod names;
+mod nvvm;
 mod options;
 mod processor;
 mod space;

@@ -1,0 +1,34 @@
+//! Textures and surfaces, which are named by 64-bit handles.
+
+use warpwave_ir::Effects;
+
+use super::{Family, ORDERED, PURE, Row};
+
+pub const FAMILIES: &[Family] = &[(PURE, HANDLES), (Effects::READ, TEXTURES), (ORDERED, SURFACES)];
+
+const HANDLES: &[Row] = &[
+    ["texsurf.handle.internal p1", "i64 = p1", "mov.u64 $0, $1", ""],
+    ["istypep.<kind:texture=texref|surface=surfref|sampler=samplerref>", "i1 = i64", "istypep.<kind>", ""],
+    ["<op:txq|suq>.<what:width|height|depth|array.size=array_size|channel.order=channel_order|channel.data.type=channel_data_type>",
+        "i32 = i64", "<op>.<what>.b32 $0, [$1]", ""],
+    ["txq.num.<what:samples|mipmap.levels=mipmap_levels>", "i32 = i64", "txq.num_<what>.b32 $0, [$1]", ""],
+];
+
+const TEXTURES: &[Row] = &[
+    ["tex<sampler>.<geometry>.v4<texel>.<type:s32|f32>", "<texel>*4 = <sampler.1> i32*<geometry.1> <type>*<geometry.2>",
+        "tex.<geometry>.v4.<texel>.<type> {$0}, [$1, {$2<geometry.3>$3<geometry.4>}]", ""],
+    ["tex<sampler>.<geometry>.level.v4<texel>.f32", "<texel>*4 = <sampler.1> i32*<geometry.1> f32*<geometry.2> f32",
+        "tex.level.<geometry>.v4.<texel>.f32 {$0}, [$1, {$2<geometry.3>$3<geometry.4>}], $4", ""],
+    ["tex<sampler>.<geometry>.grad.v4<texel>.f32",
+        "<texel>*4 = <sampler.1> i32*<geometry.1> f32*<geometry.2> f32*<geometry.2> f32*<geometry.2>",
+        "tex.grad.<geometry>.v4.<texel>.f32 {$0}, [$1, {$2<geometry.3>$3<geometry.4>}], {$4<geometry.5>}, {$5<geometry.5>}", ":4.3"],
+    ["tld4<sampler>.<channel:r|g|b|a>.2d.v4<texel>.f32", "<texel>*4 = <sampler.1> f32*2",
+        "tld4.<channel>.2d.v4.<texel>.f32 {$0}, [$1, {$2}]", ""],
+];
+
+const SURFACES: &[Row] = &[
+    ["suld.<surface>.<element>.<outside:clamp|trap|zero>", "<element.1> = i64 i32*<surface.1>",
+        "suld.b.<surface>.<element>.<outside> {$0}, [$1, {$2<surface.2>}]", ""],
+    ["sust.<format:b|p>.<surface>.<element>.<outside:clamp|trap|zero>", "i64 i32*<surface.1> <element.1>",
+        "sust.<format>.<surface>.<element>.<outside> [$0, {$1<surface.2>}], {$2}", ""],
+];
