@@ -1,0 +1,166 @@
+//! The flags, what each does, and the help that is made from them.
+
+use std::path::PathBuf;
+
+use warpwave::{FileType, FpContract};
+
+use crate::parse::{Action, Command};
+use crate::report::Format;
+
+/// How a flag gets its value, and what it does with it. `None` means that the value is not valid.
+pub enum Takes {
+    Value(fn(&mut Command, &str) -> Option<()>),
+    Path(fn(&mut Command, PathBuf)),
+    /// A value only after `=`.
+    Optional(fn(&mut Command, Option<&str>) -> Option<()>),
+    Unsupported,
+}
+
+pub struct Flag {
+    pub usage: &'static str,
+    /// Empty for a flag that the help leaves out.
+    help: &'static str,
+    pub takes: Takes,
+}
+
+impl Flag {
+    pub fn name(&self) -> &'static str {
+        self.usage.trim_start_matches('-').split([' ', '=', '[']).next().unwrap_or_default()
+    }
+}
+
+const fn flag(usage: &'static str, help: &'static str, takes: Takes) -> Flag {
+    Flag { usage, help, takes }
+}
+
+use Takes::{Optional, Path, Unsupported, Value};
+
+#[rustfmt::skip]
+pub const FLAGS: &[Flag] = &[
+    flag("-mcpu=CPU", "the processor (default: the functions' target-cpu)", Value(cpu)),
+    flag("-o FILE", "the output, or - for standard output (default: INPUT.s)",
+        Path(|command, path| command.output = Some(path))),
+    flag("-O 0|1|2|3", "0 turns optional optimisations off (default: 2)", Value(opt_level)),
+    flag("-filetype=asm|llvm", "PTX, or the module as LLVM 22 text", Value(file_type)),
+    flag("-mtriple=TRIPLE", "replaces the module's target triple",
+        Value(|command, triple| command.set(|options| options.triple(triple)))),
+    flag("-march=ARCH", "replaces the first part of the triple",
+        Value(|command, arch| command.set(|options| options.arch(arch)))),
+    flag("-mattr=+ptxNN", "the PTX version (default: the lowest that will do)",
+        Value(|command, list| command.set(|options| options.features(list)))),
+    flag("-fp-contract=fast|on|off", "when a multiplication and an addition fuse (default: on)", Value(fp_contract)),
+    flag("--link FILE", "takes missing definitions from a library; may be repeated",
+        Path(|command, path| command.libraries.push(path))),
+    flag("-nvptx-short-ptr", "32-bit pointers to shared, constant and local memory", Optional(short_pointers)),
+    flag("-nvptx-fma-level=0|1|2", "", Value(fma_level)),
+    flag("-nvvm-reflect-add=KEY=N", "makes __nvvm_reflect(KEY) give N", Value(reflect)),
+    flag("-j THREADS", "the most threads (default: one for each core)", Value(threads)),
+    flag("--report[=text|json]", "writes the time of each stage to standard error", Optional(report)),
+    flag("--print-after=PASS", "writes the IR after a pass, or all, to standard error",
+        Value(|command, pass| command.set(|options| options.print_after(pass)))),
+    flag("--optimize", "", Unsupported),
+    flag("--help", "shows this", Optional(|command, _| act(command, Action::Help))),
+    flag("-h", "", Optional(|command, _| act(command, Action::Help))),
+    flag("--version", "shows the version", Optional(|command, _| act(command, Action::Version))),
+];
+
+/// Flags of llc that tune its own passes, mean nothing for PTX, or only permit a less exact result. With each, whether
+/// it needs a value.
+pub const IGNORED: &[(&str, bool)] = &[
+    ("asm-verbose", false),
+    ("code-model", true),
+    ("data-sections", false),
+    ("disable-verify", false),
+    ("enable-no-infs-fp-math", false),
+    ("enable-no-nans-fp-math", false),
+    ("enable-no-signed-zeros-fp-math", false),
+    ("enable-unsafe-fp-math", false),
+    ("frame-pointer", true),
+    ("function-sections", false),
+    ("nvptx-approx-log2f32", false),
+    ("nvptx-mad-wide-opt", false),
+    ("nvptx-prec-divf32", true),
+    ("nvptx-prec-sqrtf32", false),
+    ("nvptx-sched4reg", false),
+    ("opaque-pointers", false),
+    ("relocation-model", true),
+    ("verify-machineinstrs", false),
+];
+
+fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Option<T> {
+    choices.iter().find(|(name, _)| *name == word).map(|&(_, choice)| choice)
+}
+
+fn act(command: &mut Command, action: Action) -> Option<()> {
+    command.action = action;
+    Some(())
+}
+
+fn cpu(command: &mut Command, name: &str) -> Option<()> {
+    if name == "help" { act(command, Action::Targets) } else { command.set(|options| options.cpu(name)) }
+}
+
+fn opt_level(command: &mut Command, level: &str) -> Option<()> {
+    let level = level.parse().ok().filter(|&level| level <= 3)?;
+    command.set(|options| options.opt_level(level))
+}
+
+fn file_type(command: &mut Command, name: &str) -> Option<()> {
+    command.file_type = choose(name, &[("asm", FileType::Assembly), ("llvm", FileType::Llvm)])?;
+    Some(())
+}
+
+fn fp_contract(command: &mut Command, mode: &str) -> Option<()> {
+    let mode = choose(mode, &[("fast", FpContract::Fast), ("on", FpContract::On), ("off", FpContract::Off)])?;
+    command.set(|options| options.fp_contract(mode))
+}
+
+fn fma_level(command: &mut Command, level: &str) -> Option<()> {
+    fp_contract(command, choose(level, &[("0", "off"), ("1", "fast"), ("2", "fast")])?)
+}
+
+fn short_pointers(command: &mut Command, truth: Option<&str>) -> Option<()> {
+    let truth = truth.unwrap_or("true").to_ascii_lowercase();
+    let truth = choose(&truth, &[("true", true), ("1", true), ("false", false), ("0", false)])?;
+    command.set(|options| options.short_pointers(truth))
+}
+
+fn reflect(command: &mut Command, pair: &str) -> Option<()> {
+    let (key, value) = pair.split_once('=').filter(|(key, _)| !key.is_empty())?;
+    let value = value.parse().ok()?;
+    command.set(|options| options.reflect(key, value))
+}
+
+fn threads(command: &mut Command, count: &str) -> Option<()> {
+    let count = count.parse().ok()?;
+    command.set(|options| options.threads(count))
+}
+
+fn report(command: &mut Command, format: Option<&str>) -> Option<()> {
+    command.report = Some(choose(format.unwrap_or("text"), &[("text", Format::Text), ("json", Format::Json)])?);
+    command.set(|options| options.measure(true))
+}
+
+pub fn help() -> String {
+    let listed = FLAGS.iter().filter(|flag| !flag.help.is_empty());
+    let flags: String = listed.map(|flag| format!("  {:26}{}\n", flag.usage, flag.help)).collect();
+    format!(
+        "\
+Compiles LLVM IR, as text or bitcode, to PTX.
+
+Usage:
+  warpwave [INPUT] [FLAG]...        compiles INPUT, or standard input
+  warpwave abi INPUT [FLAG]...      shows where each argument and result lives
+  warpwave targets                  lists the processors and their features
+
+Flags take one dash or two, and = or a space:
+{flags}
+Examples:
+  warpwave kernel.bc -mcpu=sm_90 -o kernel.ptx
+  warpwave kernel.ll -mcpu=sm_80 -mattr=+ptx88 --link libdevice.10.bc -o -
+  warpwave kernel.bc -filetype=llvm
+
+Exit status: 0 done, 1 the input is wrong or unsupported, 2 the command line is wrong.
+"
+    )
+}

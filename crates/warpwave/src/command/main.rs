@@ -1,0 +1,96 @@
+//! The `warpwave` command.
+
+mod files;
+mod flags;
+mod parse;
+mod report;
+#[path = "../suggest.rs"]
+mod suggest;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use warpwave::{ErrorKind, Options};
+
+use parse::{Action, Command};
+
+const INPUT_IS_WRONG: u8 = 1;
+const COMMAND_IS_WRONG: u8 = 2;
+
+/// A diagnostic, and the exit status that goes with it.
+struct Failure {
+    text: String,
+    status: u8,
+}
+
+impl Failure {
+    fn new(status: u8, message: impl std::fmt::Display) -> Self {
+        Self { text: format!("warpwave: error: {message}"), status }
+    }
+
+    fn usage(message: impl std::fmt::Display) -> Self {
+        Self::new(COMMAND_IS_WRONG, message)
+    }
+}
+
+impl From<warpwave::Error> for Failure {
+    fn from(error: warpwave::Error) -> Self {
+        let status = if error.kind() == ErrorKind::Options { COMMAND_IS_WRONG } else { INPUT_IS_WRONG };
+        Self { text: error.to_string(), status }
+    }
+}
+
+fn main() -> ExitCode {
+    match Command::parse(std::env::args_os().skip(1)).and_then(|command| run(&command)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            tell(&(failure.text + "\n"));
+            ExitCode::from(failure.status)
+        }
+    }
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+fn tell(text: &str) {
+    _ = std::io::stderr().write_all(text.as_bytes());
+}
+
+fn run(command: &Command) -> Result<(), Failure> {
+    let text = match command.action {
+        Action::Compile => return compile(command),
+        Action::Abi => {
+            let (input, options) = load(command)?;
+            warpwave::abi(&input, &options)?
+        }
+        Action::Targets => {
+            warpwave::targets().map(|cpu| format!("{:8} {}\n", cpu.name(), cpu.features().join(" "))).collect()
+        }
+        Action::Help => flags::help(),
+        Action::Version => format!("warpwave {}\n", env!("CARGO_PKG_VERSION")),
+    };
+    let output = command.output.as_deref().filter(|_| command.action == Action::Abi);
+    files::write(output.unwrap_or(Path::new(files::STANDARD)), text.as_bytes())
+}
+
+fn compile(command: &Command) -> Result<(), Failure> {
+    let (input, options) = load(command)?;
+    let output = warpwave::compile(&input, &options)?;
+    tell(output.trace());
+    files::write(&command.output_path(), output.bytes())?;
+    if let Some(format) = command.report {
+        tell(&report::render(&output, format));
+    }
+    Ok(())
+}
+
+/// Reads the input, and the libraries into the options.
+fn load(command: &Command) -> Result<(Vec<u8>, Options), Failure> {
+    let name = |path: &Path| if files::is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() };
+    let mut options = command.options.clone().input_name(name(command.input_path()));
+    let input = files::read(command.input_path())?;
+    for library in &command.libraries {
+        options = options.link(name(library), files::read(library)?);
+    }
+    Ok((input, options))
+}

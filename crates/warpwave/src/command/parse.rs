@@ -1,0 +1,136 @@
+//! Reads the command line as llc does: one dash or two, and `=` or a space before a value.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use warpwave::{FileType, Options};
+
+use crate::flags::{FLAGS, IGNORED, Takes};
+use crate::suggest::unknown;
+use crate::{Failure, INPUT_IS_WRONG, files, report};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Action {
+    #[default]
+    Compile,
+    Abi,
+    Targets,
+    Help,
+    Version,
+}
+
+#[derive(Default)]
+pub struct Command {
+    pub action: Action,
+    pub options: Options,
+    pub file_type: FileType,
+    pub libraries: Vec<PathBuf>,
+    pub output: Option<PathBuf>,
+    pub report: Option<report::Format>,
+    input: Option<PathBuf>,
+}
+
+impl Command {
+    pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, Failure> {
+        let (mut command, mut arguments) = (Self::default(), arguments.peekable());
+        command.action = match arguments.peek().and_then(|first| first.to_str()) {
+            Some("abi") => Action::Abi,
+            Some("targets") => Action::Targets,
+            Some(name @ ("run" | "disasm")) => return Err(unsupported(&format!("`warpwave {name}`"))),
+            _ => Action::Compile,
+        };
+        arguments.next_if(|_| command.action != Action::Compile);
+        let mut flags_ended = false;
+        while let Some(argument) = arguments.next() {
+            if flags_ended || argument == files::STANDARD || !argument.as_encoded_bytes().starts_with(b"-") {
+                command.set_input(argument)?;
+            } else if argument == "--" {
+                flags_ended = true;
+            } else {
+                command.apply_flag(as_text(&argument)?, &mut arguments)?;
+            }
+        }
+        command.options = command.options.file_type(command.file_type);
+        Ok(command)
+    }
+
+    fn set_input(&mut self, path: OsString) -> Result<(), Failure> {
+        if self.action == Action::Targets {
+            return Err(Failure::usage("`warpwave targets` takes no input"));
+        }
+        let Some(first) = self.input.replace(path.into()) else { return Ok(()) };
+        let (first, second) = (first.display(), self.input_path().display());
+        Err(Failure::usage(format!("two inputs, `{first}` and `{second}`; a library goes after --link")))
+    }
+
+    fn apply_flag(&mut self, written: &str, rest: &mut impl Iterator<Item = OsString>) -> Result<(), Failure> {
+        let dashes = if written.starts_with("--") { "--" } else { "-" };
+        let (name, attached) = split_flag(&written[dashes.len()..]);
+        let mut value = || {
+            let value = attached.map(OsString::from).or_else(|| rest.next());
+            value.ok_or_else(|| Failure::usage(format!("{dashes}{name} needs a value")))
+        };
+        if let Some(&(_, has_value)) = IGNORED.iter().find(|(known, _)| *known == name) {
+            return if has_value { value().map(drop) } else { Ok(()) };
+        }
+        let Some(flag) = FLAGS.iter().find(|flag| flag.name() == name) else {
+            let names = FLAGS.iter().map(|flag| flag.name()).chain(IGNORED.iter().map(|(name, _)| *name));
+            let known = names.map(|name| format!("{dashes}{name}"));
+            return Err(Failure::usage(unknown("flag", &format!("{dashes}{name}"), known)));
+        };
+        let (valid, given) = match flag.takes {
+            Takes::Path(apply) => return value().map(|path| apply(self, path.into())),
+            Takes::Unsupported => return Err(unsupported(written)),
+            Takes::Value(apply) => {
+                let value = as_text(&value()?)?.to_owned();
+                (apply(self, &value), value)
+            }
+            Takes::Optional(apply) => (apply(self, attached), attached.unwrap_or_default().to_owned()),
+        };
+        match valid {
+            Some(()) => Ok(()),
+            None if name == "filetype" && ["obj", "hsaco"].contains(&given.as_str()) => {
+                Err(unsupported(&format!("-filetype={given}")))
+            }
+            None => Err(Failure::usage(format!("`{given}` is not valid in {}", flag.usage))),
+        }
+    }
+
+    pub fn set(&mut self, change: impl FnOnce(Options) -> Options) -> Option<()> {
+        self.options = change(std::mem::take(&mut self.options));
+        Some(())
+    }
+
+    pub fn input_path(&self) -> &Path {
+        self.input.as_deref().unwrap_or(Path::new(files::STANDARD))
+    }
+
+    /// llc's default is `NAME.s`. LLVM text goes to standard output instead, as `NAME.ll` may be the input.
+    pub fn output_path(&self) -> PathBuf {
+        let input = self.input_path();
+        match &self.output {
+            Some(output) => output.clone(),
+            None if files::is_standard(input) || self.file_type == FileType::Llvm => files::STANDARD.into(),
+            None if input.extension().is_some_and(|end| end == "ll" || end == "bc") => input.with_extension("s"),
+            None => input.with_added_extension("s"),
+        }
+    }
+}
+
+/// A flag's name, and its value if that is in the same word. A number may follow a single letter directly, as in `-O3`.
+fn split_flag(flag: &str) -> (&str, Option<&str>) {
+    match (flag.split_once('='), flag.as_bytes()) {
+        (_, [b'O' | b'j', b'0'..=b'9', ..]) => (&flag[..1], Some(&flag[1..])),
+        (Some((name, value)), _) => (name, Some(value)),
+        (None, _) => (flag, None),
+    }
+}
+
+fn as_text(word: &OsStr) -> Result<&str, Failure> {
+    let complain = || format!("`{}` is not UTF-8; such a file name must be a word of its own", word.display());
+    word.to_str().ok_or_else(|| Failure::usage(complain()))
+}
+
+fn unsupported(what: &str) -> Failure {
+    Failure::new(INPUT_IS_WRONG, format!("{what} is not supported by this version"))
+}

@@ -1,0 +1,161 @@
+//! The stages of a compilation, in order.
+
+use std::num::NonZero;
+
+use warpwave_ir::{GlobalId, Module};
+use warpwave_lower::{inline, link, remove_unreached};
+use warpwave_ptx::Processor;
+use warpwave_reader::{ReadOptions, read, read_library};
+use crate::pending::x_verify as verify;
+
+use crate::diagnostic::Input;
+use crate::recorder::Recorder;
+use crate::target::{self, Cpu};
+use crate::{Error, ErrorKind, FileType, Options, Output, nvidia};
+
+pub(crate) struct Driver<'a> {
+    input: Input<'a>,
+    options: &'a Options,
+    recorder: Recorder<'a>,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(bytes: &'a [u8], options: &'a Options) -> Self {
+        let name = options.input_name.as_deref().unwrap_or("<input>");
+        let read_options = ReadOptions { triple: options.triple.as_deref(), data_layout: None };
+        Self { input: Input { name, bytes, options: read_options }, options, recorder: Recorder::new(options) }
+    }
+
+    pub fn compile(self) -> Result<Output, Error> {
+        self.recorder.check_pass_names()?;
+        match self.options.file_type {
+            FileType::Assembly => self.generate_code(),
+            FileType::Llvm => self.print(),
+        }
+    }
+
+    pub fn describe_abi(mut self) -> Result<String, Error> {
+        let (module, back_end) = self.read_for_back_end()?;
+        crate::pending::x_describe_abi(&module, &back_end).map_err(|error| self.input.explain(error))
+    }
+
+    fn generate_code(mut self) -> Result<Output, Error> {
+        let (mut module, mut back_end) = self.read_for_back_end()?;
+        let instructions = count_instructions(&module);
+        self.complete(&mut module, Some(back_end.processor))?;
+        back_end.threads = self.threads(&module);
+        let text = crate::pending::x_compile(module, &back_end, &|pass, module, id, function| {
+            self.recorder.after_function_pass(pass, module, id, function);
+        });
+        let text = text.map_err(|error| self.input.explain(error))?;
+        self.recorder.after_stage("assemble");
+        Ok(self.recorder.finish(text, instructions))
+    }
+
+    /// Without libraries, the module is printed as it was read.
+    fn print(self) -> Result<Output, Error> {
+        let cpu = self.given_cpu()?;
+        let mut module = self.read()?;
+        self.verify(&module)?;
+        let instructions = count_instructions(&module);
+        if !self.options.libraries.is_empty() {
+            let processor = match cpu.or_else(|| Cpu::of_module(&module)?.ok()) {
+                Some(Cpu::Nvidia(processor)) => Some(processor),
+                _ => None,
+            };
+            self.complete(&mut module, processor)?;
+        }
+        let text = warpwave_printer::print(&module);
+        self.recorder.after_stage("print");
+        Ok(self.recorder.finish(text, instructions))
+    }
+
+    fn given_cpu(&self) -> Result<Option<Cpu>, Error> {
+        self.options.cpu.as_deref().map(|name| Cpu::from_name(name, ErrorKind::Options)).transpose()
+    }
+
+    fn read(&self) -> Result<Module, Error> {
+        let mut module = read(self.input.bytes, &self.input.options).map_err(|error| self.input.explain(error))?;
+        if let Some(arch) = &self.options.arch {
+            module.triple.replace_range(..target::arch(&module.triple).len(), arch);
+        }
+        self.recorder.after_module_pass("read", &module);
+        Ok(module)
+    }
+
+    fn verify(&self, module: &Module) -> Result<(), Error> {
+        verify(module).map_err(|error| self.input.explain(error))?;
+        self.recorder.after_stage("verify");
+        Ok(())
+    }
+
+    fn read_for_back_end(&mut self) -> Result<(Module, warpwave_ptx::Options), Error> {
+        let given = self.given_cpu()?;
+        if let Some(Cpu::Amd) = given {
+            return Err(target::no_amd());
+        }
+        self.input.options.data_layout = Some(nvidia::data_layout(self.options));
+        let mut module = self.read()?;
+        target::check_triple(&module.triple)?;
+        if target::arch(&module.triple) != "nvptx64" {
+            module.triple = nvidia::TRIPLE.to_owned();
+        }
+        let missing =
+            || Err(Error::new(ErrorKind::Options, "no processor: give -mcpu, as no function has a `target-cpu`"));
+        let cpu = given.map(Ok).or_else(|| Cpu::of_module(&module)).unwrap_or_else(missing)?;
+        let Cpu::Nvidia(processor) = cpu else { return Err(target::no_amd()) };
+        let back_end = nvidia::back_end_options(self.options, processor)?;
+        self.verify(&module)?;
+        Ok((module, back_end))
+    }
+
+    /// Gives the module the definitions that it lacks, and takes away those that it does not need.
+    fn complete(&self, module: &mut Module, processor: Option<Processor>) -> Result<(), Error> {
+        let explain = |error| self.input.explain(error);
+        let linked = self.link(module)?;
+        self.recorder.after_module_pass("link", module);
+        if let Some(processor) = processor {
+            nvidia::reflect(module, self.options, processor).map_err(explain)?;
+        }
+        self.recorder.after_module_pass("reflect", module);
+        remove_unreached(module);
+        if inline(module, if self.options.unoptimized { &[] } else { &linked }).map_err(explain)? {
+            remove_unreached(module);
+        }
+        self.recorder.after_module_pass("inline", module);
+        Ok(())
+    }
+
+    fn link(&self, module: &mut Module) -> Result<Vec<GlobalId>, Error> {
+        let libraries = &self.options.libraries;
+        if libraries.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (triple, layout) = (module.triple.clone(), module.types.data_layout().text().to_owned());
+        let options = ReadOptions { triple: None, data_layout: Some(&layout) };
+        let input =
+            |index: usize| Input { name: &libraries[index].name, bytes: (*libraries[index].content).as_ref(), options };
+        let read = |bytes, wanted: &[&str]| {
+            let library = read_library(bytes, &options, wanted)?;
+            if !target::are_compatible(&library.triple, &triple) {
+                warpwave_ir::bail!("the library is for `{}`, and the module for `{triple}`", library.triple);
+            }
+            verify(&library).map(|()| library)
+        };
+        link(module, libraries.len(), |index, wanted| read(input(index).bytes, wanted))
+            .map_err(|(index, error)| input(index).explain(error))
+    }
+
+    /// Asking the system for its cores takes as long as compiling a small kernel, so it is asked only when that matters.
+    fn threads(&self, module: &Module) -> usize {
+        match self.options.threads {
+            0 if module.bodies.values().flatten().nth(1).is_none() => 1,
+            0 => std::thread::available_parallelism().map_or(1, NonZero::get),
+            threads => threads,
+        }
+    }
+}
+
+fn count_instructions(module: &Module) -> usize {
+    module.bodies.values().flatten().flat_map(|body| body.blocks.values()).map(Vec::len).sum()
+}

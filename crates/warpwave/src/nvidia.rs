@@ -1,0 +1,70 @@
+//! What the options mean for NVIDIA's processors.
+
+use warpwave_ir::{DataLayout, Module};
+use warpwave_ptx::{Contract, Processor};
+
+use crate::suggest::unknown;
+use crate::{Error, ErrorKind, FpContract, Options};
+
+pub(crate) const TRIPLE: &str = "nvptx64-nvidia-cuda";
+
+const PTX_VERSIONS: &[u32] = &[
+    32, 40, 41, 42, 43, 50, 60, 61, 62, 63, 64, 65, 70, 71, 72, 73, 74, 75, 76, 77, 78, 80, 81, 82, 83, 84, 85, 86, 87,
+    88, 90, 91, 92, 93, 94,
+];
+
+const REFLECT_FUNCTIONS: &[&str] = &["__nvvm_reflect", "__nvvm_reflect_ocl", "llvm.nvvm.reflect"];
+/// The keys whose answers are module flags.
+const REFLECTED_FLAGS: &[(&str, &str)] =
+    &[("__CUDA_FTZ", "nvvm-reflect-ftz"), ("__CUDA_PREC_SQRT", "nvvm-reflect-prec-sqrt")];
+
+/// Like llc, the back end imposes its layout on the module.
+pub(crate) fn data_layout(options: &Options) -> &'static str {
+    if options.short_pointers { DataLayout::NVPTX64_SHORT_POINTERS } else { DataLayout::NVPTX64 }
+}
+
+pub(crate) fn back_end_options(options: &Options, processor: Processor) -> Result<warpwave_ptx::Options, Error> {
+    let mut back_end = warpwave_ptx::Options::new(processor);
+    back_end.ptx_version = ptx_version(&options.features)?;
+    back_end.short_pointers = options.short_pointers;
+    back_end.optimize = !options.unoptimized;
+    back_end.contract = match options.fp_contract {
+        FpContract::Fast => Contract::Fast,
+        FpContract::On => Contract::On,
+        FpContract::Off => Contract::Off,
+    };
+    Ok(back_end)
+}
+
+/// The highest version that is left on. Clang lists the processor as a feature too, which adds nothing.
+fn ptx_version(features: &[String]) -> Result<Option<u32>, Error> {
+    let mut versions = Vec::new();
+    for feature in features {
+        let name = feature.trim_start_matches(['+', '-']);
+        match name
+            .strip_prefix("ptx")
+            .and_then(|digits| digits.parse().ok())
+            .filter(|number| PTX_VERSIONS.contains(number))
+        {
+            Some(version) if feature.starts_with('-') => versions.retain(|&other| other != version),
+            Some(version) => versions.push(version),
+            None if Processor::from_name(name).is_some() => {}
+            None => {
+                let known = PTX_VERSIONS.iter().rev().map(|version| format!("ptx{version}"));
+                return Err(Error::new(ErrorKind::Options, unknown("feature", name, known)));
+            }
+        }
+    }
+    Ok(versions.into_iter().max())
+}
+
+/// Resolves `__nvvm_reflect`. The caller's answers come first, and an unknown key gives 0.
+pub(crate) fn reflect(module: &mut Module, options: &Options, processor: Processor) -> warpwave_ir::Result<()> {
+    let flag = |&(key, name)| Some((key, module.metadata_number(module.flag(name)?)? as i32));
+    let given = options.reflections.iter().rev().map(|(key, value)| (key.as_str(), *value));
+    let arch = ("__CUDA_ARCH", processor.sm() as i32 * 10);
+    let answers: Vec<(&str, i32)> = given.chain([arch]).chain(REFLECTED_FLAGS.iter().filter_map(flag)).collect();
+    warpwave_lower::answer_queries(module, REFLECT_FUNCTIONS, |question| {
+        answers.iter().find(|(key, _)| key.as_bytes() == question).map_or(0, |&(_, value)| value.into())
+    })
+}

@@ -1,0 +1,143 @@
+//! What the caller chooses.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// What a compilation gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileType {
+    /// The processor's assembly language: PTX for NVIDIA.
+    #[default]
+    Assembly,
+    /// The module as LLVM 22 text, with its own data layout. It needs no processor.
+    Llvm,
+}
+
+/// When a multiplication and an addition may fuse, and so round once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FpContract {
+    /// Always.
+    Fast,
+    /// Where the IR allows it.
+    #[default]
+    On,
+    /// Only in `llvm.fma`.
+    Off,
+}
+
+#[derive(Clone)]
+pub(crate) struct Library {
+    pub name: String,
+    pub content: Arc<dyn AsRef<[u8]> + Send + Sync>,
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
+/// How to compile. The defaults are llc's. Values are checked when they are used, by [`compile`](crate::compile).
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) input_name: Option<String>,
+    pub(crate) cpu: Option<String>,
+    pub(crate) triple: Option<String>,
+    pub(crate) arch: Option<String>,
+    pub(crate) features: Vec<String>,
+    pub(crate) file_type: FileType,
+    pub(crate) unoptimized: bool,
+    pub(crate) fp_contract: FpContract,
+    pub(crate) short_pointers: bool,
+    pub(crate) libraries: Vec<Library>,
+    pub(crate) reflections: Vec<(String, i32)>,
+    pub(crate) threads: usize,
+    pub(crate) print_after: Vec<String>,
+    pub(crate) measure: bool,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// What messages call the input.
+    pub fn input_name(self, name: impl Into<String>) -> Self {
+        Self { input_name: Some(name.into()), ..self }
+    }
+
+    /// The processor, one of [`targets`](crate::targets). Without it, the functions' `target-cpu` serves.
+    pub fn cpu(self, name: impl Into<String>) -> Self {
+        Self { cpu: Some(name.into()), ..self }
+    }
+
+    /// Replaces the module's target triple.
+    pub fn triple(self, triple: impl Into<String>) -> Self {
+        Self { triple: Some(triple.into()), ..self }
+    }
+
+    /// Replaces the architecture, which is the first part of the triple.
+    pub fn arch(self, arch: impl Into<String>) -> Self {
+        Self { arch: Some(arch.into()), ..self }
+    }
+
+    /// Adds features, spelled as for llc's `-mattr`: `+ptx88` asks for PTX 8.8.
+    pub fn features(mut self, list: &str) -> Self {
+        self.features.extend(list.split(',').filter(|feature| !feature.is_empty()).map(str::to_owned));
+        self
+    }
+
+    /// What to give.
+    pub fn file_type(self, file_type: FileType) -> Self {
+        Self { file_type, ..self }
+    }
+
+    /// Level 0 turns the optional optimisations off. Levels from 1 up are alike; the default is 2.
+    pub fn opt_level(self, level: u8) -> Self {
+        Self { unoptimized: level == 0, ..self }
+    }
+
+    /// When a multiplication and an addition may fuse.
+    pub fn fp_contract(self, fp_contract: FpContract) -> Self {
+        Self { fp_contract, ..self }
+    }
+
+    /// Gives pointers to NVIDIA's shared, constant and local memory 32 bits.
+    pub fn short_pointers(self, short_pointers: bool) -> Self {
+        Self { short_pointers, ..self }
+    }
+
+    /// Adds a library of text or bitcode, such as libdevice, from which the module takes the definitions that it lacks.
+    /// `name` is for messages. Clones of these options share the content.
+    pub fn link(mut self, name: impl Into<String>, content: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        self.libraries.push(Library { name: name.into(), content: Arc::new(content) });
+        self
+    }
+
+    /// Makes `__nvvm_reflect(key)` give `value`.
+    pub fn reflect(mut self, key: impl Into<String>, value: i32) -> Self {
+        self.reflections.push((key.into(), value));
+        self
+    }
+
+    /// The most threads that compile functions. The default, 0, is one for each core. The output does not depend on it.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Keeps the IR after a pass, or after `all`, for [`Output::trace`](crate::Output::trace). The passes and their
+    /// names may change.
+    pub fn print_after(mut self, pass: impl Into<String>) -> Self {
+        self.print_after.push(pass.into());
+        self
+    }
+
+    /// Times each stage, for [`Output::stages`](crate::Output::stages).
+    pub fn measure(self, measure: bool) -> Self {
+        Self { measure, ..self }
+    }
+}
