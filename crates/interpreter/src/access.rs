@@ -90,6 +90,17 @@ impl Machine<'_> {
         Ok([convert(access, &old, register), equal.into()])
     }
 
+    /// An exchange of two limbs in legal form: `[address, new...]`, or `[address, expected..., new...]`.
+    pub fn exchange_limbs(&mut self, access: Access, operands: &[Datum]) -> Result<Datum> {
+        let (address, limbs) = (operands[0].scalar(), Type::I64.vector(2));
+        let (expected, new) = operands[1..].split_at(operands.len() - 3);
+        let old = self.read(limbs, address, access.align)?;
+        if expected.iter().zip(old.items()).all(|(expected, old)| expected.scalar().bits == old.scalar().bits) {
+            self.write(limbs, address, &Datum::List(new.to_vec()), access.align)?;
+        }
+        Ok(old)
+    }
+
     /// Any of the intrinsics that copy or set memory.
     pub fn transfer(&mut self, kind: Intrinsic, [to, from]: [Align; 2], operands: &[Datum]) -> Result<Datum> {
         let [destination, source, length, ..] = operands else { return Err(cannot_run(Op::Intrinsic(kind))) };

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use num_bigint::BigUint;
 use warpwave_ir::{
-    Align, AttributeList, Block, ConstId, ConstantKind, Function, GlobalId, GlobalKind, Op, Type, Types, Value,
+    Align, AttributeList, Block, ConstId, ConstantKind, Function, GlobalId, GlobalKind, Op, RmwOp, Type, Types, Value,
 };
 
 use crate::datum::{Datum, Scalar, restart_junk};
@@ -241,6 +241,9 @@ impl<'a> Machine<'a> {
             }
             (Op::Load(access), [address]) => self.load(frame.function, value, access, address.scalar()),
             (Op::Store(access), _) => self.store(frame.function, value, access, operands),
+            (Op::AtomicRmw(RmwOp::Xchg, access) | Op::CmpXchg(access, _), _) if inst.ty == Type::tuple(2) => {
+                self.exchange_limbs(access, operands)
+            }
             (Op::AtomicRmw(op, access), _) => self.read_modify_write(op, access, inst.ty, operands),
             (Op::CmpXchg(access, _), [address, expected, new]) => {
                 let [old, equal] = self.compare_exchange(access, address.scalar(), expected, new)?;
