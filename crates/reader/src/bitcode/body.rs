@@ -6,6 +6,7 @@
 
 use cranelift_entity::EntityRef;
 use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashMap;
 use warpwave_ir::{Block, Error, Flags, Function, GlobalId, Inst, Loc, Op, Origin, Result, Type, Value};
 
 use super::debug::KnownLocations;
@@ -21,6 +22,7 @@ const FIRST_DEBUG_RECORD: u64 = 61;
 const LAST_DEBUG_RECORD: u64 = 66;
 
 const PLACEHOLDER: u32 = 1 << 31;
+const MAX_READINGS: u32 = 8;
 /// About the fewest bits that real code spends on each value.
 const BITS_PER_VALUE: usize = 48;
 
@@ -37,6 +39,8 @@ pub struct BodyBuffers {
     /// The instructions of the block being read.
     current: Vec<Value>,
     locations: KnownLocations,
+    /// The types assumed for placeholders, by number. See [`Body::guess_type`].
+    guesses: FxHashMap<u32, Type>,
     /// Those of the instruction being read.
     pub operands: Vec<Value>,
     pub blocks: Vec<Block>,
@@ -58,6 +62,20 @@ pub struct Body<'r, 'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn read_body(&mut self, id: GlobalId, block: stream::Block<'a>) -> Result<()> {
+        let attachments = self.module[id].metadata;
+        self.body_buffers.guesses = FxHashMap::default();
+        // A guess may depend on another. The verifier rejects a body whose guesses are still wrong.
+        for _ in 0..MAX_READINGS {
+            self.module.globals[id].metadata = attachments;
+            if self.read_body_once(id, block)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// False if a type was guessed wrongly.
+    fn read_body_once(&mut self, id: GlobalId, block: stream::Block<'a>) -> Result<bool> {
         let (module_constants, module_nodes) = (self.constants.len(), self.metadata.nodes.len());
         let mut body = Body {
             function: Function::with_capacity(block.bit_len() / BITS_PER_VALUE),
@@ -71,12 +89,13 @@ impl<'a> Reader<'a> {
             loc: Loc::NONE,
         };
         body.read(block).map_err(|error| error.inside(&body.reader.module[id].name))?;
+        let guessed_right = body.correct_guesses();
         let Body { function, buffers, .. } = body;
         self.body_buffers = buffers;
         self.module.bodies[id] = Some(Box::new(function));
         self.constants.truncate(module_constants);
         self.metadata.truncate(module_nodes);
-        Ok(())
+        Ok(guessed_right)
     }
 }
 
@@ -249,6 +268,26 @@ impl<'a> Body<'_, 'a> {
     #[inline]
     pub fn definition(&self, operand: Value) -> Option<&Inst> {
         (operand.as_u32() < PLACEHOLDER).then(|| &self.function[operand])
+    }
+
+    /// Before LLVM 13, `atomicrmw` left its operand's type to the typed pointer. Rather than follow pointees through
+    /// every instruction, we guess where the operand comes later, and read the body again if the guess was wrong.
+    pub fn guess_type(&mut self, operand: Value) -> Type {
+        match self.definition(operand) {
+            Some(inst) => inst.ty,
+            None => *self.buffers.guesses.entry(operand.as_u32() - PLACEHOLDER).or_insert(Type::I32),
+        }
+    }
+
+    /// Whether they were all right.
+    fn correct_guesses(&mut self) -> bool {
+        let mut all_right = true;
+        for (&number, guess) in &mut self.buffers.guesses {
+            if let Some(value) = self.buffers.values[number as usize].expand() {
+                all_right &= std::mem::replace(guess, self.function.ty(value)) == *guess;
+            }
+        }
+        all_right
     }
 
     #[inline]

@@ -158,12 +158,13 @@ impl ConstantTable {
     fn finish(&mut self, index: usize, module: &mut Module) -> Result<Slot> {
         let Composite { ty, op, flags, ref operands, .. } = self.composites[index];
         let operands = operands.clone();
-        // Typed pointers leave many casts that change nothing.
-        if op == Some(Op::Bitcast) {
-            let source = self.slots[self.operand_pool[operands.start] as usize];
-            if matches!(source, Slot::Leaf(_, source_type, _) if source_type == ty) {
-                return Ok(source);
-            }
+        // Typed pointers leave many expressions that change nothing, and would hide a symbol from its users.
+        if let [source, indices @ ..] = &self.operand_pool[operands.clone()]
+            && matches!(op, Some(Op::Bitcast | Op::Gep(_)))
+            && self.leaf(*source)?.1 == ty
+            && indices.iter().all(|&index| matches!(self.leaf(index), Ok((Op::Const(0), _))))
+        {
+            return Ok(self.slots[*source as usize]);
         }
         let operands: Box<[_]> =
             operands.map(|at| self.in_module(self.operand_pool[at], module)).collect::<Result<_>>()?;

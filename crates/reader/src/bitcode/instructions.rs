@@ -257,10 +257,7 @@ impl Body<'_, '_> {
             self.typed_value(fields)?
         } else {
             let value = self.value(fields)?;
-            let Some(definition) = self.definition(value) else {
-                bail!("before LLVM 13, `atomicrmw` is not supported in a block that precedes its operand's");
-            };
-            (value, definition.ty)
+            (value, self.guess_type(value))
         };
         let [op, volatile, order, scope] = fields.array()?;
         let access = self.update_access(ty, order, scope, fields.or_zero())?;

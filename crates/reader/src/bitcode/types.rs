@@ -116,12 +116,12 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Numbers the structs that have no name, as text does.
+/// Makes up a name for each struct that has none, or one that is taken.
 fn make_names_unique(records: &mut [TypeRecord]) {
     let (mut taken, mut number) = (FxHashSet::default(), 0);
     for record in records.iter_mut().filter(|record| matches!(record.code, NAMED_STRUCT | OPAQUE)) {
         while record.name.is_empty() || !taken.insert(record.name.clone()) {
-            record.name = number.to_string();
+            record.name = format!("anon.{number}");
             number += 1;
         }
     }
