@@ -1,15 +1,28 @@
-//! Internal to warpwave: the PTX back end.
+//! Internal to warpwave: the PTX back end. `docs/ptx.md` describes its output.
 
 mod asm;
+mod abi;
+mod address_taken;
+mod byval;
+mod convention;
+mod copies;
+mod followers;
+mod global_pointers;
 mod legality;
+mod link_time;
+mod module;
 mod names;
 mod nvvm;
 mod options;
+mod pipeline;
 mod processor;
+mod select;
 mod space;
 mod syntax;
 mod unit;
 mod writer;
 
+pub use abi::describe_abi;
 pub use options::{Contract, Options};
+pub use pipeline::{Observer, PASSES, compile};
 pub use processor::{Processor, Variant};

@@ -1,6 +1,6 @@
 //! LLVM's numbers for PTX's state spaces.
 
-use warpwave_ir::{Result, bail};
+use warpwave_ir::{Global, Result, bail};
 
 pub const GENERIC: u32 = 0;
 pub const GLOBAL: u32 = 1;
@@ -24,4 +24,9 @@ pub fn qualifier(space: u32) -> Result<&'static str> {
         PARAM => ".param",
         _ => bail!("PTX has no memory in address space {space}"),
     })
+}
+
+/// The state space that holds a variable.
+pub fn home(variable: &Global) -> u32 {
+    if variable.space == GENERIC { GLOBAL } else { variable.space }
 }

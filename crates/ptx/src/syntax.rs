@@ -117,12 +117,32 @@ pub struct Address {
     pub offset: i32,
 }
 
+impl Address {
+    #[must_use]
+    pub fn plus(self, bytes: u64) -> Self {
+        Self { offset: self.offset + bytes as i32, ..self }
+    }
+}
+
+impl From<Base> for Address {
+    fn from(base: Base) -> Self {
+        Self { base, offset: 0 }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Base {
     Register(Register),
     Symbol(GlobalId),
     /// A parameter of the function being written, by its place in the signature.
     Param(u32),
+    /// The variable for an `alloca`.
+    Stack(Value),
+    /// The result of the function being written.
+    Result,
+    /// An argument of the call being written, by its place in the signature.
+    CallArgument(u32),
+    CallResult,
 }
 
 /// Pieces with commas between them.
@@ -163,11 +183,15 @@ pieces! {
         Base::Register(register) => put!(w, register),
         Base::Symbol(id) => put!(w, id),
         Base::Param(index) => put!(w, &w.unit.names[w.id], "_param_", index),
+        Base::Stack(alloca) => put!(w, "%stack", alloca.index()),
+        Base::Result => put!(w, "func_retval0"),
+        Base::CallArgument(index) => put!(w, "%argument", index),
+        Base::CallResult => put!(w, "%result"),
     };
     Address => |address, w| put!(w, '[', address.base, (address.offset != 0).then_some(('+', address.offset)), ']');
 }
 
-pub fn hexadecimal(text: &mut String, prefix: &str, bits: u64, digits: u32) {
+fn hexadecimal(text: &mut String, prefix: &str, bits: u64, digits: u32) {
     text.push_str(prefix);
     text.extend((0..digits).rev().map(|digit| char::from(b"0123456789ABCDEF"[(bits >> (4 * digit)) as usize & 15])));
 }

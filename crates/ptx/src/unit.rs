@@ -1,9 +1,11 @@
 //! What is worked out once for a module, and read by every function as it compiles.
 
-use warpwave_ir::Module;
+use cranelift_entity::SecondaryMap;
+use warpwave_ir::{Error, Global, GlobalId, Module, Result};
 
 use crate::Options;
 use crate::asm::Assemblies;
+use crate::convention::Signature;
 use crate::names::Names;
 use crate::nvvm::Intrinsics;
 
@@ -11,8 +13,25 @@ pub struct Unit<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
     pub names: Names<'a>,
-    /// From `Intrinsics::resolve`, which runs before the module is frozen. `nvvm::write_call` reads it.
     pub intrinsics: Intrinsics,
-    /// `asm::write_call` reads it.
     pub assemblies: Assemblies<'a>,
+    pub address_taken: SecondaryMap<GlobalId, bool>,
+}
+
+impl Unit<'_> {
+    pub fn signature(&self, id: GlobalId) -> Result<Signature> {
+        Signature::of_function(self.module, id, self.address_taken[id])
+    }
+}
+
+/// Says that an error is in this symbol.
+pub fn blame(global: &Global) -> impl Fn(Error) -> Error {
+    |error| error.at_origin(global.origin).inside(&global.name)
+}
+
+/// A variable that speaks to the compiler, such as `llvm.used`, and holds no data.
+pub fn is_directive(global: &Global) -> bool {
+    global.name.starts_with("llvm.")
+        || global.name.starts_with("nvvm.")
+        || global.section.as_deref() == Some("llvm.metadata")
 }

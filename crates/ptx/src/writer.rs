@@ -5,6 +5,7 @@
 //! their own order.
 
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 use warpwave_ir::{Function, GlobalId, Module, Op, Result, Type, TypeKind, Value};
 
 use crate::syntax::{Address, Base, Class, Operand, Register};
@@ -13,11 +14,15 @@ use crate::{Options, space};
 
 /// How far [`Writer::address`] looks for constant offsets, which keeps long chains linear.
 const ADDRESS_DEPTH: usize = 6;
+/// Leaves room to add an offset inside an argument.
+const MAX_OFFSET: i64 = 1 << 30;
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
     register: Option<Register>,
     used: bool,
+    /// Several instructions use the value, or one in another block does.
+    shared: bool,
 }
 
 pub struct Writer<'a> {
@@ -36,11 +41,19 @@ pub struct Writer<'a> {
     pub leaves: Vec<Value>,
     /// How many registers of each class there are.
     pub register_counts: [u32; Class::ALL.len()],
+    /// Whether `float` arithmetic flushes denormal numbers to zero.
+    pub flushes: bool,
+    /// The addresses of the `byval` parameters, each with its place in the signature.
+    pub by_value: SmallVec<[(Value, u32); 4]>,
+    /// The `alloca`s that are variables of the function, sorted.
+    pub stack_slots: Vec<Value>,
     slots: Vec<Slot>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(unit: &'a Unit<'a>, id: GlobalId, function: &'a Function) -> Self {
+        let attributes = &unit.module.function_attributes(id).function;
+        let denormals = attributes.text("denormal-fp-math-f32").or(attributes.text("denormal-fp-math"));
         Self {
             unit,
             module: unit.module,
@@ -52,6 +65,9 @@ impl<'a> Writer<'a> {
             symbols: Vec::new(),
             leaves: Vec::new(),
             register_counts: Default::default(),
+            flushes: denormals.is_some_and(|mode| mode.starts_with("preserve-sign")),
+            by_value: SmallVec::new(),
+            stack_slots: Vec::new(),
             slots: vec![Slot::default(); function.value_count()],
         }
     }
@@ -112,22 +128,43 @@ impl<'a> Writer<'a> {
         self.slots[value.index()].used
     }
 
+    pub fn mark_shared(&mut self, value: Value) {
+        self.slots[value.index()].shared = true;
+    }
+
+    /// Whether the value has one user, in its own block, so that folding it into that user computes nothing twice.
+    #[inline]
+    pub fn has_one_user(&self, value: Value) -> bool {
+        !self.slots[value.index()].shared
+    }
+
+    /// The bits of a constant, as a signed immediate; a register for anything else.
+    pub fn untyped_operand(&mut self, value: Value) -> Operand {
+        self.immediate(value).map_or_else(|| self.register(value).into(), Operand::Int)
+    }
+
+    /// The bits of a constant, sign-extended. Undefined values are zero.
+    #[inline]
+    pub fn immediate(&self, value: Value) -> Option<i64> {
+        let inst = &self.function[value];
+        let bits = match inst.op {
+            Op::Const(lane) if inst.ty.is_vector() => lane << 16 | lane,
+            Op::Const(bits) => bits,
+            Op::Undef | Op::Poison => 0,
+            _ => return None,
+        };
+        let unused = 64 - self.module.types.bits(inst.ty).clamp(1, 64);
+        Some((bits << unused) as i64 >> unused)
+    }
+
     /// An immediate for a constant integer, pointer, `float` or `double`; a register for anything else.
     #[inline]
     pub fn operand(&mut self, value: Value) -> Operand {
-        let inst = &self.function[value];
-        let bits = match inst.op {
-            Op::Const(bits) => bits,
-            Op::Undef | Op::Poison => 0,
-            _ => return self.register(value).into(),
-        };
-        match inst.ty.kind() {
-            TypeKind::Float => Operand::F32(bits as u32),
-            TypeKind::Double => Operand::F64(bits),
-            TypeKind::Int | TypeKind::Pointer if inst.ty != Type::I1 => {
-                let unused = 64 - self.module.types.bits(inst.ty).min(64);
-                Operand::Int((bits << unused) as i64 >> unused)
-            }
+        let ty = self.function.ty(value);
+        match (self.immediate(value), ty.kind()) {
+            (Some(bits), TypeKind::Float) => Operand::F32(bits as u32),
+            (Some(bits), TypeKind::Double) => Operand::F64(bits as u64),
+            (Some(bits), TypeKind::Int | TypeKind::Pointer) if ty != Type::I1 => Operand::Int(bits),
             _ => self.register(value).into(),
         }
     }
@@ -141,21 +178,37 @@ impl<'a> Writer<'a> {
     /// A pointer as the operand of an instruction on its own address space.
     pub fn address(&mut self, pointer: Value) -> Address {
         let (base, offset) = self.base_and_offset(pointer);
-        let base = match self.function.op(base) {
-            Op::Global(id) if self.function.ty(base).space() != space::GENERIC => Base::Symbol(id),
-            _ => Base::Register(self.register(base)),
-        };
-        Address { base, offset }
+        let named = self.named_base(base, self.function.ty(base).space());
+        Address { base: named.unwrap_or_else(|| Base::Register(self.register(base))), offset }
+    }
+
+    /// The variable, stack slot or parameter that a pointer points to, if it is one that lies in `space`.
+    pub fn named_base(&self, mut pointer: Value, space: u32) -> Option<Base> {
+        if self.function.op(pointer) == Op::AddrSpaceCast {
+            pointer = self.function.operand(pointer, 0);
+        }
+        match self.function.op(pointer) {
+            Op::Global(id) if self.module[id].variable().is_some() && space == space::home(&self.module[id]) => {
+                Some(Base::Symbol(id))
+            }
+            Op::Alloca(..) if space == space::LOCAL && self.stack_slots.binary_search(&pointer).is_ok() => {
+                Some(Base::Stack(pointer))
+            }
+            Op::Param(_) if space == space::PARAM => {
+                self.by_value.iter().find(|entry| entry.0 == pointer).map(|entry| Base::Param(entry.1))
+            }
+            _ => None,
+        }
     }
 
     pub fn base_and_offset(&self, pointer: Value) -> (Value, i32) {
-        let (mut base, mut offset) = (pointer, 0i32);
+        let (mut base, mut offset) = (pointer, 0);
         for _ in 0..ADDRESS_DEPTH {
             let (Op::PtrAdd, &[inner, step]) = (self.function.op(base), self.function.operands(base)) else { break };
-            let step = self.function.const_signed(step).and_then(|step| i32::try_from(step).ok());
-            let Some(sum) = step.and_then(|step| offset.checked_add(step)) else { break };
+            let sum = self.function.const_signed(step).map(|step| step.saturating_add(offset));
+            let Some(sum) = sum.filter(|sum| (-MAX_OFFSET..MAX_OFFSET).contains(sum)) else { break };
             (base, offset) = (inner, sum);
         }
-        (base, offset)
+        (base, offset as i32)
     }
 }

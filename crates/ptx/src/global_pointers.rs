@@ -1,0 +1,99 @@
+//! Says what is known about pointers to global memory. Needs and leaves canonical form.
+//!
+//! Generic pointers that come from the host, and those to generic variables, are cast to global and back, for
+//! `infer_spaces` to spread. Loads from memory that nothing writes while the kernel runs become invariant.
+
+use cranelift_entity::SecondaryMap;
+use warpwave_ir::{AttributeKind, Cfg, Effects, Flags, Function, GlobalId, Module, Op, Type, Value};
+
+use crate::followers::Followers;
+use crate::space;
+
+/// Pointers that still change after this many sweeps over the function are not worth the time.
+const MAX_SWEEPS: usize = 8;
+
+pub fn mark_global_pointers(module: &Module, id: GlobalId, function: &mut Function) {
+    mark_invariant_loads(module, id, function);
+    let mut followers = Followers::default();
+    let mut replacements = SecondaryMap::<Value, Option<Value>>::new();
+    for value in function.values() {
+        if function.ty(value) == Type::PTR && is_global(module, id, function, value) {
+            let global = followers.add(function, value, Op::AddrSpaceCast, Type::pointer(space::GLOBAL), &[value]);
+            replacements[value] = Some(followers.add(function, global, Op::AddrSpaceCast, Type::PTR, &[global]));
+        }
+    }
+    if !replacements.is_empty() {
+        for value in function.instructions().collect::<Vec<_>>() {
+            for operand in function.operands_mut(value) {
+                *operand = replacements[*operand].unwrap_or(*operand);
+            }
+        }
+        followers.place(function);
+    }
+}
+
+fn is_global(module: &Module, id: GlobalId, function: &Function, pointer: Value) -> bool {
+    let source = match function.op(pointer) {
+        Op::Global(symbol) => return module[symbol].variable().is_some(),
+        Op::IntToPtr | Op::ExtractValue => function.operand(pointer, 0),
+        _ => pointer,
+    };
+    module[id].is_kernel()
+        && match function.op(source) {
+            Op::Param(index) => !module.function_attributes(id).param(index as usize).has(AttributeKind::ByVal),
+            Op::Load(_) => function.ty(function.operand(source, 0)).space() == space::PARAM,
+            _ => false,
+        }
+}
+
+/// Takes every derived pointer for read-only, then strikes off those with a source that is not.
+fn mark_invariant_loads(module: &Module, id: GlobalId, function: &mut Function) {
+    let mut read_only = SecondaryMap::<Value, bool>::new();
+    for leaf in function.values().filter(|&value| is_read_only_leaf(module, id, function.op(value))) {
+        read_only[leaf] = true;
+    }
+    if read_only.is_empty() {
+        return;
+    }
+    let cfg = Cfg::new(function);
+    let order = cfg.order().iter().flat_map(|&block| &function.blocks[block]).copied();
+    let mut derived: Vec<Value> = order.filter(|&value| !sources(function, value).is_empty()).collect();
+    derived.iter().for_each(|&value| read_only[value] = true);
+    let settled = (0..MAX_SWEEPS).any(|_| {
+        let before = derived.len();
+        derived.retain(|&value| {
+            read_only[value] = sources(function, value).iter().all(|&source| read_only[source]);
+            read_only[value]
+        });
+        derived.len() == before
+    });
+    for value in function.values().filter(|_| settled) {
+        if matches!(function.op(value), Op::Load(_)) && read_only[function.operand(value, 0)] {
+            function[value].flags |= Flags::INVARIANT;
+        }
+    }
+}
+
+fn is_read_only_leaf(module: &Module, id: GlobalId, leaf: Op) -> bool {
+    match leaf {
+        Op::Global(symbol) => module[symbol].variable().is_some_and(|variable| variable.constant),
+        Op::Param(index) if module[id].is_kernel() => {
+            let attributes = module.function_attributes(id);
+            let has = |kind| attributes.param(index as usize).has(kind);
+            let reads = has(AttributeKind::ReadOnly) || !attributes.function.effects().contains(Effects::WRITE);
+            has(AttributeKind::NoAlias) && reads
+        }
+        _ => false,
+    }
+}
+
+/// The pointers that a pointer is derived from.
+fn sources(function: &Function, value: Value) -> &[Value] {
+    match function.op(value) {
+        _ if !function.ty(value).is_pointer() => &[],
+        Op::PtrAdd | Op::AddrSpaceCast => &function.operands(value)[..1],
+        Op::Select => &function.operands(value)[1..],
+        Op::Phi(_) => function.operands(value),
+        _ => &[],
+    }
+}

@@ -1,0 +1,280 @@
+//! Integer arithmetic, logic and comparisons.
+
+use warpwave_ir::{IntPredicate, Intrinsic, Op, Result, Type, Value};
+
+use super::registers::{pack_into, resize, resize_into};
+use super::{matching, operands, unsupported, with_constant};
+use crate::syntax::{Braces, Class, Operand, Register, emit};
+use crate::writer::Writer;
+
+pub fn binary(w: &mut Writer, value: Value, op: Op) {
+    let [left, right] = operands(w, value);
+    let class = w.class(value);
+    let folded = match op {
+        _ if class == Class::Pred => return logic(w, value, op),
+        Op::Add => add_with_carry(w, value, op).or_else(|| multiply_add(w, value)),
+        Op::Sub => add_with_carry(w, value, op),
+        Op::Mul | Op::Shl => {
+            wide_product(w, value).map(|(ty, x, y)| emit!(w, "mul.wide", ty; value, x, y.operand(w)))
+        }
+        Op::And => unsigned_field(w, value),
+        Op::AShr => signed_field(w, value),
+        Op::Or => join_halves(w, value, left, right).or_else(|| join_halves(w, value, right, left)),
+        Op::Xor if w.immediate(right) == Some(-1) => Some(emit!(w, "not", class; value, left)),
+        _ => None,
+    };
+    if folded.is_some() {
+        return;
+    }
+    let (signed, unsigned) = (class.integer(true), class.integer(false));
+    let (opcode, ty) = match op {
+        Op::Add => ("add", signed),
+        Op::Sub if w.immediate(left) == Some(0) => return emit!(w, "neg", signed; value, right),
+        Op::Sub => ("sub", signed),
+        Op::Mul => ("mul.lo", signed),
+        Op::UDiv => ("div", unsigned),
+        Op::SDiv => ("div", signed),
+        Op::URem => ("rem", unsigned),
+        Op::SRem => ("rem", signed),
+        Op::Shl => ("shl", class.untyped()),
+        Op::LShr => ("shr", unsigned),
+        Op::AShr => ("shr", signed),
+        _ => (op.keyword(), class.untyped()),
+    };
+    let right = if matches!(op, Op::Shl | Op::LShr | Op::AShr) { shift_amount(w, right) } else { w.operand(right) };
+    emit!(w, opcode, ty; value, left, right);
+}
+
+/// On one bit, the only defined divisor is 1 and the only defined shift is by 0.
+fn logic(w: &mut Writer, value: Value, op: Op) {
+    let [left, right] = operands(w, value);
+    match op {
+        Op::Xor if w.immediate(right) == Some(-1) => emit!(w, "not.pred"; value, left),
+        Op::Xor | Op::Add | Op::Sub => emit!(w, "xor.pred"; value, left, right),
+        Op::And | Op::Mul => emit!(w, "and.pred"; value, left, right),
+        Op::Or => emit!(w, "or.pred"; value, left, right),
+        Op::URem | Op::SRem => emit!(w, "mov.pred"; value, 0),
+        _ => emit!(w, "mov.pred"; value, left),
+    }
+}
+
+/// Shifts of every width count in 32 bits.
+fn shift_amount(w: &mut Writer, amount: Value) -> Operand {
+    if let Some(constant) = w.immediate(amount) {
+        return Operand::Int(constant & 0xFF);
+    }
+    let narrow = matching(w, amount, Op::ZExt).map_or(amount, |[source]| source);
+    let register = w.register(narrow);
+    resize(w, register, Class::B32, false).into()
+}
+
+/// A factor of half the product's width.
+#[derive(Clone, Copy)]
+enum Factor {
+    Value(Value),
+    Constant(i64),
+}
+
+impl Factor {
+    fn operand(self, w: &mut Writer) -> Operand {
+        match self {
+            Self::Value(value) => w.operand(value),
+            Self::Constant(number) => Operand::Int(number),
+        }
+    }
+}
+
+/// The type and the factors of a 64-bit product of 32-bit numbers.
+fn wide_product(w: &Writer, value: Value) -> Option<(&'static str, Value, Factor)> {
+    let function = w.function;
+    let op = function.op(value);
+    if function.ty(value) != Type::I64 || !matches!(op, Op::Mul | Op::Shl) {
+        return None;
+    }
+    let [left, right] = operands(w, value);
+    let extension = Some(function.op(left)).filter(|op| matches!(op, Op::SExt | Op::ZExt))?;
+    let narrow = |wide| matching(w, wide, extension).map(|[x]| x).filter(|&x| function.ty(x) == Type::I32);
+    let signed = extension == Op::SExt;
+    let constant = match (op, w.immediate(right)) {
+        (Op::Mul, None) => return Some((Class::B32.integer(signed), narrow(left)?, Factor::Value(narrow(right)?))),
+        (Op::Mul, Some(factor)) => factor,
+        (_, Some(amount @ 0..32)) => 1 << amount,
+        _ => return None,
+    };
+    let fits = if signed { i32::try_from(constant).is_ok() } else { u32::try_from(constant).is_ok() };
+    fits.then_some((Class::B32.integer(signed), narrow(left)?, Factor::Constant(constant)))
+}
+
+fn multiply_add(w: &mut Writer, value: Value) -> Option<()> {
+    let [left, right] = operands(w, value);
+    for (product, addend) in [(right, left), (left, right)] {
+        if !w.has_one_user(product) {
+            continue;
+        }
+        if let Some((ty, x, y)) = wide_product(w, product) {
+            return Some(emit!(w, "mad.wide", ty; value, x, y.operand(w), addend));
+        }
+        if let Some([x, y]) = matching(w, product, Op::Mul) {
+            return Some(emit!(w, "mad.lo", w.class(value).integer(true); value, x, y, addend));
+        }
+    }
+    None
+}
+
+/// Matches `high + zext(x + y < x)` and `high - zext(x - y > x)`: the upper limb of a sum or a difference.
+fn add_with_carry(w: &mut Writer, value: Value, op: Op) -> Option<()> {
+    let [high, carry] = operands(w, value);
+    let [wrapped] = matching(w, carry, Op::ZExt)?;
+    let wraps = if op == Op::Add { IntPredicate::Ult } else { IntPredicate::Ugt };
+    let [low, first] = matching(w, wrapped, Op::ICmp(wraps))?;
+    let [x, y] = matching(w, low, op)?;
+    let class = w.class(value);
+    if first != x && (op, first) != (Op::Add, y) || w.class(low) != class || class == Class::B16 {
+        return None;
+    }
+    w.options.has(20, 43).then_some(())?;
+    let ty = class.integer(false);
+    emit!(w, op.keyword(), ".cc", ty; w.temporary(class), x, y);
+    match matching(w, high, op).filter(|_| w.has_one_user(high)) {
+        Some([x, y]) => emit!(w, op.keyword(), 'c', ty; value, x, y),
+        None => emit!(w, op.keyword(), 'c', ty; value, high, 0),
+    }
+    Some(())
+}
+
+/// Matches `x >> start & mask`.
+fn unsigned_field(w: &mut Writer, value: Value) -> Option<()> {
+    let (shifted, mask) = with_constant(w, value, Op::And)?;
+    let (source, start) = with_constant(w, shifted, Op::LShr)?;
+    let is_field = mask.wrapping_add(1).is_power_of_two() && start < 32;
+    (is_field && w.class(value) == Class::B32 && w.has_one_user(shifted))
+        .then(|| emit!(w, "bfe.u32"; value, source, start, mask.count_ones()))
+}
+
+/// Matches `x << up >> down`.
+fn signed_field(w: &mut Writer, value: Value) -> Option<()> {
+    let (shifted, down) = with_constant(w, value, Op::AShr)?;
+    let (source, up) = with_constant(w, shifted, Op::Shl)?;
+    let class = w.class(value);
+    let (ty, length) = (class.integer(true), u64::from(class.bits()).checked_sub(down)?);
+    match (down.checked_sub(up)?, length) {
+        (0, 8 | 16 | 32) => Some(emit!(w, "cvt", ty, ".s", length; value, w.register(source))),
+        (start, _) => (class == Class::B32).then(|| emit!(w, "bfe", ty; value, source, start, length)),
+    }
+}
+
+/// Matches `zext(low) | extend(high) << half`.
+fn join_halves(w: &mut Writer, value: Value, low: Value, high: Value) -> Option<()> {
+    let half = w.class(value).bits() / 2;
+    let [low] = matching(w, low, Op::ZExt)?;
+    let (high, shift) = with_constant(w, high, Op::Shl)?;
+    let [high] = matching(w, high, Op::ZExt).or(matching(w, high, Op::SExt))?;
+    (shift == half.into() && w.class(low).bits() == half && w.class(high).bits() == half).then(|| {
+        let whole = w.register(value);
+        pack_into(w, whole, &[low, high]);
+    })
+}
+
+pub fn compare(w: &mut Writer, value: Value, predicate: IntPredicate) {
+    let signed = predicate.is_signed();
+    let relation = &predicate.keyword()[predicate.keyword().len() - 2..];
+    let [left, right] = operands(w, value);
+    let class = w.class(left);
+    if class != Class::Pred {
+        return emit!(w, "setp.", relation, class.integer(signed); value, left, right);
+    }
+    let [left, right] = [left, right].map(|bit| {
+        let bit = w.register(bit);
+        resize(w, bit, Class::B32, signed)
+    });
+    emit!(w, "setp.", relation, Class::B32.integer(signed); value, left, right);
+}
+
+pub fn intrinsic(w: &mut Writer, value: Value, intrinsic: Intrinsic) -> Result<()> {
+    use Intrinsic::*;
+    let class = w.class(value);
+    let [first] = operands(w, value);
+    let (opcode, signed) = match intrinsic {
+        SMax | UMax => ("max", intrinsic == SMax),
+        SMin | UMin => ("min", intrinsic == SMin),
+        SMulHigh | UMulHigh => ("mul.hi", intrinsic == SMulHigh),
+        SAddSat => ("add.sat", true),
+        SSubSat => ("sub.sat", true),
+        Abs => return Ok(emit!(w, "abs", class.integer(true); value, first)),
+        BitReverse => return Ok(emit!(w, "brev", class; value, first)),
+        Ctpop | Ctlz | Cttz => return Ok(count_bits(w, value, intrinsic)),
+        ByteSwap => return Ok(swap_bytes(w, value)),
+        Fshl | Fshr => return Ok(funnel_shift(w, value, intrinsic == Fshl)),
+        _ => return Err(unsupported(w, value)),
+    };
+    emit!(w, opcode, class.integer(signed); value, first, w.function.operand(value, 1));
+    Ok(())
+}
+
+fn count_bits(w: &mut Writer, value: Value, intrinsic: Intrinsic) {
+    let (target, mut source) = (w.register(value), w.register(w.function.operand(value, 0)));
+    if intrinsic == Intrinsic::Cttz {
+        let reversed = w.temporary(source.class);
+        emit!(w, "brev", source.class; reversed, source);
+        source = reversed;
+    }
+    let count = if target.class == Class::B32 { target } else { w.temporary(Class::B32) };
+    emit!(w, if intrinsic == Intrinsic::Ctpop { "popc" } else { "clz" }, source.class; count, source);
+    if count != target {
+        resize_into(w, target, count, false);
+    }
+}
+
+/// The words of a 64-bit value, the lower first.
+fn words(w: &mut Writer, value: Value) -> [Register; 2] {
+    let words = [(); 2].map(|()| w.temporary(Class::B32));
+    emit!(w, "mov.b64"; Braces(words), w.register(value));
+    words
+}
+
+fn swap_bytes(w: &mut Writer, value: Value) {
+    const REVERSED: &str = "0x0123";
+    let [source] = operands(w, value);
+    if w.class(value) == Class::B32 {
+        return emit!(w, "prmt.b32"; value, source, 0, REVERSED);
+    }
+    let [high, low] = words(w, source).map(|word| {
+        let swapped = w.temporary(Class::B32);
+        emit!(w, "prmt.b32"; swapped, word, 0, REVERSED);
+        swapped
+    });
+    emit!(w, "mov.b64"; value, Braces([low, high]));
+}
+
+/// On 64 bits, bit 5 of the amount picks three of the four words, and each neighbouring pair gives a word.
+fn funnel_shift(w: &mut Writer, value: Value, left: bool) {
+    let opcode = if left { "shf.l.wrap.b32" } else { "shf.r.wrap.b32" };
+    let [high, low, amount] = operands(w, value);
+    if w.class(value) == Class::B32 {
+        return emit!(w, opcode; value, low, high, amount);
+    }
+    let amount = shift_amount(w, amount);
+    let ([a, b], [c, d]) = (words(w, low), words(w, high));
+    let (near, far) = if left { ([b, c, d], [a, b, c]) } else { ([a, b, c], [b, c, d]) };
+    let window = match amount {
+        Operand::Int(amount) if amount & 32 == 0 => near,
+        Operand::Int(_) => far,
+        _ => {
+            let (bit, is_near) = (w.temporary(Class::B32), w.temporary(Class::Pred));
+            emit!(w, "and.b32"; bit, amount, 32);
+            emit!(w, "setp.eq.b32"; is_near, bit, 0);
+            [0, 1, 2].map(|index| {
+                let word = w.temporary(Class::B32);
+                emit!(w, "selp.b32"; word, near[index], far[index], is_near);
+                word
+            })
+        }
+    };
+    let amount = if let Operand::Int(amount) = amount { Operand::Int(amount & 31) } else { amount };
+    let halves = [0, 1].map(|index| {
+        let half = w.temporary(Class::B32);
+        emit!(w, opcode; half, window[index], window[index + 1], amount);
+        half
+    });
+    emit!(w, "mov.b64"; value, Braces(halves));
+}

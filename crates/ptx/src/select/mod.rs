@@ -1,0 +1,173 @@
+//! Selects and writes the PTX of a function in legal form.
+//!
+//! A sweep forwards numbers the registers and finds the values with one user. A sweep backwards writes each
+//! instruction whose result has been used, and the pieces of text are then put in order.
+
+mod atomic;
+mod call;
+mod cast;
+mod control;
+mod float;
+mod integer;
+mod memory;
+mod params;
+mod pointer;
+mod registers;
+
+use cranelift_entity::EntityRef;
+use warpwave_ir::{Block, Cfg, Error, Function, GlobalId, Intrinsic, Op, Result, Value, bail};
+
+use self::control::Edges;
+use crate::syntax::{Class, emit, put};
+use crate::unit::Unit;
+use crate::writer::Writer;
+
+/// What stands between a function's braces.
+pub struct Body {
+    pub id: GlobalId,
+    pub text: String,
+    /// The PTX version that the text needs.
+    pub version: u32,
+    /// The symbols that the text names.
+    pub symbols: Vec<GlobalId>,
+}
+
+pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
+    let signature = unit.signature(id)?;
+    let cfg = Cfg::new(function);
+    let w = &mut Writer::new(unit, id, function);
+    let params = params::lay_out(w, &signature)?;
+    pointer::find_stack_slots(w);
+    survey(w, &cfg);
+
+    let mut edges = Edges::new(function, &cfg);
+    let mut starts = Vec::with_capacity(function.value_count());
+    // The error met last is the function's first.
+    let mut outcome = Ok(());
+    for &block in cfg.order().iter().rev() {
+        for &value in function.blocks[block].iter().rev() {
+            starts.push(w.text.len());
+            let written = match function.op(value) {
+                Op::Return => params::write_return(w, &signature.result, value),
+                Op::Phi(_) | Op::Jump(_) | Op::Branch(_) => Ok(edges.write(w, block, value)),
+                _ => instruction(w, value),
+            };
+            outcome = written.map_err(|error| error.at(function[value].site)).and(outcome);
+        }
+        starts.push(w.text.len());
+        control::label(w, &cfg, block);
+    }
+    starts.push(w.text.len());
+    params::load_params(w, &params)?;
+    for leaf in std::mem::take(&mut w.leaves) {
+        pointer::fill_leaf(w, leaf)?;
+    }
+    starts.push(w.text.len());
+    declare_registers(w);
+    outcome?;
+
+    let mut text = String::with_capacity(w.text.len());
+    starts.iter().rfold(w.text.len(), |end, &start| {
+        text.push_str(&w.text[start..end]);
+        start
+    });
+    Ok(Body { id, text, version: w.version, symbols: std::mem::take(&mut w.symbols) })
+}
+
+fn survey(w: &mut Writer, cfg: &Cfg) {
+    let function = w.function;
+    // The block in which a value may still get its one user.
+    let mut unused_in: Vec<Option<Block>> = vec![None; function.value_count()];
+    for &param in &function.params {
+        w.assign(param);
+    }
+    for &block in cfg.order() {
+        for &value in &function.blocks[block] {
+            for &operand in function.operands(value) {
+                if unused_in[operand.index()].take() != Some(block) {
+                    w.mark_shared(operand);
+                }
+            }
+            unused_in[value.index()] = Some(block);
+            match cast::same_bits(w, value) {
+                Some(source) => w.share_register(value, source),
+                None => function.parts(value).for_each(|part| _ = w.assign(part)),
+            }
+        }
+    }
+}
+
+fn declare_registers(w: &mut Writer) {
+    pointer::declare_stack_slots(w);
+    for (class, count) in Class::ALL.into_iter().zip(w.register_counts).filter(|&(_, count)| count > 0) {
+        emit!(w, ".reg ", class; (class.prefix(), '<', (count + 1, '>')));
+    }
+    put!(w, '\n');
+}
+
+fn instruction(w: &mut Writer, value: Value) -> Result<()> {
+    let op = w.function.op(value);
+    match op {
+        Op::Load(access) => return memory::load(w, value, access),
+        Op::Store(access) => return memory::store(w, value, access),
+        Op::AtomicRmw(operation, access) => return atomic::modify(w, value, operation, access),
+        Op::CmpXchg(access, on_failure) => return atomic::compare_and_swap(w, value, access, on_failure),
+        Op::Fence(ordering, scope) => return atomic::fence(w, ordering, scope),
+        Op::Call(site) => return call::call(w, value, site),
+        Op::Intrinsic(intrinsic) if !intrinsic.effects().is_empty() => return control::intrinsic(w, value, intrinsic),
+        // Without an end, ptxas would see an edge to the next block and might misplace a reconvergence.
+        Op::Unreachable => emit!(w, "exit"),
+        _ if !w.is_used(value) => {}
+        _ if let Some(source) = cast::same_bits(w, value) => _ = w.register(source),
+        Op::Alloca(_, align) => return pointer::alloca(w, value, align),
+        Op::AddrSpaceCast => return pointer::change_space(w, value),
+        Op::PtrAdd => integer::binary(w, value, Op::Add),
+        Op::ICmp(predicate) => integer::compare(w, value, predicate),
+        Op::FCmp(predicate) => float::compare(w, value, predicate),
+        Op::Select => registers::select(w, value),
+        Op::BuildVector => cast::build_pair(w, value),
+        Op::ExtractElement => cast::extract_lane(w, value),
+        Op::FAdd | Op::FSub | Op::FMul => float::arithmetic(w, value),
+        Op::FDiv => float::divide(w, value),
+        Op::FNeg => float::change_sign(w, value, false),
+        Op::Intrinsic(intrinsic) => return pure_intrinsic(w, value, intrinsic),
+        _ if op.is_int_binary() => integer::binary(w, value, op),
+        _ if op.is_cast() => cast::cast(w, value),
+        _ => return Err(unsupported(w, value)),
+    }
+    Ok(())
+}
+
+fn pure_intrinsic(w: &mut Writer, value: Value, intrinsic: Intrinsic) -> Result<()> {
+    match w.function.operands(value).first().map(|&first| w.function.ty(first).element()) {
+        Some(ty) if ty.is_float() => float::intrinsic(w, value, intrinsic),
+        Some(_) => integer::intrinsic(w, value, intrinsic),
+        None => bail!("{} has no operands", intrinsic.name()),
+    }
+}
+
+#[cold]
+fn unsupported(w: &Writer, value: Value) -> Error {
+    let inst = &w.function[value];
+    Error::new(format!("PTX has no instruction for `{}` of type {:?}", inst.op.keyword(), inst.ty))
+}
+
+/// An instruction's first operands.
+#[inline]
+fn operands<const N: usize>(w: &Writer, value: Value) -> [Value; N] {
+    let operands = w.function.operands(value);
+    std::array::from_fn(|index| operands[index])
+}
+
+/// The operands of `value`, if it is an `op`.
+#[inline]
+fn matching<const N: usize>(w: &Writer, value: Value, op: Op) -> Option<[Value; N]> {
+    (w.function.op(value) == op).then(|| operands(w, value))
+}
+
+/// The left operand and the constant right one of `value`, if it is such an `op`.
+#[inline]
+fn with_constant(w: &Writer, value: Value, op: Op) -> Option<(Value, u64)> {
+    let [left, right] = matching(w, value, op)?;
+    Some((left, w.function.const_bits(right)?))
+}
