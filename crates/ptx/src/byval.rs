@@ -5,9 +5,7 @@
 //! Any other parameter is copied to the stack.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{
-    AttributeKind, AttributeSet, Cfg, Function, GlobalId, Intrinsic, Module, Op, Ordering, Type, Value,
-};
+use warpwave_ir::{AttributeKind, AttributeSet, Cfg, Function, GlobalId, Intrinsic, Module, Op, Ordering, Type, Value};
 
 use crate::followers::Followers;
 use crate::{Options, space};
@@ -51,7 +49,8 @@ pub fn lower_byval(module: &Module, options: &Options, id: GlobalId, function: &
             *operand = copies[*operand].unwrap_or(*operand);
         }
         if let (Op::PtrAdd, &[base, offset]) = (function.op(value), function.operands(value)) {
-            twins[value] = twins[base].map(|base| followers.add(function, value, Op::PtrAdd, IN_PARAMS, &[base, offset]));
+            twins[value] =
+                twins[base].map(|base| followers.add(function, value, Op::PtrAdd, IN_PARAMS, &[base, offset]));
         } else if let Some(index) = read_operand(function, value) {
             let address = &mut function.operands_mut(value)[index];
             *address = twins[*address].unwrap_or(*address);

@@ -1,8 +1,8 @@
 //! Internal to warpwave: the PTX back end. `docs/ptx.md` describes its output.
 
-mod asm;
 mod abi;
 mod address_taken;
+mod asm;
 mod byval;
 mod convention;
 mod copies;

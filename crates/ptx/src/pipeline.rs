@@ -10,12 +10,12 @@ use warpwave_lower::{canonicalize, expand, infer_spaces, remove_dead, separate_o
 use crate::Options;
 use crate::address_taken::find_address_taken;
 use crate::asm::Assemblies;
-use crate::names::Names;
-use crate::nvvm::Intrinsics;
 use crate::byval::lower_byval;
 use crate::copies::copy_functions;
 use crate::global_pointers::mark_global_pointers;
 use crate::module::write_module;
+use crate::names::Names;
+use crate::nvvm::Intrinsics;
 use crate::select::{Body, select};
 use crate::unit::{Unit, blame};
 
@@ -23,7 +23,18 @@ use crate::unit::{Unit, blame};
 pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, &Function) + Sync);
 
 /// The names of the passes, in order.
-pub const PASSES: &[&str] = &["canonicalize", "byval", "global-pointers", "infer-spaces", "expand", "split", "simplify", "addresses", "vectorize", "remove-dead"];
+pub const PASSES: &[&str] = &[
+    "canonicalize",
+    "byval",
+    "global-pointers",
+    "infer-spaces",
+    "expand",
+    "split",
+    "simplify",
+    "addresses",
+    "vectorize",
+    "remove-dead",
+];
 
 /// With less work than this, a thread costs more to start than it saves.
 const VALUES_PER_THREAD: usize = 2000;

@@ -1,6 +1,6 @@
 //! Inline PTX.
 //!
-//! The text and the constraints of each piece of assembly are read once, when its first call is written. A call binds
+//! The text and the constraints of each piece of assembly are read once for the whole module. A call binds
 //! each operand to a register, a constant or an address, writes the text, and moves the outputs that are not yet where
 //! they belong.
 
@@ -9,11 +9,10 @@ mod packing;
 mod template;
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use warpwave_ir::{AsmId, AttributeKind, Call, Compound, GlobalId, Module, Op, Result, Type, Value, bail};
+use warpwave_ir::{AsmId, AttributeKind, Call, Compound, GlobalId, InlineAsm, Module, Op, Result, Type, Value, bail};
 use warpwave_lower::{Part, is_register, parts_of};
 
 use self::constraints::Constraint;
@@ -29,23 +28,19 @@ struct Parsed<'a> {
 }
 
 /// The inline assembly of a module.
-pub struct Assemblies<'a> {
-    module: &'a Module,
-    parsed: Vec<OnceLock<Result<Parsed<'a>>>>,
-}
+pub struct Assemblies<'a>(Vec<Result<Parsed<'a>>>);
 
 impl<'a> Assemblies<'a> {
     pub fn new(module: &'a Module) -> Self {
-        Self { module, parsed: module.inline_asm.keys().map(|_| OnceLock::new()).collect() }
-    }
-
-    fn get(&self, id: AsmId) -> Result<&Parsed<'a>> {
-        let asm = &self.module.inline_asm[id];
-        let parse = || {
+        let parse = |asm: &'a InlineAsm| {
             let constraints = constraints::parse(&asm.constraints)?;
             Ok(Parsed { fragments: template::parse(&asm.text, constraints.len())?, constraints })
         };
-        self.parsed[id.index()].get_or_init(parse).as_ref().map_err(Clone::clone)
+        Self(module.inline_asm.values().map(parse).collect())
+    }
+
+    fn get(&self, id: AsmId) -> Result<&Parsed<'a>> {
+        self.0[id.index()].as_ref().map_err(Clone::clone)
     }
 }
 

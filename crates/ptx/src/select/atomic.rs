@@ -159,7 +159,8 @@ fn write(
     let order = Order::new(w, access.ordering, access.scope, true, true)?;
     let qualifiers = (order.semantics, order.scope, qualifier(w, space)?);
     let sources = Commas(sources.iter().copied());
-    let reduces = !matches!(opcode.0, ".exch" | ".cas") && matches!(access.ordering, Ordering::Monotonic | Ordering::Release);
+    let reduces =
+        !matches!(opcode.0, ".exch" | ".cas") && matches!(access.ordering, Ordering::Monotonic | Ordering::Release);
     order.write_before(w);
     if opcode.1 == ".b128" {
         w.require("an atomic operation on 128 bits", 90, if order.scope == ".sys" { 84 } else { 83 })?;

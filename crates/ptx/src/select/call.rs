@@ -91,7 +91,8 @@ fn copy_argument(w: &mut Writer, to: Base, slot: &Slot, pointer: Value, align: A
     while offset < slot.size {
         let bytes = widest.min(1 << (slot.size - offset).ilog2());
         let bits = 8 * bytes.min(4) as u32;
-        let words: SmallVec<[Register; 4]> = (0..bytes.div_ceil(4)).map(|_| w.temporary(Class::holding(bits))).collect();
+        let words: SmallVec<[Register; 4]> =
+            (0..bytes.div_ceil(4)).map(|_| w.temporary(Class::holding(bits))).collect();
         emit!(w, "ld", space, shape(words.len(), 'b', bits); Data(&words), from.plus(offset));
         emit!(w, "st.param", shape(words.len(), 'b', bits); Address::from(to).plus(offset), Data(&words));
         offset += bytes;

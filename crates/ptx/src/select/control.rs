@@ -83,7 +83,8 @@ fn branch(w: &mut Writer, mut condition: Value, [mut if_true, mut if_false]: [Bl
     if if_true == if_false {
         return if_true;
     }
-    let (guard, taken, other) = if Some(if_true) == next { ("@!", if_false, if_true) } else { ("@", if_true, if_false) };
+    let (guard, taken, other) =
+        if Some(if_true) == next { ("@!", if_false, if_true) } else { ("@", if_true, if_false) };
     emit!(w, guard, condition, " bra"; taken);
     other
 }

@@ -14,9 +14,7 @@ pub fn binary(w: &mut Writer, value: Value, op: Op) {
         _ if class == Class::Pred => return logic(w, value, op),
         Op::Add => add_with_carry(w, value, op).or_else(|| multiply_add(w, value)),
         Op::Sub => add_with_carry(w, value, op),
-        Op::Mul | Op::Shl => {
-            wide_product(w, value).map(|(ty, x, y)| emit!(w, "mul.wide", ty; value, x, y.operand(w)))
-        }
+        Op::Mul | Op::Shl => wide_product(w, value).map(|(ty, x, y)| emit!(w, "mul.wide", ty; value, x, y.operand(w))),
         Op::And => unsigned_field(w, value),
         Op::AShr => signed_field(w, value),
         Op::Or => join_halves(w, value, left, right).or_else(|| join_halves(w, value, right, left)),

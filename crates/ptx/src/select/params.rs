@@ -119,7 +119,8 @@ impl Binding<'_> {
 
     /// For each byte that a part lies in: its offset, where the part's bits start in it and in the part, and their count.
     fn fragments(&self, index: usize) -> impl Iterator<Item = [u64; 4]> {
-        let (start, end) = (self.parts[index].bit_offset, self.parts[index].bit_offset + u64::from(self.parts[index].bits));
+        let (start, end) =
+            (self.parts[index].bit_offset, self.parts[index].bit_offset + u64::from(self.parts[index].bits));
         (start / 8..end.div_ceil(8)).map(move |byte| {
             let (low, high) = (start.max(8 * byte), end.min(8 * byte + 8));
             [byte, low % 8, low - start, high - low]
