@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use warpwave_ir::{
-    Attribute, AttributeKind, AttributeSet, Compound, Constant, ConstantKind, Effects, Scope, ScopeId, SourceMap, Type,
-    Types,
+    Attribute, AttributeKind, AttributeSet, Compound, ConstId, Constant, ConstantKind, Effects, Module, Op, Scope,
+    ScopeId, SourceMap, Type, Types,
 };
 
 pub const NONE: Effects = Effects::empty();
@@ -83,6 +83,13 @@ pub fn data_shape(types: &Types, ty: Type) -> Option<(usize, u64)> {
         _ => return None,
     };
     matches!(element.width(), 8 | 16 | 32 | 64).then(|| (element.width() as usize / 8, len))
+}
+
+/// Whether an expression only repeats its first operand. Typed pointers leave many such, which would hide a symbol
+/// from a call or an annotation.
+pub fn is_first_operand(module: &Module, op: Op, ty: Type, operands: &[ConstId]) -> bool {
+    let (Op::Bitcast | Op::Gep(_), [first, indices @ ..]) = (op, operands) else { return false };
+    module[*first].ty == ty && indices.iter().all(|&index| module[index].kind == ConstantKind::Bits(0))
 }
 
 /// The scope of a lexical block that lies inside `outer`, but in another file.

@@ -89,10 +89,11 @@ fn old_memory(number: u64) -> Option<Attribute> {
 }
 
 /// Two bits for each kind of memory. Before LLVM 21 there were three kinds, with all other memory in `errno`'s place.
+/// The kinds that follow these belong to other targets.
 fn memory(field: u64) -> Attribute {
-    let [arguments, inaccessible, errno, other, target_0, target_1] =
+    let [arguments, inaccessible, errno, other] =
         std::array::from_fn(|index| Effects::from_bits_truncate((field >> (2 * index)) as u8) & ANY);
-    Attribute::Memory { arguments, inaccessible: inaccessible | target_0 | target_1, other: errno | other }
+    Attribute::Memory { arguments, inaccessible, other: errno | other }
 }
 
 /// Before LLVM 12, these took their type from the pointer that they stood on.

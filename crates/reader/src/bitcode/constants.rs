@@ -157,17 +157,12 @@ impl ConstantTable {
 
     fn finish(&mut self, index: usize, module: &mut Module) -> Result<Slot> {
         let Composite { ty, op, flags, ref operands, .. } = self.composites[index];
-        let operands = operands.clone();
-        // Typed pointers leave many expressions that change nothing, and would hide a symbol from its users.
-        if let [source, indices @ ..] = &self.operand_pool[operands.clone()]
-            && matches!(op, Some(Op::Bitcast | Op::Gep(_)))
-            && self.leaf(*source)?.1 == ty
-            && indices.iter().all(|&index| matches!(self.leaf(index), Ok((Op::Const(0), _))))
-        {
-            return Ok(self.slots[*source as usize]);
+        let positions = operands.clone();
+        let operands = positions.clone().map(|position| self.in_module(self.operand_pool[position], module));
+        let operands: Box<[_]> = operands.collect::<Result<_>>()?;
+        if op.is_some_and(|op| normal::is_first_operand(module, op, ty, &operands)) {
+            return Ok(self.slots[self.operand_pool[positions.start] as usize]);
         }
-        let operands: Box<[_]> =
-            operands.map(|at| self.in_module(self.operand_pool[at], module)).collect::<Result<_>>()?;
         let kind = match op {
             Some(op) => ConstantKind::Expr { op, flags, operands },
             None => aggregate(module, ty, operands)?,

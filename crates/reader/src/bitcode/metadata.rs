@@ -134,6 +134,7 @@ impl<'a> Reader<'a> {
             OLD_STRING => Node::String(fields.0.iter().map(|&field| field as u8).collect()),
             VALUE => Node::Value(fields.array::<2>()?[1]),
             TUPLE | DISTINCT_TUPLE => {
+                self.spend(size_of_val(fields.0))?;
                 let pool = &mut self.metadata.item_pool;
                 pool.extend_from_slice(fields.0);
                 Node::Tuple { items: pool.len() - fields.0.len()..pool.len(), distinct: record.code == DISTINCT_TUPLE }

@@ -17,7 +17,7 @@ const FIRST_ABBREVIATION: u64 = 4;
 
 const MAX_WIDTH: u64 = 32;
 /// Literals take no room in a record, so without a limit a small input could stand for any amount of work.
-const MAX_ABBREVIATION_LEN: u64 = 128;
+const MAX_ABBREVIATION_LEN: u64 = 64;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// How many bits a refill gives, wherever in a byte it starts.

@@ -194,8 +194,7 @@ impl Parser<'_> {
         } else {
             self.result_type(op, &types, &indices, position)?
         };
-        // Casts between typed pointers, which would hide the symbol from a call or an annotation.
-        if op == Op::Bitcast && types == [ty] {
+        if normal::is_first_operand(&self.module, op, ty, &operands) {
             return Ok(self.module[operands[0]].clone());
         }
         operands.extend(indices.iter().map(|&index| self.intern_constant(Type::I32, ConstantKind::Bits(index.into()))));
