@@ -43,10 +43,10 @@ impl Splitter<'_> {
     pub(super) fn select_whole(&mut self, inst: &Inst, operands: &[Value]) -> Result<Values> {
         let condition = self.first_part(operands[0])?;
         let (if_true, if_false) = (self.parts(operands[1])?, self.parts(operands[2])?);
-        self.select_parts(*inst, condition, &if_true, &if_false)
+        self.select_parts(inst.flags, condition, &if_true, &if_false)
     }
 
-    pub(super) fn has_one_use(&mut self, old: Value) -> bool {
+    fn has_one_use(&mut self, old: Value) -> bool {
         if self.use_counts.is_empty() {
             self.use_counts = vec![0; self.old.value_count()];
             for operand in self.old.instructions().flat_map(|user| self.old.operands(user)) {

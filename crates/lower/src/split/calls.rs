@@ -65,7 +65,7 @@ impl Splitter<'_> {
         }
         let buffer = self.reserve_buffer(size, align);
         for (index, (&argument, offset)) in arguments.iter().zip(offsets).enumerate() {
-            let (slot, slot_align) = (self.offset(buffer, offset), align.at_offset(offset));
+            let (slot, slot_align) = (self.b.offset(buffer, offset as i64), align.at_offset(offset));
             if let Some(ty) = by_value(index) {
                 let source = self.first_part(argument)?;
                 let source_align = attributes.param(first + index).align().unwrap_or(Align::ONE);
@@ -103,7 +103,7 @@ impl Splitter<'_> {
         }
         for offset in (0..size).step_by(COPY_STEP as usize) {
             let ty = Type::I8.vector(COPY_STEP.min(size - offset) as u32);
-            let (source, destination) = (self.offset(from.0, offset), self.offset(to.0, offset));
+            let (source, destination) = (self.b.offset(from.0, offset as i64), self.b.offset(to.0, offset as i64));
             let image = self.load_plain(ty, source, from.1.at_offset(offset))?;
             self.store_plain(ty, destination, to.1.at_offset(offset), &image)?;
         }
@@ -133,7 +133,7 @@ impl Splitter<'_> {
         let negated = self.b.neg(address);
         let padding = self.b.binary_constant(Op::And, negated, align.bytes() - 1);
         let slot = self.b.ptr_add(cursor, padding);
-        let next = self.offset(slot, self.types.size(ty));
+        let next = self.b.offset(slot, self.types.size(ty) as i64);
         self.store_cursor(list, next);
         let image = self.load_plain(ty, slot, align)?;
         self.define_from_image(value, &image)

@@ -4,6 +4,8 @@
 use smallvec::SmallVec;
 use warpwave_ir::{Op, Result, Type, Value};
 
+use super::integers::at_least_word;
+use super::vectors::is_in_words;
 use super::{Splitter, Values};
 use crate::parts::scalar_register;
 use crate::{Part, is_register};
@@ -27,6 +29,12 @@ impl Part {
     pub(super) fn lane(vector: Type, index: u32) -> Self {
         let bits = vector.width();
         Self { ty: scalar_register(vector.element()), bit_offset: (index * bits).into(), bits }
+    }
+
+    /// Whether this is a pair, and `wanted` is one of its lanes in a 16-bit register.
+    fn has_lane(&self, wanted: &Self) -> bool {
+        let is_lane = |lane: Self| (lane.bit_offset, lane.bits) == (wanted.bit_offset, wanted.bits);
+        self.ty.is_vector() && wanted.ty.width() == 16 && self.halves(self.ty.element()).into_iter().any(is_lane)
     }
 
     fn halves(&self, ty: Type) -> [Self; 2] {
@@ -66,7 +74,7 @@ impl Splitter<'_> {
         let ty = self.old.ty(value);
         let parts: Values = self.layout(ty)?.iter().map(|&part| self.gather(image, part)).collect();
         self.define(value, &parts);
-        if super::vectors::is_in_words(ty) && image.len() > parts.len() {
+        if is_in_words(ty) && image.len() > parts.len() {
             let lanes = (0..ty.lanes()).map(|index| Some(self.gather(image, Part::lane(ty, index)))).collect();
             self.known_lanes.insert(value, lanes);
         }
@@ -80,12 +88,7 @@ impl Splitter<'_> {
         match *image {
             [only] if only.part == wanted => only.value,
             _ if image.iter().all(|piece| self.is_undefined(piece.value)) => self.b.undef(wanted.ty),
-            [Piece { part, value }]
-                if part.ty.is_vector()
-                    && wanted.bits == 16
-                    && wanted.ty.width() == 16
-                    && (wanted.bit_offset.wrapping_sub(part.bit_offset)).is_multiple_of(16) =>
-            {
+            [Piece { part, value }] if part.has_lane(&wanted) => {
                 let lane = self.b.extract_lane(value, u32::from(wanted.bit_offset > part.bit_offset));
                 self.recast(lane, wanted.ty)
             }
@@ -107,11 +110,7 @@ impl Splitter<'_> {
     /// Shifts each piece to its place among the wanted bits.
     fn merge(&mut self, image: &[Piece], wanted: Part) -> Value {
         let result = self.int_type(wanted.ty);
-        let word = if image.len() == 1 && image[0].part.ty.width() == 16 && wanted.bits <= 16 && result == Type::I16 {
-            result
-        } else {
-            Type::int(result.width().max(32))
-        };
+        let word = at_least_word(result);
         let mut merged = None;
         for &Piece { part, value } in image {
             if self.is_undefined(value) {
@@ -120,6 +119,7 @@ impl Splitter<'_> {
             let start = part.bit_offset.max(wanted.bit_offset);
             let mut bits = self.recast(value, self.int_type(part.ty));
             let has_junk = part.bits < self.b.ty(bits).width();
+            bits = self.b.resize(bits, at_least_word(self.b.ty(bits)), false);
             bits = self.shift_by(Op::LShr, bits, (start - part.bit_offset) as u32);
             bits = self.b.resize(bits, word, false);
             if has_junk && part.end() < wanted.end() {

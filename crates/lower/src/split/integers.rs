@@ -43,6 +43,11 @@ pub(super) fn wider(ty: Type) -> Option<Type> {
     (ty != Type::I64).then_some(if ty == Type::I32 { Type::I64 } else { Type::I32 })
 }
 
+/// An integer register type, or `i32` if it is narrower.
+pub(super) fn at_least_word(ty: Type) -> Type {
+    if ty == Type::I64 { ty } else { Type::I32 }
+}
+
 impl Splitter<'_> {
     /// An operation on integers of `width` bits, computed in limbs of type `register`. The operands are in such limbs
     /// already, or else each fills one narrower register.

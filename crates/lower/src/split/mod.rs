@@ -27,10 +27,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use warpwave_ir::{Cfg, Error, Function, GlobalId, Inst, Intrinsic, Module, Op, Result, Type, Types, Value, bail};
 
+use self::scalars::is_scalar_register;
 use crate::{Builder, Part, Target, is_register, parts_of};
 
-/// How many values and parts a function may gain, beyond a fixed multiple of its size.
-const GROWTH_LIMIT: usize = 1 << 23;
+/// A function may have this many values in legal form, and `GROWTH_FACTOR` more for each old one.
+const GROWTH_LIMIT: usize = 1 << 21;
+const GROWTH_FACTOR: usize = 128;
 
 /// Values of the new function.
 type Values = SmallVec<[Value; 4]>;
@@ -127,7 +129,9 @@ impl Splitter<'_> {
             Op::Phi(_) if is_register(inst.ty) => Values::from_elem(self.b.phi(inst.ty), 1),
             Op::Phi(_) => self.layout(inst.ty)?.iter().map(|part| self.b.phi(part.ty)).collect(),
             Op::Freeze => self.freeze(operands[0])?,
-            Op::Select if !self.old.ty(operands[0]).is_vector() => self.select_whole(inst, operands)?,
+            Op::Select if !is_scalar_register(inst.ty) && !self.old.ty(operands[0]).is_vector() => {
+                self.select_whole(inst, operands)?
+            }
             Op::Bitcast => return self.bitcast(value, operands[0]),
             Op::ExtractValue => return self.extract_value(value, operands),
             Op::InsertValue => return self.insert_value(value, operands),
@@ -209,7 +213,8 @@ impl Splitter<'_> {
 
     #[inline]
     fn check_growth(&self) -> Result<()> {
-        if self.b.function.value_count() + self.pool.len() / 8 > GROWTH_LIMIT + 32 * self.spans.len() {
+        // An entry of the pool takes about an eighth of a value's memory.
+        if self.b.function.value_count() + self.pool.len() / 8 > GROWTH_LIMIT + GROWTH_FACTOR * self.spans.len() {
             bail!("the function's vectors, aggregates and wide integers need too many instructions");
         }
         Ok(())

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use warpwave_ir::{Flags, Inst, Op, Result, Type, Value};
 
+use super::integers::at_least_word;
 use super::{Splitter, Values};
 use crate::parts::scalar_register;
 use crate::{Action, is_register};
@@ -20,13 +21,18 @@ fn is_universal(op: Op) -> bool {
     matches!(op, Op::Trunc | Op::ZExt | Op::SExt | Op::PtrAdd | Op::AddrSpaceCast)
 }
 
+#[inline]
+pub(super) fn is_scalar_register(ty: Type) -> bool {
+    is_register(ty) && !ty.is_vector()
+}
+
 impl Splitter<'_> {
+    /// An instruction whose result is no vector. Most are legal already, and are only copied.
     #[inline]
     pub(super) fn scalar_instruction(&mut self, inst: &Inst, operands: &[Value]) -> Result<Values> {
-        let is_plain = |ty: Type| is_register(ty) && !ty.is_vector();
-        if is_plain(inst.ty)
+        if is_scalar_register(inst.ty)
             && !matches!(inst.op, Op::PtrToInt | Op::IntToPtr)
-            && operands.iter().all(|&operand| is_plain(self.old.ty(operand)))
+            && operands.iter().all(|&operand| is_scalar_register(self.old.ty(operand)))
         {
             let mut registers = Values::new();
             for &operand in operands {
@@ -53,7 +59,7 @@ impl Splitter<'_> {
     pub(super) fn scalar(&mut self, inst: Inst, operands: &[Scalar]) -> Result<Values> {
         let (from, to) = (operands.first().map_or(Type::VOID, |first| first.ty), inst.ty);
         match inst.op {
-            Op::Select => self.select_parts(inst, operands[0].limbs[0], &operands[1].limbs, &operands[2].limbs),
+            Op::Select => self.select_parts(inst.flags, operands[0].limbs[0], &operands[1].limbs, &operands[2].limbs),
             Op::PtrToInt => {
                 self.layout(from)?;
                 let bits = self.recast(operands[0].limbs[0], self.int_type(from));
@@ -128,10 +134,10 @@ impl Splitter<'_> {
         result.ok_or_else(|| self.unsupported(inst.op, inst.ty, from))
     }
 
-    /// Selects each part. `model` gives the flags.
+    /// Selects each part. The flags go to those that are floats.
     pub(super) fn select_parts(
         &mut self,
-        model: Inst,
+        flags: Flags,
         condition: Value,
         if_true: &[Value],
         if_false: &[Value],
@@ -139,8 +145,8 @@ impl Splitter<'_> {
         let mut parts = Values::new();
         for (&if_true, &if_false) in if_true.iter().zip(if_false) {
             let ty = self.b.ty(if_true);
-            let flags = if ty.element().is_float() { model.flags } else { Flags::empty() };
-            parts.push(self.apply(model.with_type(ty).with_flags(flags), &[condition, if_true, if_false])?);
+            let flags = if ty.element().is_float() { flags } else { Flags::empty() };
+            parts.push(self.apply(Inst::new(Op::Select, ty).with_flags(flags), &[condition, if_true, if_false])?);
         }
         Ok(parts)
     }
@@ -161,7 +167,7 @@ impl Splitter<'_> {
             let [low, high] = [0, 1].map(|half| self.b.select(condition, if_true[half], if_false[half]));
             self.join_halves(low, high)
         } else {
-            let [if_true, if_false] = arms.map(|arm| self.b.resize(arm, Type::int(bits.width().max(32)), false));
+            let [if_true, if_false] = arms.map(|arm| self.b.resize(arm, at_least_word(bits), false));
             let chosen = self.b.select(condition, if_true, if_false);
             self.b.resize(chosen, bits, false)
         };

@@ -92,7 +92,7 @@ impl Splitter<'_> {
         while candidates.len() > 1 {
             let is_odd = self.test_bit(index, bit);
             let choice = |pair: &[Values]| match pair {
-                [even, odd] => self.select_parts(Inst::new(Op::Select, Type::VOID), is_odd, odd, even),
+                [even, odd] => self.select_parts(Flags::empty(), is_odd, odd, even),
                 _ => Ok(pair[0].clone()),
             };
             candidates = candidates.chunks(2).map(choice).collect::<Result<_>>()?;
@@ -111,7 +111,7 @@ impl Splitter<'_> {
         for lane in 0..ty.lanes() {
             let (is_here, kept) =
                 (self.b.icmp_constant(IntPredicate::Eq, index, lane.into()), self.lane(vector, lane)?);
-            lanes.extend(self.select_parts(Inst::new(Op::Select, Type::VOID), is_here, &element, &kept)?);
+            lanes.extend(self.select_parts(Flags::empty(), is_here, &element, &kept)?);
         }
         self.define_from_lanes(value, &lanes)
     }
