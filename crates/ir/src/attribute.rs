@@ -83,6 +83,18 @@ pub enum Attribute {
     Text(String, String),
 }
 
+impl Attribute {
+    /// Orders attributes. A set has at most one for each key.
+    pub fn key(&self) -> (u8, Option<AttributeKind>, &str) {
+        match self {
+            Self::Plain(kind) | Self::Number(kind, _) | Self::Typed(kind, _) => (0, Some(*kind), ""),
+            Self::Memory { .. } => (1, None, ""),
+            Self::Range { .. } => (2, None, ""),
+            Self::Text(key, _) => (3, None, key),
+        }
+    }
+}
+
 bitflags::bitflags! {
     /// What an instruction does besides giving its result.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -100,6 +112,12 @@ bitflags::bitflags! {
 pub struct AttributeSet(pub Vec<Attribute>);
 
 impl AttributeSet {
+    /// Adds an attribute, in place of any with the same key. A sorted set stays sorted.
+    pub fn set(&mut self, attribute: Attribute) {
+        self.0.retain(|own| own.key() != attribute.key());
+        self.0.insert(self.0.iter().take_while(|own| own.key() < attribute.key()).count(), attribute);
+    }
+
     pub fn has(&self, kind: AttributeKind) -> bool {
         use Attribute::{Number, Plain, Typed};
         self.0.iter().any(|attribute| matches!(attribute, Plain(own) | Number(own, _) | Typed(own, _) if *own == kind))
@@ -160,6 +178,11 @@ impl AttributeList {
     pub fn param(&self, index: usize) -> &AttributeSet {
         static EMPTY: AttributeSet = AttributeSet(Vec::new());
         self.params.get(index).unwrap_or(&EMPTY)
+    }
+
+    pub fn param_mut(&mut self, index: usize) -> &mut AttributeSet {
+        self.params.resize_with(self.params.len().max(index + 1), AttributeSet::default);
+        &mut self.params[index]
     }
 }
 

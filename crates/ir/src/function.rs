@@ -106,6 +106,20 @@ impl Function {
         *self.leaves.entry((op, ty)).or_insert_with(|| self.values.push(Inst::new(op, ty)))
     }
 
+    /// Gives each symbol's leaf its new id, or makes it poison where there is none.
+    pub(crate) fn renumber_globals(&mut self, new_id: impl Fn(GlobalId) -> Option<GlobalId>) {
+        let symbols: Vec<_> = self.leaves.extract_if(|key, _| matches!(key.0, Op::Global(_))).collect();
+        for ((op, ty), value) in symbols {
+            self.values[value].op = Op::Poison;
+            if let Op::Global(old) = op
+                && let Some(new) = new_id(old)
+            {
+                self.values[value].op = Op::Global(new);
+                self.leaves.insert((Op::Global(new), ty), value);
+            }
+        }
+    }
+
     /// The leaf for a constant of the module.
     pub fn constant(&mut self, module: &Module, id: ConstId) -> Value {
         let op = match module[id].kind {

@@ -16,6 +16,7 @@ mod global;
 mod instruction;
 mod intrinsic;
 mod layout;
+mod mangling;
 mod metadata;
 mod module;
 pub mod name;

@@ -88,6 +88,21 @@ impl Module {
         &self.sync_scopes[usize::from(scope.0)]
     }
 
+    /// Removes symbols that nothing uses any more. The others keep their order and get new ids.
+    pub fn retain_globals(&mut self, keep: impl Fn(GlobalId) -> bool) {
+        let (mut new_ids, mut bodies) = (SecondaryMap::new(), std::mem::take(&mut self.bodies));
+        for (old, global) in std::mem::take(&mut self.globals).into_iter().filter(|&(id, _)| keep(id)) {
+            let new = self.globals.push(global);
+            (new_ids[old], self.bodies[new]) = (Some(new), bodies[old].take());
+        }
+        self.bodies.values_mut().flatten().for_each(|function| function.renumber_globals(|id| new_ids[id]));
+        for constant in self.constants.values_mut() {
+            if let ConstantKind::Global(id) = constant.kind {
+                constant.kind = new_ids[id].map_or(ConstantKind::Poison, ConstantKind::Global);
+            }
+        }
+    }
+
     /// Searches every symbol: build a map to look up many.
     pub fn find_global(&self, name: &str) -> Option<GlobalId> {
         self.globals.iter().find(|(_, global)| global.name == name).map(|(id, _)| id)

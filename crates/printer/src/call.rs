@@ -1,7 +1,7 @@
 //! Calls and invokes, and canonical form's intrinsics as the calls that LLVM has for them.
 
 use rustc_hash::FxHashSet;
-use warpwave_ir::{Align, AttributeList, Call, Compound, Flags, Intrinsic, Op, Type, TypeKind, Types, Value};
+use warpwave_ir::{Align, AttributeList, Call, Flags, Intrinsic, Op, Type, Value};
 
 use crate::Printer;
 use crate::body::Body;
@@ -66,7 +66,7 @@ impl Printer<'_> {
     pub fn intrinsic(&mut self, body: &Body, value: Value, intrinsic: Intrinsic) {
         let (inst, operands) = (&body.function[value], body.function.operands(value));
         let mut params: Vec<_> = operands.iter().map(|&operand| body.function.ty(operand)).collect();
-        let name = mangled_name(&self.module.types, intrinsic, inst.ty, &params);
+        let name = intrinsic.mangled_name(&self.module.types, inst.ty, &params);
         let aligns: &[Align] = if let Op::Transfer { to, from, .. } = inst.op { &[to, from] } else { &[] };
         self.text("call");
         self.flags(inst.op, inst.flags, inst.ty);
@@ -100,41 +100,5 @@ impl Printer<'_> {
             self.list(declaration.params.iter().copied(), Self::ty);
             self.text(")\n");
         }
-    }
-}
-
-/// The name with a suffix for each overloaded type. See [`Intrinsic::signature`].
-fn mangled_name(types: &Types, intrinsic: Intrinsic, result: Type, params: &[Type]) -> String {
-    let letters = intrinsic.signature().chars().filter(|&letter| letter != ':');
-    let (mut name, mut seen) = (intrinsic.name().to_owned(), String::new());
-    let mut add_suffix = |letter: char, ty: Type| {
-        if letter.is_ascii_uppercase() && !seen.contains(letter) {
-            seen.push(letter);
-            name = format!("{name}.{}", mangle(types, ty));
-        }
-    };
-    for (letter, &ty) in letters.zip([&result].into_iter().chain(params)) {
-        match (letter, types.compound(ty)) {
-            ('x', Some(Compound::Struct { fields, .. })) => {
-                "FJ".chars().zip(fields).for_each(|(letter, &field)| add_suffix(letter, field));
-            }
-            _ => add_suffix(letter, ty),
-        }
-    }
-    name
-}
-
-fn mangle(types: &Types, ty: Type) -> String {
-    match (ty.kind(), types.compound(ty)) {
-        _ if ty.is_vector() => format!("v{}{}", ty.lanes(), mangle(types, ty.element())),
-        (TypeKind::Pointer, _) => format!("p{}", ty.space()),
-        (TypeKind::BFloat, _) => "bf16".to_owned(),
-        _ if ty.is_float() => format!("f{}", ty.width()),
-        (_, Some(Compound::Array { element, len })) => format!("a{len}{}", mangle(types, *element)),
-        (_, Some(Compound::Struct { name: Some(name), .. })) => format!("s_{name}s"),
-        (_, Some(Compound::Struct { fields, .. })) => {
-            format!("sl_{}s", fields.iter().map(|&field| mangle(types, field)).collect::<String>())
-        }
-        _ => format!("{ty:?}"),
     }
 }

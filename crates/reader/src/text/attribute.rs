@@ -2,9 +2,7 @@
 //! before costs no allocation.
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{
-    Align, Attribute, AttributeKind, AttributeList, AttributeSet, Attributes, ConstantKind, Effects, Result, Type,
-};
+use warpwave_ir::{Align, Attribute, AttributeKind, AttributeList, Attributes, ConstantKind, Effects, Result, Type};
 
 use super::lexer::Token;
 use super::names::{Name, Table};
@@ -60,10 +58,7 @@ impl<'a> State<'a> {
             let set = match *place {
                 Place::Function => &mut list.function,
                 Place::Result => &mut list.result,
-                Place::Param(index) => {
-                    list.params.resize_with(list.params.len().max(index + 1), AttributeSet::default);
-                    &mut list.params[index]
-                }
+                Place::Param(index) => list.param_mut(index),
             };
             set.0.push(attribute.clone());
         }
@@ -86,6 +81,11 @@ fn is_dropped(word: &str) -> bool {
         | "sanitize_realtime_blocking" | "sanitize_thread" | "sanitize_type" | "shadowcallstack" | "skipprofile"
         | "speculative_load_hardening" | "ssp" | "sspreq" | "sspstrong" | "swiftasync" | "swifterror" | "swiftself"
         | "uwtable" | "vscale_range" | "writable")
+}
+
+/// The value that LLVM 22 needs where later versions write the key alone.
+fn implied_value(key: &str) -> &'static str {
+    if key == "uniform-work-group-size" { "true" } else { "" }
 }
 
 fn float_classes(word: &str) -> Option<u64> {
@@ -141,7 +141,7 @@ impl Parser<'_> {
                 Token::Word if self.keyword_attribute(place)? => {}
                 Token::String => {
                     let key = self.lex.string()?;
-                    let value = if self.lex.eat(b'=') { self.lex.string()? } else { String::new() };
+                    let value = if self.lex.eat(b'=') { self.lex.string()? } else { implied_value(&key).to_owned() };
                     self.add_attribute(place, Attribute::Text(key, value));
                 }
                 // As in LLVM, a group that is never defined is empty.

@@ -14,9 +14,6 @@ use super::lexer::Token;
 use super::names::Name;
 use super::{Parser, error_at};
 
-/// These describe variables for a debugger. Their calls and declarations are dropped.
-pub(super) const DEBUG_INTRINSIC_PREFIX: &str = "llvm.dbg.";
-
 enum Callee<'a> {
     Value(Value),
     /// It is declared by its first call, whose arguments give its type.
@@ -51,7 +48,13 @@ impl<'a> Parser<'a> {
         let space = self.address_space()?.unwrap_or(self.module.types.data_layout().program_space);
         let written = self.any_type()?;
         let position = self.lex.start;
-        if self.at_debug_intrinsic() {
+        // The arguments of a debug intrinsic may wrap local values, which the IR's metadata cannot.
+        if self
+            .lex
+            .spelling()
+            .strip_prefix('@')
+            .is_some_and(|name| name.trim_start_matches('"').starts_with("llvm.dbg."))
+        {
             self.lex.advance();
             self.lex.skip_group(b'(')?;
             self.attribute_set(Place::Function)?;

@@ -5,7 +5,6 @@ use std::ops::Range;
 use warpwave_ir::{ComdatKind, Error, Global, GlobalId, GlobalKind, Origin, Result, Type, Variable};
 
 use super::Parser;
-use super::call::DEBUG_INTRINSIC_PREFIX;
 use super::lexer::Token;
 use super::names::{Name, Table};
 
@@ -28,7 +27,7 @@ const OTHER_LANGUAGES: [(&str, &[&str]); 4] = [
 
 impl<'a> Parser<'a> {
     pub(super) fn index(&mut self) -> Result<Index> {
-        if self.lex.bytes().trim_ascii().is_empty() {
+        if self.lex.bytes().is_empty() {
             return Err(Error::new("the input is empty"));
         }
         let (mut index, first) = (Index::default(), self.lex.start);
@@ -137,10 +136,8 @@ impl<'a> Parser<'a> {
                 if self.lex.token != Token::Global || self.at_entry() {
                     return Err(self.lex.error_about(start, "is not followed by the name of a function"));
                 }
-                let dropped = keyword == "declare" && self.at_debug_intrinsic();
-                let id = if dropped { None } else { Some(self.add_global(start)?) };
-                let end = self.skip_entry()?;
-                index.globals.extend(id.map(|id| (id, start..end)));
+                let id = self.add_global(start)?;
+                index.globals.push((id, start..self.skip_entry()?));
             }
             "attributes" => {
                 let name = self.lex.expect_name(Token::Group, "the number of an attribute group")?;
@@ -166,11 +163,6 @@ impl<'a> Parser<'a> {
             _ => drop(self.skip_entry()?),
         }
         Ok(())
-    }
-
-    pub(super) fn at_debug_intrinsic(&self) -> bool {
-        self.lex.token == Token::Global
-            && self.lex.spelling().trim_start_matches(['@', '"']).starts_with(DEBUG_INTRINSIC_PREFIX)
     }
 
     fn assigned_string(&mut self) -> Result<String> {

@@ -1,16 +1,21 @@
 //! Rewrites the spellings of other LLVM versions, and of libNVVM, into those of LLVM 22.
+//!
+//! The module is not verified yet, so nothing here may rely on its being well formed.
 
+mod amdgcn;
+mod annotations;
+mod generic;
+mod intrinsics;
+mod nvvm;
+mod old_call;
 mod phi;
 
-use warpwave_ir::{GlobalKind, Intrinsic, Module, Result};
+use warpwave_ir::{Module, Result};
 
 pub(crate) fn upgrade(module: &mut Module) -> Result<()> {
-    for global in module.globals.values_mut() {
-        if let GlobalKind::Function(info) = &mut global.kind {
-            info.intrinsic = Intrinsic::from_name(&global.name);
-        }
-    }
-    phi::merge_entries(module)
+    phi::merge_entries(module)?;
+    annotations::move_to_attributes(module)?;
+    intrinsics::upgrade(module)
 }
 
 /// LLVM 24 puts the processor in the architecture's name: `amdgpu9.42-amd-amdhsa`.
