@@ -156,6 +156,8 @@ impl<'a> Reader<'a> {
             1 => match fields.array()? {
                 [MEMORY, value] => Some(memory(value)),
                 [CAPTURES, value] => (value == 0).then_some(Attribute::Plain(AttributeKind::NoCapture)),
+                // Zero says nothing. Zig writes `align 0`.
+                [_, 0] => None,
                 [number, value] => kind(number).map(|kind| Attribute::Number(kind, value)),
             },
             3 => Some(Attribute::Text(fields.terminated_text()?, String::new())),
