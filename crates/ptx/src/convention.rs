@@ -111,10 +111,8 @@ impl Rules<'_> {
         let Some((result, params, variadic)) = self.module.types.signature(ty) else {
             bail!("{} is not the type of a function", self.module.types.display(ty));
         };
-        let result = self.slot(result, &attributes.result)?;
-        if self.kernel && result.size > 0 {
-            bail!("a kernel cannot return a value");
-        }
+        // Nothing can receive a kernel's result.
+        let result = self.slot(if self.kernel { Type::VOID } else { result }, &attributes.result)?;
         let mut slots = Vec::with_capacity(params.len() + 1);
         for (index, &param) in params.iter().enumerate() {
             slots.push(self.slot(param, attributes.param(index))?);

@@ -13,7 +13,7 @@ use crate::asm::Assemblies;
 use crate::byval::lower_byval;
 use crate::copies::copy_functions;
 use crate::global_pointers::mark_global_pointers;
-use crate::module::write_module;
+use crate::module::{Variables, write_module};
 use crate::names::Names;
 use crate::nvvm::Intrinsics;
 use crate::select::{Body, select};
@@ -79,6 +79,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let sources: Vec<_> = module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))).collect();
     let (names, assemblies) = (Names::new(&module), Assemblies::new(&module));
     let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken };
+    let variables = Variables::new(&unit)?;
     let compile = |id, source| compile_function(&unit, id, source, observe).map_err(blame(&module[id]));
 
     let values: usize = sources.iter().map(|(_, source)| source.value_count()).sum();
@@ -88,7 +89,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     } else {
         sources.into_iter().map(|(id, source)| compile(id, source)).collect()
     };
-    write_module(&unit, bodies?)
+    write_module(&unit, &variables, bodies?)
 }
 
 /// Starts with the largest functions, so that the threads finish together. The results are in the order of their ids.

@@ -5,12 +5,14 @@ mod headers;
 mod image;
 mod variables;
 
+use std::cell::LazyCell;
 use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{Global, GlobalId, Linkage, Result};
+use rustc_hash::FxHashSet;
+use warpwave_ir::{Global, GlobalId, Linkage, Module, Result};
 
-use self::variables::Variables;
+pub use self::variables::Variables;
 use crate::copies::ALIAS_NEEDS;
 use crate::link_time::LinkTimeValue;
 use crate::options::dotted;
@@ -42,10 +44,9 @@ struct Users {
 }
 
 /// `bodies` are in the order of their ids.
-pub fn write_module(unit: &Unit, bodies: Vec<Body>) -> Result<String> {
+pub fn write_module(unit: &Unit, variables: &Variables, bodies: Vec<Body>) -> Result<String> {
     let (module, options) = (unit.module, unit.options);
-    let variables = Variables::new(unit)?;
-    let users = find_users(&variables, &bodies);
+    let users = find_users(variables, &bodies);
     let size: usize = bodies.iter().map(|body| body.text.len() + 1024).sum();
     let version = bodies.iter().map(|body| body.version).fold(options.base_version(), u32::max);
     let mut out = Text { text: String::with_capacity(size + 1024), version };
@@ -57,10 +58,15 @@ pub fn write_module(unit: &Unit, bodies: Vec<Body>) -> Result<String> {
 
     let mut owned = SecondaryMap::<GlobalId, Vec<GlobalId>>::new();
     variables.declare_early(&mut out)?;
+    let in_assembly = LazyCell::new(|| words_of_assembly(module));
     for &id in &variables.order {
-        match owner(&module[id], users[id]) {
+        let global = &module[id];
+        if global.is_declaration() && users[id].first.is_none() && !in_assembly.contains(&unit.names[id]) {
+            continue;
+        }
+        match owner(global, users[id]) {
             Some(function) => owned[function].push(id),
-            None => variables.define(&mut out, id).map_err(blame(&module[id]))?,
+            None => variables.define(&mut out, id).map_err(blame(global))?,
         }
     }
     for body in bodies {
@@ -95,6 +101,12 @@ fn find_users(variables: &Variables, bodies: &[Body]) -> SecondaryMap<GlobalId, 
         body.symbols.iter().for_each(|&symbol| note(symbol, body.id, body.id < symbol));
     }
     users
+}
+
+/// Assembly may name a symbol that nothing else does.
+fn words_of_assembly(module: &Module) -> FxHashSet<&str> {
+    let texts = module.inline_asm.values().map(|asm| &asm.text).chain([&module.asm]);
+    texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).collect()
 }
 
 /// Gives the aliases that other modules can see, each with its function. This module names the function instead.

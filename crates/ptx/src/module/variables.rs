@@ -77,7 +77,7 @@ impl<'a> Variables<'a> {
     }
 
     /// Declares the variables that cycles of addresses name too early.
-    pub fn declare_early(&self, out: &mut Text) -> Result<()> {
+    pub(super) fn declare_early(&self, out: &mut Text) -> Result<()> {
         for &id in self.order.iter().filter(|&&id| self.early[id]) {
             out.text.push_str(".extern ");
             self.declarator(out, id)?;
@@ -86,7 +86,7 @@ impl<'a> Variables<'a> {
         Ok(())
     }
 
-    pub fn define(&self, out: &mut Text, id: GlobalId) -> Result<()> {
+    pub(super) fn define(&self, out: &mut Text, id: GlobalId) -> Result<()> {
         let global = &self.unit.module[id];
         out.text.push_str(match global.linkage {
             Linkage::Common if home(global) == space::GLOBAL && self.unit.options.has(0, 50) => ".common ",

@@ -62,7 +62,8 @@ fn multiply_add(w: &mut Writer, value: Value, subtracts: bool) -> Option<()> {
             w.operand(operand)
         }
     });
-    Some(emit!(w, "fma.rn", typed(w, value); value, x, y, addend))
+    emit!(w, "fma.rn", typed(w, value); value, x, y, addend);
+    Some(())
 }
 
 /// `x * 1 + y`, `y * -1 + x` and `x * y + -0` are exact.
@@ -142,6 +143,18 @@ pub fn compare(w: &mut Writer, value: Value, predicate: FloatPredicate) {
 
 pub fn intrinsic(w: &mut Writer, value: Value, intrinsic: Intrinsic) -> Result<()> {
     use Intrinsic::*;
+    match intrinsic {
+        FAbs => change_sign(w, value, true),
+        CopySign => copy_sign(w, value),
+        LRint | LlRint => cast::float_to_integer(w, value, ".rni", true),
+        FpToSiSat | FpToUiSat => cast::saturate(w, value, intrinsic == FpToSiSat),
+        _ => single_instruction(w, value, intrinsic)?,
+    }
+    Ok(())
+}
+
+fn single_instruction(w: &mut Writer, value: Value, intrinsic: Intrinsic) -> Result<()> {
+    use Intrinsic::*;
     let (ty, arguments) = (w.function.ty(value), w.function.operands(value));
     let to_integer = |rounding| (rounding, ftz(w, ty), (float_suffix(ty), float_suffix(ty)));
     let plain = |opcode| (opcode, ftz(w, ty), (float_suffix(ty), ""));
@@ -166,10 +179,6 @@ pub fn intrinsic(w: &mut Writer, value: Value, intrinsic: Intrinsic) -> Result<(
             ("tanh.approx", "", (float_suffix(ty), ""))
         }
         ArithmeticFence => ("mov", "", (w.class(value).untyped(), "")),
-        FAbs => return Ok(change_sign(w, value, true)),
-        CopySign => return Ok(copy_sign(w, value)),
-        LRint | LlRint => return Ok(cast::float_to_integer(w, value, ".rni", true)),
-        FpToSiSat | FpToUiSat => return Ok(cast::saturate(w, value, intrinsic == FpToSiSat)),
         _ => return Err(unsupported(w, value)),
     };
     emit!(w, opcode; value, Commas(arguments));

@@ -1,10 +1,10 @@
-//! Integer arithmetic, logic and comparisons.
+//! Integer arithmetic, logic and comparisons. A function that matches a pattern writes nothing if it gives `None`.
 
 use warpwave_ir::{IntPredicate, Intrinsic, Op, Result, Type, Value};
 
 use super::registers::{pack_into, resize, resize_into};
 use super::{matching, operands, unsupported, with_constant};
-use crate::syntax::{Braces, Class, Operand, Register, emit};
+use crate::syntax::{Braces, Class, Commas, Operand, Register, emit};
 use crate::writer::Writer;
 
 pub fn binary(w: &mut Writer, value: Value, op: Op) {
@@ -18,7 +18,6 @@ pub fn binary(w: &mut Writer, value: Value, op: Op) {
         Op::And => unsigned_field(w, value),
         Op::AShr => signed_field(w, value),
         Op::Or => join_halves(w, value, left, right).or_else(|| join_halves(w, value, right, left)),
-        Op::Xor if w.immediate(right) == Some(-1) => Some(emit!(w, "not", class; value, left)),
         _ => None,
     };
     if folded.is_some() {
@@ -26,6 +25,7 @@ pub fn binary(w: &mut Writer, value: Value, op: Op) {
     }
     let (signed, unsigned) = (class.integer(true), class.integer(false));
     let (opcode, ty) = match op {
+        Op::Xor if w.immediate(right) == Some(-1) => return emit!(w, "not", class; value, left),
         Op::Add => ("add", signed),
         Op::Sub if w.immediate(left) == Some(0) => return emit!(w, "neg", signed; value, right),
         Op::Sub => ("sub", signed),
@@ -105,18 +105,16 @@ fn wide_product(w: &Writer, value: Value) -> Option<(&'static str, Value, Factor
 
 fn multiply_add(w: &mut Writer, value: Value) -> Option<()> {
     let [left, right] = operands(w, value);
-    for (product, addend) in [(right, left), (left, right)] {
-        if !w.has_one_user(product) {
-            continue;
+    let mut terms = [(right, left), (left, right)].into_iter();
+    terms.find_map(|(product, addend)| match wide_product(w, product) {
+        _ if !w.has_one_user(product) => None,
+        Some((ty, x, y)) => {
+            emit!(w, "mad.wide", ty; value, x, y.operand(w), addend);
+            Some(())
         }
-        if let Some((ty, x, y)) = wide_product(w, product) {
-            return Some(emit!(w, "mad.wide", ty; value, x, y.operand(w), addend));
-        }
-        if let Some([x, y]) = matching(w, product, Op::Mul) {
-            return Some(emit!(w, "mad.lo", w.class(value).integer(true); value, x, y, addend));
-        }
-    }
-    None
+        None => matching(w, product, Op::Mul)
+            .map(|[x, y]| emit!(w, "mad.lo", w.class(value).integer(true); value, x, y, addend)),
+    })
 }
 
 /// Matches `high + zext(x + y < x)` and `high - zext(x - y > x)`: the upper limb of a sum or a difference.
@@ -156,9 +154,11 @@ fn signed_field(w: &mut Writer, value: Value) -> Option<()> {
     let class = w.class(value);
     let (ty, length) = (class.integer(true), u64::from(class.bits()).checked_sub(down)?);
     match (down.checked_sub(up)?, length) {
-        (0, 8 | 16 | 32) => Some(emit!(w, "cvt", ty, ".s", length; value, w.register(source))),
-        (start, _) => (class == Class::B32).then(|| emit!(w, "bfe", ty; value, source, start, length)),
+        (0, 8 | 16 | 32) => emit!(w, "cvt", ty, ".s", length; value, w.register(source)),
+        (start, _) if class == Class::B32 => emit!(w, "bfe", ty; value, source, start, length),
+        _ => return None,
     }
+    Some(())
 }
 
 /// Matches `zext(low) | extend(high) << half`.
@@ -191,21 +191,20 @@ pub fn compare(w: &mut Writer, value: Value, predicate: IntPredicate) {
 pub fn intrinsic(w: &mut Writer, value: Value, intrinsic: Intrinsic) -> Result<()> {
     use Intrinsic::*;
     let class = w.class(value);
-    let [first] = operands(w, value);
-    let (opcode, signed) = match intrinsic {
-        SMax | UMax => ("max", intrinsic == SMax),
-        SMin | UMin => ("min", intrinsic == SMin),
-        SMulHigh | UMulHigh => ("mul.hi", intrinsic == SMulHigh),
-        SAddSat => ("add.sat", true),
-        SSubSat => ("sub.sat", true),
-        Abs => return Ok(emit!(w, "abs", class.integer(true); value, first)),
-        BitReverse => return Ok(emit!(w, "brev", class; value, first)),
-        Ctpop | Ctlz | Cttz => return Ok(count_bits(w, value, intrinsic)),
-        ByteSwap => return Ok(swap_bytes(w, value)),
-        Fshl | Fshr => return Ok(funnel_shift(w, value, intrinsic == Fshl)),
+    let mut plain = |opcode: &str, ty: &str| emit!(w, opcode, ty; value, Commas(w.function.operands(value)));
+    match intrinsic {
+        SMax | UMax => plain("max", class.integer(intrinsic == SMax)),
+        SMin | UMin => plain("min", class.integer(intrinsic == SMin)),
+        SMulHigh | UMulHigh => plain("mul.hi", class.integer(intrinsic == SMulHigh)),
+        SAddSat => plain("add.sat", class.integer(true)),
+        SSubSat => plain("sub.sat", class.integer(true)),
+        BitReverse => plain("brev", class.untyped()),
+        Abs => emit!(w, "abs", class.integer(true); value, w.function.operand(value, 0)),
+        Ctpop | Ctlz | Cttz => count_bits(w, value, intrinsic),
+        ByteSwap => swap_bytes(w, value),
+        Fshl | Fshr => funnel_shift(w, value, intrinsic == Fshl),
         _ => return Err(unsupported(w, value)),
-    };
-    emit!(w, opcode, class.integer(signed); value, first, w.function.operand(value, 1));
+    }
     Ok(())
 }
 

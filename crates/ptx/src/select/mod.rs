@@ -49,7 +49,10 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
             starts.push(w.text.len());
             let written = match function.op(value) {
                 Op::Return => params::write_return(w, &signature.result, value),
-                Op::Phi(_) | Op::Jump(_) | Op::Branch(_) => Ok(edges.write(w, block, value)),
+                Op::Phi(_) | Op::Jump(_) | Op::Branch(_) => {
+                    edges.write(w, block, value);
+                    continue;
+                }
                 _ => instruction(w, value),
             };
             outcome = written.map_err(|error| error.at(function[value].site)).and(outcome);

@@ -80,11 +80,11 @@ fn convert(w: &mut Writer, target: Register, to: u32, source: Register, from: u3
 /// Gives a constant or a symbol's address its register.
 pub fn fill_leaf(w: &mut Writer, leaf: Value) -> Result<()> {
     let register = w.register(leaf);
-    let id = match (w.immediate(leaf), w.function.op(leaf)) {
-        (Some(bits), _) => return Ok(emit!(w, "mov", register.class; register, bits)),
-        (None, Op::Global(id)) => id,
-        _ => return Err(unsupported(w, leaf)),
-    };
+    if let Some(bits) = w.immediate(leaf) {
+        emit!(w, "mov", register.class; register, bits);
+        return Ok(());
+    }
+    let Op::Global(id) = w.function.op(leaf) else { return Err(unsupported(w, leaf)) };
     let LinkTimeValue { symbol: Some(id), offset, .. } = LinkTimeValue::of_symbol(w.module, id)? else {
         bail!("the alias `{}` does not stand for a symbol", w.module[id].name);
     };
