@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use warpwave_ir::{Op, Result, Type, Value};
 
 use super::integers::at_least_word;
-use super::vectors::is_in_words;
 use super::{Splitter, Values};
 use crate::parts::scalar_register;
 use crate::{Part, is_register};
@@ -52,19 +51,15 @@ impl Splitter<'_> {
             self.define(value, &[result]);
             return Ok(());
         }
-        let image = self.image(operand, to.width() < 32)?;
+        let image = self.image(operand, to.is_vector() && to.width() < 32)?;
         self.define_from_image(value, &image)
     }
 
-    /// With `in_lanes`, a vector that was packed from lanes is given as those.
-    pub(super) fn image(&mut self, old: Value, in_lanes: bool) -> Result<Image> {
+    /// With `unpacked`, a value that was packed from smaller pieces is given as those.
+    pub(super) fn image(&mut self, old: Value, unpacked: bool) -> Result<Image> {
         let ty = self.old.ty(old);
-        if in_lanes && let Some(lanes) = self.known_lanes.get(&old) {
-            let piece =
-                |(index, lane): (u32, &Option<Value>)| Some(Piece { part: Part::lane(ty, index), value: (*lane)? });
-            if let Some(image) = (0..).zip(lanes).map(piece).collect() {
-                return Ok(image);
-            }
+        if unpacked && let Some(origin) = self.origins.get(&old) {
+            return Ok(Image::from_slice(origin));
         }
         let (layout, span) = (self.layout(ty)?, self.span(old)?);
         Ok(layout.iter().zip(&self.pool[span.range()]).map(|(&part, &value)| Piece { part, value }).collect())
@@ -74,9 +69,8 @@ impl Splitter<'_> {
         let ty = self.old.ty(value);
         let parts: Values = self.layout(ty)?.iter().map(|&part| self.gather(image, part)).collect();
         self.define(value, &parts);
-        if is_in_words(ty) && image.len() > parts.len() {
-            let lanes = (0..ty.lanes()).map(|index| Some(self.gather(image, Part::lane(ty, index)))).collect();
-            self.known_lanes.insert(value, lanes);
+        if image.len() > parts.len() {
+            self.origins.insert(value, image.into());
         }
         Ok(())
     }

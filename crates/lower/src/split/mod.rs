@@ -27,6 +27,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use warpwave_ir::{Cfg, Error, Function, GlobalId, Inst, Intrinsic, Module, Op, Result, Type, Types, Value, bail};
 
+use self::image::Piece;
 use self::scalars::is_scalar_register;
 use crate::{Builder, Part, Target, is_register, parts_of};
 
@@ -58,8 +59,8 @@ struct Splitter<'a> {
     spans: Vec<Option<Span>>,
     pool: Vec<Value>,
     layouts: FxHashMap<Type, Rc<[Part]>>,
-    /// The lanes that an old vector of `i8` or `i16` was packed from, so that its users need not unpack them.
-    known_lanes: FxHashMap<Value, Vec<Option<Value>>>,
+    /// The smaller pieces that an old value's parts were packed from, so that its users need not unpack them.
+    origins: FxHashMap<Value, Rc<[Piece]>>,
     /// How often each old value is used. Empty until it is needed.
     use_counts: Vec<u32>,
     /// Instructions for the start of the entry block.
@@ -86,7 +87,7 @@ pub fn split(module: &Module, target: &dyn Target, id: GlobalId, old: &Function)
         spans: vec![None; old.value_count()],
         pool: Vec::with_capacity(old.value_count()),
         layouts: FxHashMap::default(),
-        known_lanes: FxHashMap::default(),
+        origins: FxHashMap::default(),
         use_counts: Vec::new(),
         prologue: Vec::new(),
         frozen: Vec::new(),

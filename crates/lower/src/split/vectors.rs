@@ -9,11 +9,11 @@ use super::{Splitter, Values};
 use crate::parts::lanes_per_part;
 use crate::{Action, Part};
 
-/// The longest vector whose lanes are remembered through an insertion, which copies them.
-const MAX_REMEMBERED: u32 = 128;
+/// The longest vector whose lanes are remembered through an insertion, which visits them all.
+const MAX_REMEMBERED: u32 = 64;
 
 /// Whether a type is a vector whose lanes share `i32` words.
-pub(super) fn is_in_words(ty: Type) -> bool {
+fn is_in_words(ty: Type) -> bool {
     lanes_per_part(ty) > 1 && ty.element().is_int()
 }
 
@@ -128,10 +128,11 @@ impl Splitter<'_> {
         if is_in_words(ty) {
             part = self.insert_in_word(part, element[0], ty.width(), within);
             if ty.lanes() <= MAX_REMEMBERED {
-                let mut lanes =
-                    self.known_lanes.get(&vector).cloned().unwrap_or_else(|| vec![None; ty.lanes() as usize]);
-                lanes[index as usize] = Some(element[0]);
-                self.known_lanes.insert(value, lanes);
+                let mut lanes = Values::new();
+                for lane in 0..ty.lanes() {
+                    lanes.push(if lane == index { element[0] } else { self.lane(vector, lane)?[0] });
+                }
+                self.origins.insert(value, image_of_lanes(ty, &lanes)[..].into());
             }
         } else if self.b.ty(part).is_vector() {
             let mut lanes = [element[0]; 2];
@@ -208,12 +209,14 @@ impl Splitter<'_> {
             return Ok(Values::from_slice(&parts[(index % ty.lanes()) as usize * limbs..][..limbs]));
         }
         let value = parts[(index / per_part) as usize];
-        let known = self.known_lanes.get(&old).and_then(|lanes| lanes[index as usize]);
-        let lane = known.unwrap_or_else(|| {
-            let register = self.b.ty(value);
-            let part = Part { ty: register, bit_offset: 0, bits: self.types.bits(register) };
-            self.gather(&[Piece { part, value }], Part::lane(ty, index % per_part))
-        });
+        let lane = match self.origins.get(&old).cloned() {
+            Some(origin) => self.gather(&origin, Part::lane(ty, index)),
+            None => {
+                let register = self.b.ty(value);
+                let part = Part { ty: register, bit_offset: 0, bits: self.types.bits(register) };
+                self.gather(&[Piece { part, value }], Part::lane(ty, index % per_part))
+            }
+        };
         Ok(Values::from_elem(lane, 1))
     }
 
@@ -224,8 +227,11 @@ impl Splitter<'_> {
             self.define(value, lanes);
             return Ok(());
         }
-        let image: Image =
-            (0..).zip(lanes).map(|(index, &value)| Piece { part: Part::lane(ty, index), value }).collect();
-        self.define_from_image(value, &image)
+        self.define_from_image(value, &image_of_lanes(ty, lanes))
     }
+}
+
+/// For a vector whose lanes each fit in one register.
+fn image_of_lanes(ty: Type, lanes: &[Value]) -> Image {
+    (0..).zip(lanes).map(|(index, &value)| Piece { part: Part::lane(ty, index), value }).collect()
 }
