@@ -21,8 +21,8 @@ impl Machine<'_> {
             (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline, _) => {
                 self.transfer(intrinsic, [Align::ONE; 2], operands)
             }
-            (MaskedLoad | MaskedGather, [addresses, .., mask, lanes]) => self.masked(false, addresses, mask, lanes),
-            (MaskedStore | MaskedScatter, [lanes, addresses, .., mask]) => self.masked(true, addresses, mask, lanes),
+            (MaskedLoad | MaskedGather, [addresses, mask, lanes, ..]) => self.masked(false, addresses, mask, lanes),
+            (MaskedStore | MaskedScatter, [lanes, addresses, mask, ..]) => self.masked(true, addresses, mask, lanes),
             (StackSave, _) => Ok(self.memory.pointer(ty, self.memory.end()).into()),
             (StackRestore, [saved]) => {
                 self.memory.free_from(self.memory.offset(saved.scalar()));

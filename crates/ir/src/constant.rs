@@ -31,3 +31,13 @@ pub enum ConstantKind {
         operands: Box<[ConstId]>,
     },
 }
+
+impl ConstantKind {
+    /// The members of an aggregate or the operands of an expression.
+    pub fn operands(&self) -> &[ConstId] {
+        match self {
+            Self::Aggregate(operands) | Self::Expr { operands, .. } => operands,
+            _ => &[],
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::{Cfg, ConstId, ConstantKind, GlobalId, Inst, Module, Op, Type, id};
+use crate::{Cfg, ConstId, GlobalId, Inst, Module, Op, Type, id};
 
 id!(
     /// An instruction and its result, or a leaf.
@@ -122,14 +122,7 @@ impl Function {
 
     /// The leaf for a constant of the module.
     pub fn constant(&mut self, module: &Module, id: ConstId) -> Value {
-        let op = match module[id].kind {
-            ConstantKind::Bits(bits) => Op::Const(bits),
-            ConstantKind::Undef => Op::Undef,
-            ConstantKind::Poison => Op::Poison,
-            ConstantKind::Global(global) => Op::Global(global),
-            _ => Op::Constant(id),
-        };
-        self.leaf(op, module[id].ty)
+        self.leaf(module.constant_op(id), module[id].ty)
     }
 
     #[inline]

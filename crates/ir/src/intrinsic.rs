@@ -194,6 +194,10 @@ intrinsics! {
 }
 
 impl Intrinsic {
+    pub fn is_masked_access(self) -> bool {
+        matches!(self, Self::MaskedLoad | Self::MaskedStore | Self::MaskedGather | Self::MaskedScatter)
+    }
+
     /// The intrinsic that a function's name stands for, whatever suffixes follow.
     pub fn from_name(mut name: &str) -> Option<Self> {
         if !name.starts_with("llvm.") || name.starts_with("llvm.nvvm.") || name.starts_with("llvm.amdgcn.") {

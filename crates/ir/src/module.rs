@@ -64,6 +64,18 @@ impl Module {
         self.constants.push(Constant { ty, kind })
     }
 
+    /// The leaf that stands for a constant in a function.
+    #[inline]
+    pub fn constant_op(&self, id: ConstId) -> Op {
+        match self[id].kind {
+            ConstantKind::Bits(bits) => Op::Const(bits),
+            ConstantKind::Undef => Op::Undef,
+            ConstantKind::Poison => Op::Poison,
+            ConstantKind::Global(global) => Op::Global(global),
+            _ => Op::Constant(id),
+        }
+    }
+
     pub fn intern_attributes(&mut self, list: AttributeList) -> Attributes {
         if let Some(&known) = self.attribute_ids.get(&list) {
             return known;

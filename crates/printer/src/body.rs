@@ -93,9 +93,9 @@ impl Printer<'_> {
         if function.ty(value).tuple_len() == 0 {
             return self.ty(function.ty(value));
         }
-        self.text("(");
+        self.text("{ ");
         self.list(function.parts(value), |this, part| this.ty(function.ty(part)));
-        self.text(")");
+        self.text(" }");
     }
 
     pub fn typed(&mut self, body: &Body, value: Value) {

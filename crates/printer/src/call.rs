@@ -64,10 +64,20 @@ impl Printer<'_> {
 
     /// An [`Op::Intrinsic`] or an [`Op::Transfer`].
     pub fn intrinsic(&mut self, body: &Body, value: Value, intrinsic: Intrinsic) {
-        let (inst, operands) = (&body.function[value], body.function.operands(value));
+        let (inst, mut operands) = (&body.function[value], body.function.operands(value));
+        let aligns = match inst.op {
+            Op::Transfer { to, from, .. } => [Some(to), Some(from)],
+            _ if intrinsic.is_masked_access() => {
+                [operands.split_off_last().and_then(|&bytes| Align::from_bytes(body.function.const_bits(bytes)?)); 2]
+            }
+            _ => [None; 2],
+        };
+        let address_align = |index: usize, ty: Type| match intrinsic {
+            Intrinsic::MaskedStore | Intrinsic::MaskedScatter if index == 0 => None,
+            _ => aligns.get(index).copied().flatten().filter(|_| ty.element().is_pointer()),
+        };
         let mut params: Vec<_> = operands.iter().map(|&operand| body.function.ty(operand)).collect();
         let name = intrinsic.mangled_name(&self.module.types, inst.ty, &params);
-        let aligns: &[Align] = if let Op::Transfer { to, from, .. } = inst.op { &[to, from] } else { &[] };
         self.text("call");
         self.flags(inst.op, inst.flags, inst.ty);
         self.text(" ");
@@ -75,13 +85,13 @@ impl Printer<'_> {
         put!(self, " @{}(", identifier(&name));
         self.list(operands.iter().enumerate(), |this, (index, &operand)| {
             this.type_of(body, operand);
-            if let Some(align) = aligns.get(index).filter(|_| params[index].is_pointer()) {
+            if let Some(align) = address_align(index, params[index]) {
                 put!(this, " align {}", align.bytes());
             }
             this.text(" ");
             this.value(body, operand);
         });
-        if !aligns.is_empty() {
+        if let Op::Transfer { .. } = inst.op {
             put!(self, ", i1 {}", inst.flags.contains(Flags::VOLATILE));
             params.push(Type::I1);
         }

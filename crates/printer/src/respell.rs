@@ -1,6 +1,7 @@
 //! Rewrites a copy of a function so that each instruction and operand is one that LLVM 22 has.
 //!
-//! That concerns the constant expressions that LLVM has dropped, `BuildVector`, and our own intrinsics.
+//! That concerns the constant expressions that LLVM has dropped, `BuildVector`, our own intrinsics, and a `cmpxchg`
+//! that gives the old value alone.
 
 use std::borrow::Cow;
 
@@ -20,15 +21,9 @@ fn is_still_an_expression(op: Op) -> bool {
         || matches!(op, ExtractElement | InsertElement | ShuffleVector)
 }
 
-fn is_our_own(op: Op) -> bool {
-    matches!(op, Op::BuildVector | Op::Intrinsic(Intrinsic::SMulHigh | Intrinsic::UMulHigh))
-}
-
-fn operands_of(kind: &ConstantKind) -> &[ConstId] {
-    match kind {
-        ConstantKind::Aggregate(operands) | ConstantKind::Expr { operands, .. } => operands,
-        _ => &[],
-    }
+fn is_our_own(inst: &Inst) -> bool {
+    matches!(inst.op, Op::BuildVector | Op::Intrinsic(Intrinsic::SMulHigh | Intrinsic::UMulHigh))
+        || matches!(inst.op, Op::CmpXchg(..)) && inst.ty.is_scalar()
 }
 
 impl<'a> Respeller<'a> {
@@ -36,7 +31,7 @@ impl<'a> Respeller<'a> {
         let mut obsolete = SecondaryMap::new();
         for (id, constant) in module.constants.iter() {
             obsolete[id] = matches!(constant.kind, ConstantKind::Expr { op, .. } if !is_still_an_expression(op))
-                || operands_of(&constant.kind).iter().any(|&operand| obsolete[operand]);
+                || constant.kind.operands().iter().any(|&operand| obsolete[operand]);
         }
         Self { module, obsolete }
     }
@@ -46,8 +41,8 @@ impl<'a> Respeller<'a> {
     }
 
     pub fn respell<'f>(&self, function: &'f Function) -> Cow<'f, Function> {
-        let is_foreign = |op| is_our_own(op) || self.obsolete_constant(op).is_some();
-        if !function.values().any(|value| is_foreign(function.op(value))) {
+        let is_foreign = |inst: &Inst| is_our_own(inst) || self.obsolete_constant(inst.op).is_some();
+        if !function.values().any(|value| is_foreign(&function[value])) {
             return Cow::Borrowed(function);
         }
         let mut copy = function.clone();
@@ -86,7 +81,7 @@ impl BlockRewriter<'_> {
             if !matches!(op, Op::Phi(_) | Op::LandingPad { .. }) {
                 (0..self.function.operands(value).len()).for_each(|index| self.compute_operand(value, index));
             }
-            if is_our_own(op) {
+            if is_our_own(&self.function[value]) {
                 self.spell_out(value);
             }
             self.function.blocks[self.block].push(value);
@@ -108,7 +103,7 @@ impl BlockRewriter<'_> {
                 self.computed.insert(id, value);
             } else if self.respeller.obsolete[id] && !self.computed.contains_key(&id) {
                 pending.push((id, true));
-                let operands = operands_of(&self.respeller.module[id].kind);
+                let operands = self.respeller.module[id].kind.operands();
                 pending.extend(operands.iter().rev().map(|&operand| (operand, false)));
             }
         }
@@ -120,7 +115,7 @@ impl BlockRewriter<'_> {
         let module = self.respeller.module;
         let value_of =
             |id: &ConstId| self.computed.get(id).copied().unwrap_or_else(|| self.function.constant(module, *id));
-        let operands: Vec<_> = operands_of(&module[id].kind).iter().map(value_of).collect();
+        let operands: Vec<_> = module[id].kind.operands().iter().map(value_of).collect();
         match module[id].kind {
             ConstantKind::Expr { op, flags, .. } => {
                 self.emit(Inst::new(op, module[id].ty).with_flags(flags), &operands)
@@ -156,6 +151,15 @@ impl BlockRewriter<'_> {
                 let width = self.function.leaf(Op::Const(inst.ty.width().into()), wide);
                 let high = self.emit(Inst::new(Op::LShr, wide), &[product, width]);
                 self.function.redefine(value, inst.with_op(Op::Trunc), &[high]);
+            }
+            (Op::CmpXchg(..), _) => {
+                // The module may lack the struct type, but a tuple prints like one.
+                let pair = self.function.create_tuple(inst, &operands, &[inst.ty, Type::I1]);
+                self.function.blocks[self.block].push(pair);
+                let mut extract = Inst::new(Op::ExtractValue, inst.ty);
+                extract.site = inst.site;
+                let index = self.function.leaf(Op::Const(0), Type::I32);
+                self.function.redefine(value, extract, &[pair, index]);
             }
             _ => {}
         }

@@ -1,1 +1,82 @@
-//! Internal to warpwave: checks that IR is well formed.
+//! Internal to warpwave: checks that IR is well formed, so that passes may take its shape and types for granted.
+//!
+//! The rules are LLVM's, as far as they bear on meaning. Hints that do no harm when they are wrong go unchecked.
+
+/// Returns an error with a formatted message unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($format:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::complaint(format_args!($($format)*)));
+        }
+    };
+}
+
+mod body;
+mod calls;
+mod constants;
+mod forms;
+mod intrinsics;
+mod memory;
+mod operations;
+mod symbols;
+mod types;
+
+use warpwave_ir::{Error, Function, GlobalId, Module, Op, Result, Type, Types};
+
+/// See `docs/architecture.md`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Source,
+    Canonical,
+    Legal,
+}
+
+/// Checks a module whose functions are in source form.
+pub fn verify(module: &Module) -> Result<()> {
+    let rules = Rules::new(module, Form::Source);
+    rules.compound_types()?;
+    rules.constants()?;
+    rules.symbols()?;
+    let mut scratch = body::Scratch::default();
+    for (id, function) in module.bodies.iter().filter_map(|(id, body)| Some((id, body.as_deref()?))) {
+        rules.body(id, function, &mut scratch)?;
+    }
+    Ok(())
+}
+
+/// Checks a body for the function `id` of a module that is itself well formed.
+pub fn verify_function(module: &Module, id: GlobalId, function: &Function, form: Form) -> Result<()> {
+    Rules::new(module, form).body(id, function, &mut body::Scratch::default())
+}
+
+struct Rules<'a> {
+    module: &'a Module,
+    types: &'a Types,
+    form: Form,
+}
+
+impl<'a> Rules<'a> {
+    fn new(module: &'a Module, form: Form) -> Self {
+        Self { module, types: &module.types, form }
+    }
+}
+
+/// What the rules need to know about an operand, whether of an instruction or of a constant expression.
+#[derive(Clone, Copy)]
+struct Operand {
+    op: Op,
+    ty: Type,
+}
+
+impl Operand {
+    fn bits(&self) -> Option<u64> {
+        if let Op::Const(bits) = self.op { Some(bits) } else { None }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn complaint(message: std::fmt::Arguments) -> Error {
+    Error::new(message.to_string())
+}
