@@ -42,7 +42,10 @@ impl Rules<'_> {
             }
             (Op::Fence(..), []) => ty == Type::VOID,
             _ if !has_address => false,
-            (Op::Load(_), [_]) | (Op::AtomicRmw(..) | Op::CmpXchg(..), [_, _, _, ..]) if ty.tuple_len() > 0 => true,
+            (Op::Load(_), [_]) if ty.tuple_len() > 0 => true,
+            (Op::AtomicRmw(RmwOp::Xchg, _), [_, _, _]) | (Op::CmpXchg(..), [_, _, _, _, _]) => {
+                ty == Type::tuple(2) && operands[1..].iter().all(|limb| limb.ty == Type::I64)
+            }
             (Op::Store(_), [_, _, _, ..]) => self.form == Form::Legal && ty == Type::VOID,
             (Op::Load(access), [_]) => return self.moved(access, ty),
             (Op::Store(access), [_, value]) if ty == Type::VOID => return self.moved(access, value.ty),

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
-use warpwave_ir::{Attachments, ConstantKind, GlobalId, GlobalKind, Linkage, Op, Result};
+use warpwave_ir::{Attachments, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Op, Result};
 
 use super::Reader;
 use super::stream::Block;
@@ -13,7 +13,9 @@ impl<'a> Reader<'a> {
         let mut unread = SecondaryMap::with_capacity(self.module.globals.len());
         bodies.iter().for_each(|&(id, block)| unread[id] = Some(block));
         let wanted: FxHashSet<&str> = wanted.iter().copied().collect();
-        let roots = self.module.globals.iter().filter(|(_, global)| wanted.contains(global.name.as_str()));
+        // An alias must lead to a definition, wanted or not.
+        let is_root = |global: &Global| wanted.contains(&*global.name) || matches!(global.kind, GlobalKind::Alias(_));
+        let roots = self.module.globals.iter().filter(|(_, global)| is_root(global));
         let mut work: Vec<Op> = roots.map(|(id, _)| Op::Global(id)).collect();
         let (mut seen_globals, mut seen_constants) = (EntitySet::new(), EntitySet::new());
         while let Some(leaf) = work.pop() {
