@@ -17,6 +17,10 @@ impl Term<'_, '_> {
                 self.cast(Op::FpExt, Type::F32).cast(op, to)
             }
             Op::FpTrunc if (from, to) == (Type::F32, Type::BF16) => self.round_to_bfloat(),
+            Op::FpTrunc if from == Type::F64 => {
+                let single = self.cast(op, Type::F32);
+                single.rounded_to_odd(self - single.cast(Op::FpExt, from)).cast(op, to)
+            }
             Op::FpExt | Op::FpTrunc => self.change_format(to),
             Op::FpToSi | Op::FpToUi => self.truncate_to_int(to, op == Op::FpToSi),
             // An integer that `float` must round is infinite as a `half` either way.
@@ -25,6 +29,15 @@ impl Term<'_, '_> {
             }
             _ => self.round_to_float(to, op == Op::SiToFp),
         }
+    }
+
+    /// From a result rounded to nearest and what it falls short by: the one cut off, with its last bit set if anything
+    /// was lost. That bit keeps a further rounding to fewer bits from seeing a tie where there was none.
+    pub fn rounded_to_odd(self, error: Self) -> Self {
+        let bits = self.bits();
+        let overshot = bits.is_negative() ^ error.bits().is_negative();
+        let odd = ((bits - overshot.resize_like(bits)) | 1).reinterpret(self.ty());
+        error.fcmp(FloatPredicate::One, error.constant(0)).select(odd, self)
     }
 
     fn round_to_bfloat(self) -> Self {

@@ -212,16 +212,14 @@ impl Term<'_, '_> {
         [is_ordinary.select(fraction, self), is_ordinary.select(number.exponent + 1, 0).resize_as(exponent_type, true)]
     }
 
-    /// In `double` the product is exact. The sum is rounded to odd, so that the last rounding is the only one to count.
+    /// In `double` the product is exact. Knuth's two-sum gives what the addition loses.
     fn short_fma(self, factor: Self, addend: Self) -> Self {
         let [a, b, c] = [self, factor, addend].map(|x| x.cast(Op::FpExt, Type::F64));
         let product = a * b;
         let sum = product + c;
         let rounded_c = sum - product;
         let error = (product - (sum - rounded_c)) + (c - rounded_c);
-        let toward_zero = sum.bits() + (sum.bits() ^ error.bits()).ashr(63);
-        let odd = (toward_zero | 1).reinterpret(sum.ty());
-        error.fcmp(FloatPredicate::One, error.constant(0)).select(odd, sum).cast(Op::FpTrunc, self.ty().element())
+        sum.rounded_to_odd(error).cast(Op::FpTrunc, self.ty().element())
     }
 
     fn quick_remainder(self, divisor: Self, flags: Flags) -> Self {
