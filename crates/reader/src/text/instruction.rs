@@ -282,12 +282,12 @@ impl<'a> Parser<'a> {
         Ok(Inst::new(Op::Alloca(ty, align.unwrap_or_else(|| self.preferred_alignment(ty))), Type::pointer(space)))
     }
 
-    /// LLVM prefers eight bytes or more for a struct.
+    /// LLVM prefers eight bytes or more for a struct, and for `i64` even in a layout that needs only four.
     fn preferred_alignment(&self, ty: Type) -> Align {
         match self.module.types.compound(ty) {
             Some(Compound::Array { element, .. }) => self.preferred_alignment(*element),
-            Some(_) => self.module.types.align(ty).max(Align::natural(8)),
-            None => self.module.types.align(ty),
+            None if ty != Type::I64 => self.module.types.align(ty),
+            _ => self.module.types.align(ty).max(Align::natural(8)),
         }
     }
 

@@ -77,7 +77,8 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn advance(&mut self) {
-        let mut at = self.end;
+        // Passing the usual single space without a branch spares the match below a misprediction.
+        let mut at = self.end + usize::from(self.byte(self.end) == b' ');
         (self.token, self.end) = loop {
             let Some(&byte) = self.bytes.get(at) else { break (Token::End, at) };
             match byte {

@@ -5,7 +5,7 @@ use warpwave_ir::{Align, Intrinsic, Op, Result, Type, Value};
 use super::intrinsics::Declared;
 use super::old_call::{OldCall, Rule};
 
-/// For an intrinsic that kept its name while its parameters changed.
+/// For an intrinsic whose name LLVM 22 has.
 pub(super) fn signature_rule(intrinsic: Intrinsic, param_count: usize) -> Option<Rule> {
     use Intrinsic::*;
     Some(match (intrinsic, param_count) {
@@ -16,6 +16,8 @@ pub(super) fn signature_rule(intrinsic: Intrinsic, param_count: usize) -> Option
         (Memset, 5) => |call| alignment_as_attribute(call, 3, &[0], Align::ONE),
         (MaskedLoad | MaskedGather, 4) => |call| masked(call, 0, call.inst.ty),
         (MaskedStore | MaskedScatter, 4) => |call| masked(call, 1, call.ty(call.argument(0)?)),
+        // The readers drop the bundles that use these tokens, and LLVM refuses a token that no convergent call uses.
+        (ConvergenceEntry | ConvergenceAnchor | ConvergenceLoop, 0) => remove,
         (LifetimeStart | LifetimeEnd, 2) => lifetime_without_size,
         _ => return None,
     })
@@ -24,7 +26,7 @@ pub(super) fn signature_rule(intrinsic: Intrinsic, param_count: usize) -> Option
 /// For a name that LLVM 22 does not have.
 pub(super) fn name_rule(declared: Declared) -> Option<Rule> {
     Some(match declared.name {
-        _ if declared.is(&["dbg"]) && declared.result == Type::VOID => |call| Ok(call.constant(Type::I1, 0)),
+        _ if declared.is(&["dbg"]) && declared.result == Type::VOID => remove,
         // The first version of these two ignored its start value under some flags, and LLVM has no upgrade for it.
         _ if declared.is(&["experimental.vector.reduce.fadd", "experimental.vector.reduce.fmul"]) => return None,
         _ if declared.is(&["experimental.vector.reduce"]) => {
@@ -34,6 +36,10 @@ pub(super) fn name_rule(declared: Declared) -> Option<Rule> {
         "flt.rounds" => |call| Ok(call.again_as("llvm.get.rounding")),
         _ => return None,
     })
+}
+
+fn remove(call: &mut OldCall) -> Result<Value> {
+    Ok(call.constant(Type::TOKEN, 0))
 }
 
 fn padded(call: &mut OldCall, count: usize, ty: Type) -> Result<Value> {

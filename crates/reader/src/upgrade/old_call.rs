@@ -9,7 +9,7 @@ use warpwave_ir::{
 
 use super::intrinsics::{current_name, generic_intrinsic};
 
-/// Writes what replaces a call, and gives the value of its result. For a call without one, any value will do.
+/// Writes what replaces a call, and gives the value of its result. For `void` or a token, any value will do.
 pub(super) type Rule = fn(&mut OldCall) -> Result<Value>;
 
 /// The intrinsics that the module will have.
@@ -50,7 +50,7 @@ impl OldCall<'_> {
     pub fn replace(mut self, value: Value, rule: Rule) -> Result<()> {
         let first_new = self.function.blocks[self.block].len();
         let mut result = rule(&mut self)?;
-        if self.inst.ty == Type::VOID {
+        if self.inst.ty == Type::VOID || self.inst.ty == Type::TOKEN {
             return Ok(());
         }
         if self.ty(result) != self.inst.ty {
@@ -185,7 +185,10 @@ impl OldCall<'_> {
     fn emit_call(&mut self, name: &str, result: Type, arguments: &[Value], attributes: Attributes) -> Value {
         let params: Vec<Type> = arguments.iter().map(|&argument| self.ty(argument)).collect();
         let name = current_name(&self.module.types, name, result, &params);
-        let signature = self.module.types.intern(Compound::Function { result, params, variadic: false });
+        let signature = match self.module.types.signature(self.call.signature) {
+            Some((.., true)) => self.call.signature,
+            _ => self.module.types.intern(Compound::Function { result, params, variadic: false }),
+        };
         let callee = self.declare(name, signature);
         let operands = [&[self.function.leaf(Op::Global(callee), Type::PTR)], arguments].concat();
         let call = self.op(Op::Call(Call { signature, attributes, ..self.call }), result, &operands);
