@@ -59,6 +59,12 @@ impl Dominators {
         self.nodes[block.index()].number
     }
 
+    /// The number that follows those of all the blocks that a reachable block dominates.
+    #[inline]
+    pub fn subtree_end(&self, block: Block) -> u32 {
+        self.preorder(block) + self.nodes[block.index()].size
+    }
+
     /// Whether every path to `below`, which must be reachable, goes through `above`. A block dominates itself.
     #[inline]
     pub fn dominates(&self, above: Block, below: Block) -> bool {

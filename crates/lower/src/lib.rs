@@ -20,6 +20,7 @@ mod rewrite;
 mod simplify;
 mod spaces;
 mod split;
+mod sroa;
 mod target;
 mod vectorize;
 
@@ -38,5 +39,6 @@ pub use rewrite::{Rewrite, rewrite};
 pub use simplify::simplify;
 pub use spaces::infer_spaces;
 pub use split::split;
+pub use sroa::sroa;
 pub use target::{Action, Target};
 pub use vectorize::vectorize;

@@ -5,7 +5,9 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use warpwave_ir::{Function, GlobalId, Module, Result};
-use warpwave_lower::{canonicalize, expand, infer_spaces, remove_dead, separate_offsets, simplify, split, vectorize};
+use warpwave_lower::{
+    canonicalize, expand, infer_spaces, remove_dead, separate_offsets, simplify, split, sroa, vectorize,
+};
 
 use crate::Options;
 use crate::address_taken::find_address_taken;
@@ -26,6 +28,7 @@ pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, &Function) + Sync);
 pub const PASSES: &[&str] = &[
     "canonicalize",
     "byval",
+    "sroa",
     "global-pointers",
     "infer-spaces",
     "expand",
@@ -34,6 +37,7 @@ pub const PASSES: &[&str] = &[
     "addresses",
     "vectorize",
     "remove-dead",
+    "select",
 ];
 
 /// With less work than this, a thread costs more to start than it saves.
@@ -49,6 +53,8 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     lower_byval(module, options, id, &mut function);
     done("byval", &function);
     if options.optimize {
+        sroa(module, &mut function)?;
+        done("sroa", &function);
         mark_global_pointers(module, id, &mut function);
         done("global-pointers", &function);
         infer_spaces(module, options, &mut function);
@@ -68,7 +74,9 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     }
     remove_dead(module, &mut function);
     done("remove-dead", &function);
-    select(unit, id, &function)
+    let body = select(unit, id, &function)?;
+    done("select", &function);
+    Ok(body)
 }
 
 /// Compiles a verified module in source form. Neither the text nor the error depends on the number of threads.

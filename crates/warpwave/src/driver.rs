@@ -6,7 +6,7 @@ use warpwave_ir::{GlobalId, Module};
 use warpwave_lower::{inline, link, remove_unreached};
 use warpwave_ptx::Processor;
 use warpwave_reader::{ReadOptions, read, read_library};
-use crate::pending::x_verify as verify;
+use warpwave_verifier::verify;
 
 use crate::diagnostic::Input;
 use crate::recorder::Recorder;
@@ -36,7 +36,7 @@ impl<'a> Driver<'a> {
 
     pub fn describe_abi(mut self) -> Result<String, Error> {
         let (module, back_end) = self.read_for_back_end()?;
-        crate::pending::x_describe_abi(&module, &back_end).map_err(|error| self.input.explain(error))
+        warpwave_ptx::describe_abi(&module, &back_end).map_err(|error| self.input.explain(error))
     }
 
     fn generate_code(mut self) -> Result<Output, Error> {
@@ -44,7 +44,7 @@ impl<'a> Driver<'a> {
         let instructions = count_instructions(&module);
         self.complete(&mut module, Some(back_end.processor))?;
         back_end.threads = self.threads(&module);
-        let text = crate::pending::x_compile(module, &back_end, &|pass, module, id, function| {
+        let text = warpwave_ptx::compile(module, &back_end, &|pass, module, id, function| {
             self.recorder.after_function_pass(pass, module, id, function);
         });
         let text = text.map_err(|error| self.input.explain(error))?;

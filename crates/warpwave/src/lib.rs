@@ -21,7 +21,6 @@ mod error;
 mod nvidia;
 mod options;
 mod output;
-mod pending;
 mod recorder;
 mod suggest;
 mod target;

@@ -40,7 +40,7 @@ impl Record {
 }
 
 fn passes() -> impl Iterator<Item = &'static str> + Clone {
-    MODULE_PASSES.iter().chain(crate::pending::X_PASSES).copied()
+    MODULE_PASSES.iter().chain(warpwave_ptx::PASSES).copied()
 }
 
 impl<'a> Recorder<'a> {

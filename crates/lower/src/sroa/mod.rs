@@ -1,0 +1,38 @@
+//! Turns stack memory into SSA values (scalar replacement of aggregates).
+//!
+//! It takes and leaves canonical form. An alloca qualifies if its address goes only through constant offsets and casts
+//! to plain loads, stores and transfers of constant length. It is cut into slices wherever one of those begins or ends,
+//! so that every write replaces whole slices, and each slice becomes a variable.
+//!
+//! Unoptimised code keeps the addresses of allocas in other allocas. Those qualify in a later round.
+
+mod pointers;
+mod promote;
+mod slices;
+mod variables;
+
+use warpwave_ir::{Function, Module, Op, Result};
+
+use pointers::Pointers;
+use promote::promote;
+use slices::Slices;
+
+/// Each round sees through one more level of addresses held in memory.
+const MOST_ROUNDS: usize = 8;
+
+pub fn sroa(module: &Module, function: &mut Function) -> Result<()> {
+    if !function.instructions().any(|value| matches!(function.op(value), Op::Alloca(..))) {
+        return Ok(());
+    }
+    for _ in 0..MOST_ROUNDS {
+        let pointers = Pointers::find(&module.types, function);
+        if pointers.any_qualifies() {
+            let slices = Slices::cut(&module.types, function, &pointers);
+            promote(module, function, &pointers, &slices)?;
+        }
+        if !pointers.frees_an_address() {
+            break;
+        }
+    }
+    Ok(())
+}

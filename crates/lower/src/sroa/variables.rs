@@ -1,0 +1,195 @@
+//! Builds SSA for variables that are read and written during one sweep in reverse postorder.
+//!
+//! A read of what its own block has not written gives a stand-in. Afterwards each variable's merge points are found
+//! as the iterated dominance frontier of its writes, and each stand-in is looked up. A phi is made only when a look-up
+//! arrives at it, so none is dead. The work for a variable depends on its own blocks, not on the function's size.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::SmallVec;
+use warpwave_ir::{Access, Align, Block, Cfg, Dominators, Function, Inst, Op, Type, Value};
+
+use crate::Builder;
+use crate::rewrite::forward_operands;
+
+#[derive(Clone, Copy)]
+struct Event {
+    variable: usize,
+    block: Block,
+    value: Value,
+}
+
+pub(super) struct Variables {
+    /// For each variable, the block that last touched it and its value there.
+    current: Vec<Option<(Block, Value)>>,
+    writes: Vec<Event>,
+    stand_ins: Vec<Event>,
+}
+
+impl Variables {
+    pub fn new(count: usize) -> Self {
+        Self { current: vec![None; count], writes: Vec::new(), stand_ins: Vec::new() }
+    }
+
+    pub fn write(&mut self, builder: &Builder, variable: usize, value: Value) {
+        self.current[variable] = Some((builder.block(), value));
+        self.writes.push(Event { variable, block: builder.block(), value });
+    }
+
+    pub fn read(&mut self, builder: &mut Builder, variable: usize, ty: Type) -> Value {
+        let block = builder.block();
+        match self.current[variable] {
+            Some((last, value)) if last == block => value,
+            _ if block == Function::ENTRY => builder.undef(ty),
+            _ => {
+                // No fold assumes anything about what a load gives.
+                let value = builder.function.create(Inst::new(Op::Load(Access::plain(Align::ONE)), ty), &[]);
+                self.current[variable] = Some((block, value));
+                self.stand_ins.push(Event { variable, block, value });
+                value
+            }
+        }
+    }
+
+    /// Places the phis, and replaces each stand-in with the value that reaches it.
+    pub fn connect(mut self, function: &mut Function) {
+        if self.stand_ins.is_empty() {
+            return;
+        }
+        self.writes.sort_by_key(|write| write.variable);
+        self.stand_ins.sort_unstable_by_key(|read| (read.variable, read.value));
+        let mut forward: Vec<Value> = function.values().collect();
+        let cfg = Cfg::new(function);
+        let mut search = Search::new(function, &cfg);
+        for reads in self.stand_ins.chunk_by(|first, second| first.variable == second.variable) {
+            let writes = &self.writes[self.writes.partition_point(|write| write.variable < reads[0].variable)..];
+            search.start(reads[0].value, writes.iter().take_while(|write| write.variable == reads[0].variable));
+            reads.iter().for_each(|read| forward[read.value.index()] = search.on_entry(read.block));
+            search.complete_phis();
+        }
+        for (block, phis) in search.phis.iter().filter(|(_, phis)| !phis.is_empty()) {
+            search.function.blocks[block].splice(..0, phis.iter().copied());
+        }
+        // A stand-in can only lead to an earlier one, which is in a dominator of its block.
+        for index in 0..forward.len() {
+            forward[index] = forward.get(forward[index].index()).copied().unwrap_or(forward[index]);
+        }
+        for value in function.instructions().collect::<Vec<_>>() {
+            forward_operands(function, value, &forward);
+        }
+    }
+}
+
+/// What a block does to the variable at hand.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    written: Option<Value>,
+    merges: bool,
+    phi: Option<Value>,
+}
+
+/// Finds the values of one variable after another.
+struct Search<'a> {
+    function: &'a mut Function,
+    cfg: &'a Cfg,
+    dominators: Dominators,
+    frontiers: SecondaryMap<Block, SmallVec<[Block; 2]>>,
+    /// The new phis of all variables.
+    phis: SecondaryMap<Block, Vec<Value>>,
+    ty: Type,
+    marks: SecondaryMap<Block, Mark>,
+    marked: Vec<Block>,
+    /// From each of these preorder numbers of the dominator tree up to the next, the nearest marked dominator.
+    regions: Vec<(u32, Option<Block>)>,
+    incomplete: Vec<(Block, Value)>,
+}
+
+impl<'a> Search<'a> {
+    fn new(function: &'a mut Function, cfg: &'a Cfg) -> Self {
+        let dominators = Dominators::new(cfg);
+        let mut frontiers = SecondaryMap::<_, SmallVec<_>>::with_capacity(cfg.block_count());
+        for &join in cfg.order() {
+            for &predecessor in cfg.predecessors(join) {
+                let upwards = std::iter::successors(Some(predecessor), |&block| dominators.parent(block));
+                for block in upwards.take_while(|&block| Some(block) != dominators.parent(join)) {
+                    if frontiers[block].last() == Some(&join) {
+                        break;
+                    }
+                    frontiers[block].push(join);
+                }
+            }
+        }
+        let (phis, marks, marked, regions, incomplete) = Default::default();
+        Self { function, cfg, dominators, frontiers, phis, ty: Type::VOID, marks, marked, regions, incomplete }
+    }
+
+    /// Turns to the variable that has the type of `model` and these writes.
+    fn start<'e>(&mut self, model: Value, writes: impl Iterator<Item = &'e Event>) {
+        self.ty = self.function.ty(model);
+        self.marked.drain(..).for_each(|block| self.marks[block] = Mark::default());
+        for write in writes {
+            if self.marks[write.block].written.replace(write.value).is_none() {
+                self.marked.push(write.block);
+            }
+        }
+        let mut next = 0;
+        while let Some(&block) = self.marked.get(next) {
+            for &join in &self.frontiers[block] {
+                let mark = &mut self.marks[join];
+                if !std::mem::replace(&mut mark.merges, true) && mark.written.is_none() {
+                    self.marked.push(join);
+                }
+            }
+            next += 1;
+        }
+        self.find_regions();
+    }
+
+    fn find_regions(&mut self) {
+        let tree = &self.dominators;
+        self.marked.sort_unstable_by_key(|&block| tree.preorder(block));
+        self.regions.clear();
+        self.regions.push((0, None));
+        let mut open = SmallVec::<[Block; 8]>::new();
+        for next in self.marked.iter().copied().map(Some).chain([None]) {
+            while let Some(&last) = open.last().filter(|&&last| next.is_none_or(|next| !tree.dominates(last, next))) {
+                open.pop();
+                self.regions.push((tree.subtree_end(last), open.last().copied()));
+            }
+            open.extend(next);
+            self.regions.extend(next.map(|block| (tree.preorder(block), next)));
+        }
+    }
+
+    fn on_entry(&mut self, block: Block) -> Value {
+        match self.dominators.parent(block) {
+            _ if self.marks[block].merges => self.phi(block),
+            parent => self.on_exit(parent.unwrap_or(block)),
+        }
+    }
+
+    fn on_exit(&mut self, block: Block) -> Value {
+        let number = self.dominators.preorder(block);
+        match self.regions[self.regions.partition_point(|&(start, _)| start <= number) - 1].1 {
+            Some(nearest) => self.marks[nearest].written.unwrap_or_else(|| self.phi(nearest)),
+            None => self.function.leaf(Op::Undef, self.ty),
+        }
+    }
+
+    fn phi(&mut self, block: Block) -> Value {
+        *self.marks[block].phi.get_or_insert_with(|| {
+            let no_blocks = self.function.add_block_list(&[]);
+            let phi = self.function.create(Inst::new(Op::Phi(no_blocks), self.ty), &[]);
+            self.phis[block].push(phi);
+            self.incomplete.push((block, phi));
+            phi
+        })
+    }
+
+    fn complete_phis(&mut self) {
+        while let Some((block, phi)) = self.incomplete.pop() {
+            let predecessors = self.cfg.predecessors(block).iter();
+            let incoming: SmallVec<[_; 4]> = predecessors.map(|&from| (from, self.on_exit(from))).collect();
+            self.function.set_incoming(phi, &incoming);
+        }
+    }
+}
