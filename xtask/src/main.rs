@@ -1,0 +1,60 @@
+//! Tasks for developers: `cargo xtask bench`.
+
+mod bench;
+mod corpus;
+mod process;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "\
+usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
+
+Times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
+
+A file's processor and flags come from the columns `cpu` and `flags` of a manifest.tsv beside it. Without one, the
+processor comes from its name, as in kernel.sm_80.ll, or else from --cpu (default: sm_90).
+--warpwave times that program in place of a fresh release build.";
+
+fn main() -> ExitCode {
+    match run(std::env::args().skip(1)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
+    arguments.next().filter(|task| task == "bench").ok_or(USAGE)?;
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
+    let (mut folder, mut cpu, mut llc, mut warpwave) = (root.join("examples"), "sm_90".to_owned(), None, None);
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--cpu" => cpu = arguments.next().ok_or(USAGE)?,
+            "--llc" => llc = Some(arguments.next().ok_or(USAGE)?.into()),
+            "--warpwave" => warpwave = Some(arguments.next().ok_or(USAGE)?.into()),
+            flag if flag.starts_with('-') => return Err(USAGE.into()),
+            _ => folder = argument.into(),
+        }
+    }
+    let modules = corpus::find(&folder, &cpu).map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+    let warpwave = warpwave.map_or_else(|| build_release(&root), Ok)?;
+    bench::run(&modules, &warpwave, llc.or_else(find_llc).as_deref())
+}
+
+fn build_release(root: &Path) -> Result<PathBuf> {
+    if !Command::new(env!("CARGO")).args(["build", "--release"]).current_dir(root).status()?.success() {
+        return Err("the release build failed".into());
+    }
+    // This program is TARGET/debug/xtask, wherever the target folder is.
+    let profile = std::env::current_exe()?.with_file_name("");
+    Ok(profile.with_file_name("release").join("warpwave"))
+}
+
+fn find_llc() -> Option<PathBuf> {
+    ["llc-22", "llc"].into_iter().find(|name| Command::new(name).arg("--version").output().is_ok()).map(PathBuf::from)
+}

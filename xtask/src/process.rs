@@ -1,0 +1,43 @@
+//! Runs a program and measures what it used.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use wait4::Wait4;
+
+use crate::Result;
+
+/// A run is repeated this often, but not once this much time has gone into it.
+const MOST_RUNS: usize = 5;
+const ENOUGH: Duration = Duration::from_secs(1);
+
+pub struct Run {
+    /// User and system time.
+    pub time: Duration,
+    pub peak_bytes: u64,
+    pub stderr: String,
+}
+
+pub fn once(command: &mut Command) -> Result<Run> {
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+    let mut stderr = String::new();
+    child.stderr.take().ok_or("there is no pipe")?.read_to_string(&mut stderr)?;
+    let used = child.wait4()?;
+    if !used.status.success() {
+        return Err(stderr.lines().next().map_or(used.status.to_string(), str::to_owned).into());
+    }
+    Ok(Run { time: used.rusage.utime + used.rusage.stime, peak_bytes: used.rusage.maxrss, stderr })
+}
+
+/// The quickest of several runs, as the one that the rest of the machine disturbed least.
+pub fn best(command: &mut Command) -> Result<Run> {
+    let mut best = once(command)?;
+    for done in 1..MOST_RUNS {
+        if best.time * done as u32 >= ENOUGH {
+            break;
+        }
+        best = std::cmp::min_by_key(best, once(command)?, |run| run.time);
+    }
+    Ok(best)
+}
