@@ -7,6 +7,9 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashSet;
 use warpwave_ir::{GlobalId, Module};
 
+/// Words that ptxas knows, and the name of every function's result.
+const RESERVED: [&str; 4] = ["WARP_SZ", "function_name", "inlined_at", "func_retval0"];
+
 pub struct Names<'a>(Vec<Cow<'a, str>>);
 
 impl<'a> Names<'a> {
@@ -14,7 +17,7 @@ impl<'a> Names<'a> {
     pub fn new(module: &'a Module) -> Self {
         let mut names: Vec<_> = module.globals.values().map(|global| Cow::Borrowed(global.name.as_str())).collect();
         let mut taken: Option<FxHashSet<Cow<str>>> = None;
-        let mut unnamed = 0;
+        let (mut unnamed, mut clashes) = (0, 0);
         for (id, global) in &module.globals {
             if global.is_intrinsic() || is_legal(&global.name) {
                 continue;
@@ -28,7 +31,8 @@ impl<'a> Names<'a> {
             let taken = taken.get_or_insert_with(|| names.iter().cloned().collect());
             let mut name = stem.clone();
             while !taken.insert(Cow::Owned(name.clone())) {
-                name = format!("{stem}_$_{}", taken.len() + name.len());
+                clashes += 1;
+                name = format!("{stem}_$_{clashes}");
             }
             names[id.index()] = Cow::Owned(name);
         }
@@ -50,7 +54,10 @@ fn is_name_byte(byte: u8) -> bool {
 }
 
 fn is_legal(name: &str) -> bool {
-    !matches!(name.as_bytes(), [] | [b'_' | b'$'] | [b'0'..=b'9', ..] | b"WARP_SZ") && name.bytes().all(is_name_byte)
+    !matches!(name.as_bytes(), [] | [b'_' | b'$'] | [b'0'..=b'9', ..])
+        && !RESERVED.contains(&name)
+        && !name.starts_with("$L__")
+        && name.bytes().all(is_name_byte)
 }
 
 fn respell(name: &str) -> String {

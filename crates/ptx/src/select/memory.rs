@@ -55,7 +55,7 @@ impl Plan {
         let volatile = atomic && order.semantics.is_empty() || shared && !atomic && flags.contains(Flags::VOLATILE);
         let qualifiers = match space {
             _ if volatile => (".volatile", "", qualifier(w, space)?),
-            GLOBAL if loads && !atomic && flags.contains(Flags::INVARIANT) => ("", "", ".global.nc"),
+            GLOBAL if loads && !atomic && (flags.contains(Flags::INVARIANT) || is_constant(w, address)) => ("", "", ".global.nc"),
             _ => (order.semantics, order.scope, qualifier(w, space)?),
         };
         let bits = access.narrow.map_or(w.class(values[0]).bits(), |narrow| narrow.bits());
@@ -71,7 +71,11 @@ impl Plan {
     }
 }
 
-/// The widths in memory, and the most elements of one access: only words come in eights.
+fn is_constant(w: &Writer, address: Address) -> bool {
+    matches!(address.base, Base::Symbol(id) if w.module[id].variable().is_some_and(|variable| variable.constant))
+}
+
+/// The width in memory, and the most elements of one access: only words come in eights.
 fn element(access: Access, class: Class) -> (u32, usize) {
     access.narrow.map_or((class.bits(), 8), |narrow| (narrow.bits(), 4))
 }
