@@ -4,14 +4,13 @@ use std::fmt::Write;
 
 use warpwave_ir::{Module, Result};
 
-use crate::Options;
 use crate::address_taken::find_address_taken;
 use crate::convention::{Shape, Signature, Slot};
 use crate::names::Names;
 use crate::unit::blame;
 
 /// A paragraph for each function and kernel, with a line for each argument and for the result.
-pub fn describe_abi(module: &Module, _: &Options) -> Result<String> {
+pub fn describe_abi(module: &Module) -> Result<String> {
     let (names, address_taken) = (Names::new(module), find_address_taken(module));
     let mut text = String::new();
     for (id, global) in module.globals.iter().filter(|(_, global)| global.function().is_some()) {

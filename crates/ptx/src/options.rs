@@ -16,13 +16,12 @@ pub enum Contract {
     Off,
 }
 
+/// The widths of pointers are not here: they come from the module's data layout.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub processor: Processor,
     /// In tenths: 88 for 8.8. Without it, the lowest that the processor and the instructions need.
     pub ptx_version: Option<u32>,
-    /// Pointers to shared, constant and local memory have 32 bits. The module's data layout must say the same.
-    pub short_pointers: bool,
     pub contract: Contract,
     /// False at `-O0`.
     pub optimize: bool,
@@ -32,7 +31,7 @@ pub struct Options {
 
 impl Options {
     pub fn new(processor: Processor) -> Self {
-        Self { processor, ptx_version: None, short_pointers: false, contract: Contract::On, optimize: true, threads: 1 }
+        Self { processor, ptx_version: None, contract: Contract::On, optimize: true, threads: 1 }
     }
 
     /// The version that the output has at the least.

@@ -35,8 +35,8 @@ impl<'a> Driver<'a> {
     }
 
     pub fn describe_abi(mut self) -> Result<String, Error> {
-        let (module, back_end) = self.read_for_back_end()?;
-        warpwave_ptx::describe_abi(&module, &back_end).map_err(|error| self.input.explain(error))
+        let (module, _) = self.read_for_back_end()?;
+        warpwave_ptx::describe_abi(&module).map_err(|error| self.input.explain(error))
     }
 
     fn generate_code(mut self) -> Result<Output, Error> {

@@ -26,7 +26,6 @@ pub(crate) fn data_layout(options: &Options) -> &'static str {
 pub(crate) fn back_end_options(options: &Options, processor: Processor) -> Result<warpwave_ptx::Options, Error> {
     let mut back_end = warpwave_ptx::Options::new(processor);
     back_end.ptx_version = ptx_version(&options.features)?;
-    back_end.short_pointers = options.short_pointers;
     back_end.optimize = !options.unoptimized;
     back_end.contract = match options.fp_contract {
         FpContract::Fast => Contract::Fast,
