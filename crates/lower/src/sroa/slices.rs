@@ -70,7 +70,7 @@ impl Slices {
         transfers.iter().for_each(|(range, align)| cutter.cut_into_words(range.clone(), *align));
 
         let mut slices = cutter.slices();
-        if slices.0.iter().any(|slice| types.bits(slice.ty) % 8 != 0) {
+        if slices.0.iter().any(|slice| !types.bits(slice.ty).is_multiple_of(8)) {
             cutter.scalars.iter().for_each(|&(start, ty)| slices.widen(types, start..start + types.store_size(ty), ty));
             transfers.into_iter().for_each(|(range, _)| slices.widen(types, range, Type::VOID));
         }
@@ -86,7 +86,7 @@ impl Slices {
     /// A type such as `i1` holds only some of its bytes' bits, so it serves only if nothing sees them as another type.
     fn widen(&mut self, types: &Types, range: Range<u64>, seen_as: Type) {
         let indices = self.within(range);
-        for slice in self.0[indices].iter_mut().filter(|slice| slice.ty != seen_as && types.bits(slice.ty) % 8 != 0) {
+        for slice in self.0[indices].iter_mut().filter(|slice| slice.ty != seen_as && !types.bits(slice.ty).is_multiple_of(8)) {
             slice.ty = int_of_size(slice.end - slice.start);
         }
     }

@@ -76,6 +76,8 @@ impl Variables {
         for value in function.instructions().collect::<Vec<_>>() {
             forward_operands(function, value, &forward);
         }
+        // Passes that sweep the table of values must not meet a load without an address.
+        self.stand_ins.iter().for_each(|read| function[read.value].op = Op::Poison);
     }
 }
 
