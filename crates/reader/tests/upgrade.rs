@@ -4,7 +4,9 @@ use warpwave_ir::{Intrinsic, Module};
 use warpwave_reader::{ReadOptions, read};
 
 fn module(text: &str) -> Module {
-    read(text.as_bytes(), &ReadOptions::default()).unwrap_or_else(|error| panic!("{text}: {error}"))
+    let module = read(text.as_bytes(), &ReadOptions::default()).unwrap_or_else(|error| panic!("{text}: {error}"));
+    warpwave_verifier::verify(&module).unwrap_or_else(|error| panic!("{text}: {error}"));
+    module
 }
 
 #[track_caller]
@@ -30,7 +32,8 @@ fn generic_intrinsics_get_their_current_names_and_parameters() {
         ),
         (
             "call void @llvm.memcpy.p0i8.p3i8.i64(ptr nonnull %p, ptr addrspace(3) %shared, i64 %l, i32 4, i1 true)",
-            "call void @llvm.memcpy.p0.p3.i64(ptr nonnull align 4 %p, ptr addrspace(3) align 4 %shared, i64 %l, i1 true)",
+            "call void @llvm.memcpy.p0.p3.i64(ptr nonnull align 4 %p, ptr addrspace(3) align 4 %shared,
+               i64 %l, i1 true)",
         ),
         (
             "call void @llvm.masked.store.v2i32.p0v2i32(<2 x i32> %v, ptr %p, i32 8, <2 x i1> noundef %mask)",
@@ -68,7 +71,8 @@ fn nvvm_intrinsics_become_what_replaced_them() {
         ),
         (
             "call float @llvm.nvvm.ldg.global.f.f32.p0f32(ptr %p, i32 16)",
-            "%g = addrspacecast ptr %p to ptr addrspace(1) load float, ptr addrspace(1) %g, align 16, !invariant.load !{}",
+            "%g = addrspacecast ptr %p to ptr addrspace(1)
+             load float, ptr addrspace(1) %g, align 16, !invariant.load !{}",
         ),
         (
             "call i32 @llvm.nvvm.atomic.load.dec.32.p0i32(ptr %p, i32 %i)",
@@ -95,11 +99,13 @@ fn the_modes_of_libnvvm_pick_an_intrinsic() {
         ),
         (
             "call { i32, i1 } @llvm.nvvm.vote.sync(i32 %i, i32 3, i1 true)",
-            "%r = call i32 @llvm.nvvm.vote.ballot.sync(i32 %i, i1 true) insertvalue { i32, i1 } zeroinitializer, i32 %r, 0",
+            "%r = call i32 @llvm.nvvm.vote.ballot.sync(i32 %i, i1 true)
+             insertvalue { i32, i1 } zeroinitializer, i32 %r, 0",
         ),
         (
             "call { i32, i1 } @llvm.nvvm.vote.sync(i32 %i, i32 2, i1 true)",
-            "%r = call i1 @llvm.nvvm.vote.uni.sync(i32 %i, i1 true) insertvalue { i32, i1 } zeroinitializer, i1 %r, 1",
+            "%r = call i1 @llvm.nvvm.vote.uni.sync(i32 %i, i1 true)
+             insertvalue { i32, i1 } zeroinitializer, i1 %r, 1",
         ),
     ]);
 }
