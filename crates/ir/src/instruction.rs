@@ -464,6 +464,11 @@ impl Op {
     }
 
     #[inline]
+    pub fn marks_lifetime(self) -> bool {
+        matches!(self, Self::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+    }
+
+    #[inline]
     pub fn is_commutative(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor | Self::FAdd | Self::FMul)
     }

@@ -163,7 +163,7 @@ intrinsics! {
     ReadCycleCounter "llvm.readcyclecounter" "l:" ORDERED,
     ReadSteadyCounter "llvm.readsteadycounter" "l:" ORDERED,
 
-    // Hints and queries, which canonical form does without.
+    // Hints and queries. Canonical form keeps only the lifetime markers.
     Assume "llvm.assume" "v:b" ORDERED,
     Expect "llvm.expect" "I:II" PURE,
     ExpectWithProbability "llvm.expect.with.probability" "I:IId" PURE,

@@ -2,25 +2,21 @@
 //! `(base + 4 * sext(i)) + 4`. Neighbouring accesses then share one base, which value numbering finds, the constants
 //! become the instructions' offsets, and the vectoriser sees that the accesses are adjacent.
 //!
-//! The pass also does all that `simplify` does.
+//! It rides on the sweep of `simplify`.
 
 use warpwave_ir::{Flags, Function, Inst, Module, Op, Result, Type, Value};
 
 use crate::Builder;
 use crate::known_bits::sign_extend;
-use crate::simplify::number_globally;
+use crate::simplify::simplify;
 
 /// How many instructions of one index are searched for constants.
 const BUDGET: u32 = 16;
 
 pub fn separate_offsets(module: &Module, function: &mut Function) -> Result<()> {
-    number_globally(module, function, |builder, value| {
-        match (builder.function.op(value), builder.function.operands(value)) {
-            (Op::PtrAdd, &[base, bytes]) if builder.function.const_bits(bytes).is_none() => {
-                address(builder, base, bytes)
-            }
-            _ => None,
-        }
+    simplify(module, function, |builder, value| match (builder.function.op(value), builder.function.operands(value)) {
+        (Op::PtrAdd, &[base, bytes]) if builder.function.const_bits(bytes).is_none() => address(builder, base, bytes),
+        _ => None,
     })
 }
 

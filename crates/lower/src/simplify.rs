@@ -5,12 +5,8 @@ use warpwave_ir::{Cfg, Dominators, Function, Module, Op, Result, Value};
 
 use crate::{Builder, Rewrite, rewrite};
 
-pub fn simplify(module: &Module, function: &mut Function) -> Result<()> {
-    number_globally(module, function, |_, _| None)
-}
-
-/// As `simplify`, with `improve` asked first for a better value than each instruction's.
-pub(crate) fn number_globally(
+/// `improve` is asked first for a better value than each instruction's.
+pub(crate) fn simplify(
     module: &Module,
     function: &mut Function,
     mut improve: impl FnMut(&mut Builder, Value) -> Option<Value>,

@@ -6,7 +6,7 @@ use std::thread;
 
 use warpwave_ir::{Function, GlobalId, Module, Result};
 use warpwave_lower::{
-    canonicalize, expand, infer_spaces, remove_dead, separate_offsets, simplify, split, sroa, vectorize,
+    canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, sroa, vectorize,
 };
 
 use crate::Options;
@@ -29,11 +29,11 @@ pub const PASSES: &[&str] = &[
     "canonicalize",
     "byval",
     "sroa",
+    "share-slots",
     "global-pointers",
     "infer-spaces",
     "expand",
     "split",
-    "simplify",
     "addresses",
     "vectorize",
     "remove-dead",
@@ -55,6 +55,10 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     if options.optimize {
         sroa(module, &mut function)?;
         done("sroa", &function);
+    }
+    share_slots(&mut function);
+    done("share-slots", &function);
+    if options.optimize {
         mark_global_pointers(module, id, &mut function);
         done("global-pointers", &function);
         infer_spaces(module, options, &mut function);
@@ -65,8 +69,6 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     function = split(module, options, id, &function)?;
     done("split", &function);
     if options.optimize {
-        simplify(module, &mut function)?;
-        done("simplify", &function);
         separate_offsets(module, &mut function)?;
         done("addresses", &function);
         vectorize(module, options, id, &mut function)?;

@@ -1,6 +1,6 @@
 //! Calls of generic intrinsics become operations, and hints and queries their plain values.
 
-use warpwave_ir::{Align, Call, Flags, Intrinsic, Op, Result, Type, Value};
+use warpwave_ir::{Align, Call, Flags, Function, Intrinsic, Op, Result, Type, Value};
 
 use super::Canonicalizer;
 
@@ -8,7 +8,7 @@ impl Canonicalizer<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, call: Call, old: Value) -> Result<Option<Value>> {
         use Intrinsic::*;
         if matches!(intrinsic, Assume | NoAliasScopeDecl | Prefetch | DoNothing | SideEffect | VarAnnotation)
-            || matches!(intrinsic, LifetimeStart | LifetimeEnd | InvariantStart | InvariantEnd)
+            || matches!(intrinsic, InvariantStart | InvariantEnd)
             || matches!(intrinsic, ConvergenceEntry | ConvergenceAnchor | ConvergenceLoop)
         {
             return Ok(None);
@@ -22,6 +22,9 @@ impl Canonicalizer<'_> {
         Ok(Some(match intrinsic {
             Expect | ExpectWithProbability | SsaCopy | Annotation | PtrAnnotation => arguments[0],
             LaunderInvariantGroup | StripInvariantGroup => arguments[0],
+            LifetimeStart | LifetimeEnd => {
+                builder.op(Op::Intrinsic(intrinsic), Type::VOID, &[object(builder.function, arguments[0])])
+            }
             IsConstant => builder.boolean(builder.function.const_bits(arguments[0]).is_some()),
             ObjectSize => builder.signed(inst.ty, if is_set(arguments[1]) { 0 } else { -1 }),
             Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => {
@@ -43,4 +46,9 @@ impl Canonicalizer<'_> {
             }
         }))
     }
+}
+
+/// Older IR marks the lifetime of an alloca through a cast.
+fn object(function: &Function, pointer: Value) -> Value {
+    if function.op(pointer) == Op::AddrSpaceCast { function.operand(pointer, 0) } else { pointer }
 }

@@ -25,7 +25,9 @@ use std::rc::Rc;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use warpwave_ir::{Cfg, Error, Function, GlobalId, Inst, Intrinsic, Module, Op, Result, Type, Types, Value, bail};
+use warpwave_ir::{
+    Cfg, Error, Flags, Function, GlobalId, Inst, Intrinsic, Module, Op, Result, Type, Types, Value, bail,
+};
 
 use self::image::Piece;
 use self::scalars::is_scalar_register;
@@ -188,7 +190,8 @@ impl Splitter<'_> {
         Ok(parts)
     }
 
-    /// Makes every `undef` that a frozen value is computed from zero, so that all its users see the same bits.
+    /// Makes every `undef` that a frozen value is computed from zero, and drops the flags that could make it poison, so
+    /// that all its users see the same bits.
     fn settle_frozen(&mut self) {
         let mut seen = vec![false; if self.frozen.is_empty() { 0 } else { self.b.function.value_count() }];
         while let Some(value) = self.frozen.pop() {
@@ -196,6 +199,7 @@ impl Splitter<'_> {
             if op.is_leaf() || matches!(op, Op::Load(_)) || std::mem::replace(&mut seen[value.index()], true) {
                 continue;
             }
+            self.b.function[value].flags -= Flags::NUW | Flags::NSW | Flags::EXACT | Flags::DISJOINT | Flags::NNEG;
             for index in 0..self.b.function.operands(value).len() {
                 let operand = self.zero_if_undefined(self.b.function.operand(value, index));
                 self.b.function.operands_mut(value)[index] = operand;

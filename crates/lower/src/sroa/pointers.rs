@@ -71,6 +71,7 @@ impl Pointers {
             (Op::Transfer { .. }, &[to, from, length]) if is_plain => {
                 self.access(value, &[to, from], function.const_bits(length).unwrap_or(u64::MAX), LARGEST_TRANSFER);
             }
+            _ if inst.op.marks_lifetime() => {}
             _ => operands.iter().for_each(|&operand| self.disqualify(operand)),
         }
     }

@@ -32,6 +32,7 @@ impl Promoter<'_> {
             }
             Op::Store(_) if let Some(start) = position(0) => self.write(builder, start, function.operand(value, 1)),
             Op::Transfer { .. } if position(0).or(position(1)).is_some() => self.transfer(builder, value),
+            op if op.marks_lifetime() && position(0).is_some() => {}
             _ if self.pointers.position(value).is_some() => {}
             _ => return Rewrite::Keep,
         }

@@ -43,6 +43,7 @@ impl Optimized {
         let module = warpwave_reader::read(text.as_bytes(), &options).unwrap_or_else(|error| panic!("{error}\n{text}"));
         let id = module.find_global("f").unwrap();
         let mut function = lower::canonicalize(&module, module.bodies[id].as_ref().unwrap()).unwrap();
+        lower::share_slots(&mut function);
         lower::infer_spaces(&module, &Lenient, &mut function);
         lower::expand(&module, &Lenient, &mut function).unwrap();
         let mut function = lower::split(&module, &Lenient, id, &function).unwrap();

@@ -108,3 +108,33 @@ fn spaces_flow_around_loops_and_stop_where_they_mix() {
         assert_eq!(spaces("store").collect::<Vec<_>>(), [5, 0]);
     }
 }
+
+#[test]
+fn allocas_share_memory_unless_their_lifetimes_meet() {
+    let optimized = Optimized::new(
+        "define i32 @f(i1 %again) {
+         entry:
+           %whole = alloca i32
+           %first = alloca i32
+           %second = alloca i64
+           call void @llvm.lifetime.start.p0(ptr %whole)
+           store i32 100, ptr %whole
+           call void @llvm.lifetime.start.p0(ptr %first)
+           store i32 20, ptr %first
+           %x = load i32, ptr %first
+           call void @llvm.lifetime.end.p0(ptr %first)
+           br i1 %again, label %more, label %exit
+         more:
+           call void @llvm.lifetime.start.p0(ptr %second)
+           store i64 3, ptr %second
+           call void @llvm.lifetime.end.p0(ptr %second)
+           br label %exit
+         exit:
+           %y = load i32, ptr %whole
+           %sum = add i32 %x, %y
+           ret i32 %sum
+         }",
+    );
+    assert!(optimized.check(&[Argument::Bits(1)]));
+    assert_eq!(optimized.count("alloca"), 2);
+}

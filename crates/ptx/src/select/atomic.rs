@@ -9,7 +9,7 @@ use super::memory::locate;
 use super::pointer::qualifier;
 use super::registers::pack;
 use super::unsupported;
-use crate::space::{CONST, LOCAL, PARAM};
+use crate::space::{CONST, LOCAL, PARAM, SHARED};
 use crate::syntax::{Address, Braces, Class, Commas, Operand, emit, float_suffix};
 use crate::writer::Writer;
 
@@ -51,10 +51,15 @@ fn fence_for(w: &Writer, ordering: Ordering, scope: &'static str) -> Fence {
 impl Order {
     pub const NONE: Self = Self { semantics: "", scope: "", before: None, after: None };
 
-    pub fn new(w: &Writer, ordering: Ordering, scope: SyncScope, reads: bool, writes: bool) -> Result<Self> {
+    pub fn new(w: &Writer, access: Access, space: u32, reads: bool, writes: bool) -> Result<Self> {
         use Ordering::{AcqRel, Acquire, Release, SeqCst};
-        let ordering = if scope == SyncScope::SINGLE_THREAD { Ordering::Monotonic } else { ordering };
-        let scope = scope_qualifier(w, scope)?;
+        let ordering = if access.scope == SyncScope::SINGLE_THREAD { Ordering::Monotonic } else { access.ordering };
+        // Only a block, or its cluster, can see its shared memory, and a wider scope makes fences far dearer.
+        let scope = match scope_qualifier(w, access.scope)? {
+            ".sys" | ".gpu" if space == SHARED && w.options.has(90, 78) => ".cluster",
+            _ if space == SHARED && !w.options.has(90, 78) => ".cta",
+            scope => scope,
+        };
         let acquires = reads && matches!(ordering, Acquire | AcqRel | SeqCst);
         let releases = writes && matches!(ordering, Release | AcqRel | SeqCst);
         let fence = |wanted: bool| wanted.then(|| fence_for(w, ordering, scope));
@@ -156,7 +161,7 @@ fn write(
     if matches!(space, LOCAL | CONST | PARAM) {
         bail!("PTX has no such `{}` in address space {space}", w.function.op(value).keyword());
     }
-    let order = Order::new(w, access.ordering, access.scope, true, true)?;
+    let order = Order::new(w, access, space, true, true)?;
     let qualifiers = (order.semantics, order.scope, qualifier(w, space)?);
     let sources = Commas(sources.iter().copied());
     let reduces =

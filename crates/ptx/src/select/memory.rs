@@ -51,7 +51,7 @@ impl Plan {
         // No other thread writes these spaces, and their instructions take no ordering.
         let shared = !matches!(space, LOCAL | CONST | PARAM);
         let atomic = shared && access.ordering != Ordering::NotAtomic;
-        let order = if atomic { Order::new(w, access.ordering, access.scope, loads, !loads)? } else { Order::NONE };
+        let order = if atomic { Order::new(w, access, space, loads, !loads)? } else { Order::NONE };
         let volatile = atomic && order.semantics.is_empty() || shared && !atomic && flags.contains(Flags::VOLATILE);
         let qualifiers = match space {
             _ if volatile => (".volatile", "", qualifier(w, space)?),
