@@ -6,11 +6,12 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use warpwave_ir::{
-    CallConv, ConstId, ConstantKind, FunctionInfo, Global, GlobalId, GlobalKind, Linkage, Module, Op, Variable,
+    AttributeKind, CallConv, ConstId, ConstantKind, FunctionInfo, Global, GlobalId, GlobalKind, Linkage, Module, Op,
+    Variable,
 };
 
 pub fn remove_unreached(module: &mut Module) {
-    let (doubted, roots): (Vec<GlobalId>, _) = module.globals.keys().partition(|&id| is_discardable(&module[id]));
+    let (doubted, roots): (Vec<GlobalId>, _) = module.globals.keys().partition(|&id| is_discardable(module, id));
     if doubted.is_empty() {
         return;
     }
@@ -31,10 +32,17 @@ pub fn remove_unreached(module: &mut Module) {
     }
 }
 
-/// The host finds kernels, and the variables that it initialises, by name, whatever their linkage.
-fn is_discardable(global: &Global) -> bool {
+/// The host finds kernels, and the variables that it initialises, by name, whatever their linkage. It may look for a
+/// `linkonce_odr` symbol too, so of those only the functions that are meant to be inlined go.
+fn is_discardable(module: &Module, id: GlobalId) -> bool {
+    let global = &module[id];
     let known_to_host = global.is_kernel() || global.variable().is_some_and(|variable| variable.externally_initialized);
-    (global.linkage.is_local() || global.linkage == Linkage::AvailableExternally) && !known_to_host
+    match global.linkage {
+        _ if known_to_host => false,
+        Linkage::Internal | Linkage::Private | Linkage::AvailableExternally => true,
+        Linkage::LinkOnceOdr => module.function_attributes(id).function.has(AttributeKind::AlwaysInline),
+        _ => false,
+    }
 }
 
 fn undefine(module: &mut Module, id: GlobalId) {

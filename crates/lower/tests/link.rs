@@ -166,7 +166,7 @@ fn returns_merge_and_by_value_arguments_are_copied() {
 fn invoked_and_endless_callees_are_inlined() {
     let module = inlined(
         "declare i32 @personality(...)
-        define internal i32 @same(i32 %n) alwaysinline { ret i32 %n }
+        define linkonce_odr i32 @same(i32 %n) alwaysinline { ret i32 %n }
         define internal i32 @never() alwaysinline { unreachable }
         define i32 @f(i32 %n) personality ptr @personality {
           %r = invoke i32 @same(i32 %n) to label %normal unwind label %cleanup

@@ -86,7 +86,9 @@ impl Slices {
     /// A type such as `i1` holds only some of its bytes' bits, so it serves only if nothing sees them as another type.
     fn widen(&mut self, types: &Types, range: Range<u64>, seen_as: Type) {
         let indices = self.within(range);
-        for slice in self.0[indices].iter_mut().filter(|slice| slice.ty != seen_as && !types.bits(slice.ty).is_multiple_of(8)) {
+        for slice in
+            self.0[indices].iter_mut().filter(|slice| slice.ty != seen_as && !types.bits(slice.ty).is_multiple_of(8))
+        {
             slice.ty = int_of_size(slice.end - slice.start);
         }
     }
