@@ -8,7 +8,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use warpwave_ir::{Function, GlobalId, Module, Op, Result, Type, TypeKind, Value};
 
-use crate::syntax::{Address, Base, Class, Operand, Register};
+use crate::syntax::{Address, Base, Class, Operand, Register, emit};
 use crate::unit::Unit;
 use crate::{Options, space};
 
@@ -23,6 +23,7 @@ struct Slot {
     used: bool,
     /// Several instructions use the value, or one in another block does.
     shared: bool,
+    joined: bool,
 }
 
 pub struct Writer<'a> {
@@ -113,6 +114,25 @@ impl<'a> Writer<'a> {
     /// Gives `value` the register of `source`, whose bits it has.
     pub fn share_register(&mut self, value: Value, source: Value) {
         self.slots[value.index()].register = Some(self.assign(source));
+    }
+
+    /// Gives `value` the register of `other`, which is never live at the same time.
+    pub fn join_register(&mut self, value: Value, other: Value) {
+        self.share_register(value, other);
+        self.slots[value.index()].joined = true;
+    }
+
+    #[inline]
+    pub fn is_joined(&self, value: Value) -> bool {
+        self.slots[value.index()].joined
+    }
+
+    /// Copies a value to a register, unless it is there already.
+    pub fn copy(&mut self, target: Register, source: Value) {
+        let source = self.untyped_operand(source);
+        if source != target.into() {
+            emit!(self, "mov", target.class; target, source);
+        }
     }
 
     /// The register that holds a value, even a constant.

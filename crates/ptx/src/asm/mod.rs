@@ -103,7 +103,31 @@ pub fn write_call(w: &mut Writer, call: Value, site: Call, id: AsmId) -> Result<
     Ok(())
 }
 
+/// If `call` is well-formed inline assembly, the parts of its arguments, each with the output whose register it is
+/// copied to as it is.
+pub fn inputs(w: &Writer, call: Value) -> Option<Vec<(Value, Option<Value>)>> {
+    let Op::Call(site) = w.function.op(call) else { return None };
+    let Op::Asm(id) = w.function.op(w.function.operand(call, 0)) else { return None };
+    let constraints = &w.unit.assemblies.get(id).ok()?.constraints;
+    let operands = Operands::of(w, call, site, constraints).ok()?;
+    let mut inputs = Vec::new();
+    for (index, constraint) in constraints.iter().enumerate().filter(|(_, constraint)| !constraint.is_result()) {
+        let fits = |index, class| packing::is_exact(w, operands.parts(index), class);
+        let direct_class = |output: Constraint| output.is_result().then_some(output.class?);
+        let output = constraint.tied_to.filter(|&output| {
+            direct_class(constraints[output]).is_some_and(|class| fits(index, class) && fits(output, class))
+        });
+        let output = output.map(|output| operands.parts(output)[0].1);
+        inputs.extend(operands.parts(index).iter().map(|&(_, value)| (value, output)));
+    }
+    Some(inputs)
+}
+
 impl Operands {
+    fn parts(&self, index: usize) -> &[Held] {
+        &self.parts[self.slots[index].parts.clone()]
+    }
+
     /// Deals the parts of a call's results and arguments out to its constraints.
     fn of(w: &Writer, call: Value, site: Call, constraints: &[Constraint]) -> Result<Self> {
         const MISMATCH: &str = "the constraints of inline assembly do not match its type";
@@ -176,10 +200,10 @@ fn bind_tied(w: &mut Writer, output: Binding, ty: Type, parts: &[Held]) -> Resul
     let Binding::Register(register) = output else { bail!("an input of inline assembly is tied to a memory operand") };
     match *parts {
         [(_, value)] if matches!(w.function.op(value), Op::Undef | Op::Poison) => {}
-        [(_, value)] if packing::is_exact(w, parts, register.class) => emit!(w, "mov", register.class; register, value),
+        [(_, value)] if packing::is_exact(w, parts, register.class) => w.copy(register, value),
         _ => {
             let source = gather(w, ty, parts, register.class)?;
-            packing::resize(w, register, source);
+            emit!(w, "mov", register.class; register, source);
         }
     }
     Ok(output)

@@ -5,6 +5,7 @@
 use warpwave_ir::{Result, Value, bail};
 use warpwave_lower::Part;
 
+use crate::select::registers::resize_into;
 use crate::syntax::{Braces, Class, Register, emit};
 use crate::writer::Writer;
 
@@ -26,7 +27,7 @@ pub fn gather(w: &mut Writer, parts: &[Held], offset: u64, class: Class) -> Resu
         [] if class != Class::B128 => emit!(w, "mov", class; whole, 0),
         [(part, value)] if part.bit_offset == offset && class != Class::B128 => {
             let source = w.register(value);
-            resize(w, whole, source);
+            resize_into(w, whole, source, false);
             if part.bits < source.class.bits().min(class.bits()) {
                 emit!(w, "and", class; whole, whole, u64::MAX >> (64 - part.bits));
             }
@@ -44,9 +45,10 @@ pub fn gather(w: &mut Writer, parts: &[Held], offset: u64, class: Class) -> Resu
 pub fn scatter(w: &mut Writer, parts: &[Held], offset: u64, whole: Register) -> Result<()> {
     match *parts {
         [] => {}
+        [(_, value)] if w.assign(value) == whole => {}
         [(part, value)] if part.bit_offset == offset && whole.class != Class::B128 => {
             let target = w.assign(value);
-            resize(w, target, whole);
+            resize_into(w, target, whole, false);
         }
         _ => {
             let (half, middle, low, high) = halve(parts, offset, whole.class)?;
@@ -70,19 +72,4 @@ fn halve(parts: &[Held], offset: u64, class: Class) -> Result<(Class, u64, &[Hel
         bail!("an operand of inline assembly does not fit the register that its constraint asks for");
     }
     Ok((Class::holding(half), middle, low, high))
-}
-
-/// Copies, cutting off bits or adding zeros.
-pub fn resize(w: &mut Writer, to: Register, from: Register) {
-    match (to.class, from.class) {
-        _ if to == from => {}
-        (a, b) if a == b => emit!(w, "mov", to.class; to, from),
-        (_, Class::Pred) => emit!(w, "selp", to.class; to, 1, 0, from),
-        (Class::Pred, _) => {
-            let bit = w.temporary(from.class);
-            emit!(w, "and", from.class; bit, from, 1);
-            emit!(w, "setp.ne", from.class; to, bit, 0);
-        }
-        _ => emit!(w, "cvt", to.class.integer(false), from.class.integer(false); to, from),
-    }
 }

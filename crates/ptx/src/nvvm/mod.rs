@@ -24,6 +24,7 @@ const PREFIX: &str = "llvm.nvvm.";
 /// A row, filled in for one name.
 struct Definition {
     template: String,
+    has_vectors: bool,
     operands: Vec<Operand>,
     effects: Effects,
     version: u32,
@@ -85,7 +86,7 @@ fn define(name: &str, declared: Type, types: &Types, options: &Options) -> Resul
     }
     let mut template = choices.fill(template);
     template::complete(&mut template, &operands);
-    Ok(Definition { template, operands, effects, version })
+    Ok(Definition { has_vectors: template.contains('{'), template, operands, effects, version })
 }
 
 fn annotate(module: &mut Module, id: GlobalId, effects: Effects) {

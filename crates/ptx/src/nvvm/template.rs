@@ -109,7 +109,7 @@ impl Call<'_> {
                 put!(w, address.base, (address.offset != 0).then_some(('+', address.offset)));
             }
             [value] if operand.constant.is_some() => put!(w, w.function.const_bits(value)),
-            [value] if operand.list.is_none() && !operand.ty.is_pointer() && !after_bracket => put!(w, value),
+            [value] if !after_bracket && self.takes_immediate(operand) => put!(w, value),
             ref values => {
                 for (index, &value) in values.iter().enumerate() {
                     put!(w, (index > 0).then_some(", "), w.register(value));
@@ -117,6 +117,11 @@ impl Call<'_> {
             }
         }
         rest
+    }
+
+    /// ptxas refuses immediates for many 16-bit operands, and for most in instructions that have vectors.
+    fn takes_immediate(&self, operand: &Operand) -> bool {
+        operand.ty.width() >= 32 && operand.list.is_none() && !self.definition.has_vectors
     }
 
     /// Writes the chosen alternative of the choice that `template` starts with, and gives the rest.

@@ -52,12 +52,16 @@ impl<'a> Edges<'a> {
                 self.copy_inputs(w, block);
                 branch(w, w.function.operand(value, 0), targets, next)
             }
-            _ if is_loop_header(self.cfg, block) => return emit!(w, "mov", w.class(value); value, self.stage(w, value)),
+            _ if self.is_staged(w, block, value) => return emit!(w, "mov", w.class(value); value, self.stage(w, value)),
             _ => return,
         };
         if Some(last) != next {
             emit!(w, "bra.uni"; last);
         }
+    }
+
+    fn is_staged(&self, w: &Writer, block: Block, phi: Value) -> bool {
+        is_loop_header(self.cfg, block) && !w.is_joined(phi)
     }
 
     fn stage(&mut self, w: &mut Writer, phi: Value) -> Register {
@@ -68,8 +72,8 @@ impl<'a> Edges<'a> {
         let first = self.inputs.iter().rposition(|input| input.from != block).map_or(0, |last| last + 1);
         for index in first..self.inputs.len() {
             let PhiInput { to, phi, source, .. } = self.inputs[index];
-            let target = if is_loop_header(self.cfg, to) { self.stage(w, phi) } else { w.register(phi) };
-            emit!(w, "mov", target.class; target, w.untyped_operand(source));
+            let target = if self.is_staged(w, to, phi) { self.stage(w, phi) } else { w.register(phi) };
+            w.copy(target, source);
         }
         self.inputs.truncate(first);
     }

@@ -3,6 +3,7 @@
 //! A sweep forwards numbers the registers and finds the values with one user. A sweep backwards writes each
 //! instruction whose result has been used, and the pieces of text are then put in order.
 
+mod accumulators;
 mod atomic;
 mod call;
 mod cast;
@@ -12,7 +13,7 @@ mod integer;
 mod memory;
 mod params;
 mod pointer;
-mod registers;
+pub(crate) mod registers;
 
 use cranelift_entity::EntityRef;
 use warpwave_ir::{Block, Cfg, Error, Function, GlobalId, Intrinsic, Op, Result, Value, bail};
@@ -38,6 +39,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
     let w = &mut Writer::new(unit, id, function);
     let params = params::lay_out(w, &signature)?;
     pointer::find_stack_slots(w);
+    accumulators::join(w, &cfg);
     survey(w, &cfg);
 
     let mut edges = Edges::new(function, &cfg);

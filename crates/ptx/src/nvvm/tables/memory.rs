@@ -136,12 +136,12 @@ const MBARRIERS: &[Row] = &[
         "<space.1> i32", "mbarrier.<op>_tx.relaxed.<scope>.<space>.b64", "90:8.0"],
     // Without qualifiers, an arrival releases and a wait acquires within the block. Older targets know no qualifiers.
     ["mbarrier.arrive<drop:|.drop=_drop><tx:|.expect.tx=.expect_tx@:8.0><order:.scope.cta=|.scope.cluster=.release.cluster@:8.0|\
-      .relaxed.scope.cta=.relaxed.cta@:8.7|.relaxed.scope.cluster=.relaxed.cluster@:8.7>\
+      .relaxed.scope.cta=.relaxed.cta@:8.6|.relaxed.scope.cluster=.relaxed.cluster@:8.6>\
       .space.<space:cta=shared/i64/p3/$0, [$1], $2|cluster=shared::cluster//p7/_, [$0], $1@:8.0>",
         "<space.1> = <space.2> i32", "mbarrier.arrive<drop><tx><order>.<space>.b64 <space.3>", "90:7.8"],
     ["mbarrier.<op:test.wait=test_wait/i64|test.wait.parity=test_wait.parity/i32@:7.1|try.wait=try_wait/i64@90:7.8|\
       try.wait.tl=try_wait/i64 i32@90:7.8|try.wait.parity=try_wait.parity/i32@90:7.8|\
       try.wait.parity.tl=try_wait.parity/i32 i32@90:7.8><order:.scope.cta=|.scope.cluster=.acquire.cluster@90:8.0|\
-      .relaxed.scope.cta=.relaxed.cta@90:8.7|.relaxed.scope.cluster=.relaxed.cluster@90:8.7>.space.cta",
+      .relaxed.scope.cta=.relaxed.cta@90:8.6|.relaxed.scope.cluster=.relaxed.cluster@90:8.6>.space.cta",
         "i1 = p3 <op.1>", "mbarrier.<op><order>.shared.b64", "80:7.0"],
 ];

@@ -37,18 +37,18 @@ const TRANSFERS: &[Row] = &[
 
 /// Operands that a form lacks are empty lists, so that the others keep their numbers.
 const PRODUCTS: &[Row] = &[
-    ["tcgen05.mma<sparse>.<a:source><scale:/i64*0/3|.scale_d/i64#0..15/1/, $6><shift:/3|.ashift/1>",
+    ["tcgen05.mma<sparse>.<a:source><scale:/i64*0/3|.scale_d/i64#0..15/1/, $6@100f><shift:/3|.ashift/1>",
         "p6 <a.1> i64 i32 i1 <sparse.1> <scale.1> i32#0..<scale.2> i32#1..2 i32#0..<shift.1>",
         "tcgen05.mma<sparse>.cta_group::$8.kind::(7?f16|tf32|f8f6f4|i8@100a,101a,110a@)\
          .collector::a::(9?discard|lastuse|fill|use)<shift> [$0], <a.2>, $2<sparse.2>, $3, $4<scale.3>", TCGEN05],
-    ["tcgen05.mma<sparse>.<a:source><scale:/i64*0/3|.scale_d/i64#0..15/1/, $6>.disable_output_lane.cg<group:1/v4i32|2/v8i32>\
+    ["tcgen05.mma<sparse>.<a:source><scale:/i64*0/3|.scale_d/i64#0..15/1/, $6@100f>.disable_output_lane.cg<group:1/v4i32|2/v8i32>\
       <shift:/3|.ashift/1>", "p6 <a.1> i64 i32 i1 <sparse.1> <scale.1> <group.1> i32#0..<scale.2> i32#0..<shift.1>",
         "tcgen05.mma<sparse>.cta_group::<group>.kind::(8?f16|tf32|f8f6f4|i8@100a,101a,110a@)<shift>\
          .collector::a::(9?discard|lastuse|fill|use) [$0], <a.2>, $2<sparse.2>, $3, {$7}, $4<scale.3>", TCGEN05],
-    ["tcgen05.mma<sparse>.<a:source>.<kind:mxf8f6f4|mxf4|mxf4nvf4>.block_scale<block:|.block16@:8.8|.block32@:8.8>",
+    ["tcgen05.mma<sparse>.<a:source>.<kind:mxf8f6f4|mxf4|mxf4nvf4>.block_scale<block:|.block16|.block32>",
         "p6 <a.1> i64 i32 i1 <sparse.1> p6 p6 i32#1..2 i32#",
         "tcgen05.mma<sparse>.cta_group::$8.kind::<kind>.block_scale<block>.collector::a::(9?discard|lastuse|fill|use) \
-         [$0], <a.2>, $2<sparse.2>, $3, [$6], [$7], $4", TCGEN05],
+         [$0], <a.2>, $2<sparse.2>, $3, [$6], [$7], $4", "100f,110f:8.8"],
     ["tcgen05.mma.ws<sparse>.<a:source><mask:/i64*0|.zero_col_mask/i64/, $6>", "p6 <a.1> i64 i32 i1 <sparse.1> <mask.1> i32# i32#0..3 i32#",
         "tcgen05.mma.ws<sparse>.cta_group::1.kind::(7?f16|tf32|f8f6f4|i8@100a,101a,110a@)\
          .collector::b$8::(9?discard|lastuse|fill|use) [$0], <a.2>, $2<sparse.2>, $3, $4<mask.2>", TCGEN05],

@@ -9,9 +9,9 @@ pub const FAMILIES: &[Family] = &[(PURE, HANDLES), (Effects::READ, TEXTURES), (O
 const HANDLES: &[Row] = &[
     ["texsurf.handle.internal p1", "i64 = p1", "mov.u64 $0, $1", ""],
     ["istypep.<kind:texture=texref|surface=surfref|sampler=samplerref>", "i1 = i64", "istypep.<kind>", ""],
-    ["<op:txq|suq>.<what:width|height|depth|array.size=array_size|channel.order=channel_order|channel.data.type=channel_data_type>",
+    ["<op:txq|suq>.<what:width|height|depth|array.size=array_size@:4.1|channel.order=channel_order|channel.data.type=channel_data_type>",
         "i32 = i64", "<op>.<what>.b32 $0, [$1]", ""],
-    ["txq.num.<what:samples|mipmap.levels=mipmap_levels>", "i32 = i64", "txq.num_<what>.b32 $0, [$1]", ""],
+    ["txq.num.<what:samples|mipmap.levels=mipmap_levels>", "i32 = i64", "txq.num_<what>.b32 $0, [$1]", ":4.1"],
 ];
 
 const TEXTURES: &[Row] = &[
