@@ -183,7 +183,8 @@ fn bind(w: &mut Writer, constraint: &Constraint, ty: Type, parts: &[Held]) -> Re
     if !constraint.allows_register() && !constraint.allows_memory {
         bail!("an operand of inline assembly is not the constant that its constraint asks for");
     }
-    let class = constraint.class.unwrap_or_else(|| w.class_of(ty));
+    let bits = if constraint.is_indirect { w.module.types.bits(ty) } else { extent(parts) };
+    let class = constraint.class.unwrap_or(Class::holding(bits));
     if class == Class::B128 {
         w.require("a 128-bit operand of inline assembly", 70, 83)?;
     }
@@ -191,8 +192,13 @@ fn bind(w: &mut Writer, constraint: &Constraint, ty: Type, parts: &[Held]) -> Re
         true if constraint.is_result() && packing::is_exact(w, parts, class) => Binding::Register(w.assign(parts[0].1)),
         true => Binding::Register(w.temporary(class)),
         false if constraint.allows_register() => Binding::Register(gather(w, ty, parts, class)?),
-        false => Binding::Memory(spill(w, ty, parts)?),
+        false => Binding::Memory(spill(w, parts)?),
     })
+}
+
+/// How many bits the parts span.
+fn extent(parts: &[Held]) -> u32 {
+    parts.last().map_or(0, |(part, _)| u32::try_from(part.bit_offset).unwrap_or(u32::MAX).saturating_add(part.bits))
 }
 
 /// Copies an input to the register of the output that it is tied to.
@@ -241,8 +247,8 @@ fn as_constant(w: &mut Writer, constraint: &Constraint, parts: &[Held]) -> Optio
 }
 
 /// Puts a value in a local variable, for a memory constraint that is not given an address.
-fn spill(w: &mut Writer, ty: Type, parts: &[Held]) -> Result<Address> {
-    let class = Class::holding(w.module.types.bits(ty).clamp(16, 64));
+fn spill(w: &mut Writer, parts: &[Held]) -> Result<Address> {
+    let class = Class::holding(extent(parts).clamp(16, 64));
     let value = packing::gather(w, parts, 0, class)?;
     let address = w.temporary(w.class_of(Type::PTR));
     let variable = ("%operand", address.number);

@@ -34,7 +34,8 @@ fn an_accumulator_keeps_its_register_through_a_loop() {
     let lines = product_loop("");
     let register = operand(&lines, "wgmma.first");
     assert_eq!([operand(&lines, "wgmma.second"), operand(&lines, "wgmma.wait")], [register; 2]);
-    let mut moves = lines.iter().filter(|line| line.starts_with("mov") && line.split([' ', ',', ';']).any(|word| word == register));
+    let mut moves =
+        lines.iter().filter(|line| line.starts_with("mov") && line.split([' ', ',', ';']).any(|word| word == register));
     assert!(moves.all(|line| *line == format!("mov.b32 {register}, 0;")), "{lines:#?}");
 }
 
