@@ -248,6 +248,8 @@ bitflags::bitflags! {
         const INVARIANT = 1 << 18;
         /// `!nontemporal`.
         const NONTEMPORAL = 1 << 19;
+        /// On the branch that closes a loop which a pass has built: it is not worth unrolling.
+        const NO_UNROLL = 1 << 20;
     }
 }
 

@@ -18,7 +18,7 @@ impl Term<'_, '_> {
         if width == 1 {
             return if leftward { self } else { low };
         }
-        if width == 64 && self.constant(0).resize(Type::I32).has(direction) {
+        if matches!(width, 64 | 128 | 256) && self.constant(0).resize(Type::I32).has(direction) {
             return self.funnel_shift_words(direction, low, amount.resize(Type::I32));
         }
         let amount = amount.binary(Op::URem, self.constant(width));
@@ -42,15 +42,18 @@ impl Term<'_, '_> {
         }
     }
 
-    /// Of the four words, bit 5 of the amount chooses the three that the result comes from.
+    /// Each bit of the amount from 32 up drops words at one end, until one more is left than the result has.
     fn funnel_shift_words(self, direction: Intrinsic, low: Self, amount: Self) -> Self {
-        let [low, high] = [low, self].map(|half| half.reinterpret(Type::I32.vector(2)));
-        let words = [low.lane(0), low.lane(1), high.lane(0), high.lane(1)];
-        let takes_lower = (amount & 32).equals(if direction == Intrinsic::Fshl { 32 } else { 0 });
-        let chosen = [0, 1, 2].map(|index| takes_lower.select(words[index], words[index + 1]));
+        let count = self.width() / 32;
+        let halves = [low, self].map(|half| half.reinterpret(Type::I32.vector(count)));
+        let mut words: Vec<Self> = halves.iter().flat_map(|half| (0..count).map(|lane| half.lane(lane))).collect();
+        for distance in (0..count.ilog2()).rev().map(|bit| 1 << bit) {
+            let bit = 32 * distance as u32;
+            let takes_lower = (amount & bit).equals(if direction == Intrinsic::Fshl { bit } else { 0 });
+            words = words.windows(distance + 1).map(|span| takes_lower.select(span[0], span[distance])).collect();
+        }
         let amount = amount.const_bits().map_or(amount, |bits| amount.constant(bits % 32));
-        let halves = [0, 1].map(|index| chosen[index + 1].call(direction, &[chosen[index], amount]));
-        self.cx.vector(halves).reinterpret(Type::I64)
+        self.cx.vector(words.windows(2).map(|pair| pair[1].call(direction, &[pair[0], amount]))).reinterpret(self.ty())
     }
 
     /// The lower part is the largest power of two that is less than the whole.

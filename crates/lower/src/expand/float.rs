@@ -103,8 +103,12 @@ fn is_transcendental(function: Intrinsic) -> bool {
 }
 
 impl Term<'_, '_> {
+    fn compare_with_infinity(self, predicate: FloatPredicate) -> Self {
+        self.abs().fcmp(predicate, self.format().infinity_bits(self.cx).reinterpret(self.ty()))
+    }
+
     fn is_infinite(self) -> Self {
-        self.abs().fcmp(FloatPredicate::Oeq, self.format().infinity_bits(self.cx).reinterpret(self.ty()))
+        self.compare_with_infinity(FloatPredicate::Oeq)
     }
 
     /// Where subnormals are flushed they compare equal to zero, and so become zero.
@@ -114,13 +118,18 @@ impl Term<'_, '_> {
         self.fcmp(FloatPredicate::Oeq, zero).select(zero.copysign(self), self.is_nan().select(quiet, self))
     }
 
-    /// `llvm.is.fpclass`. Each class is a range of the bits, and neighbouring ones are tested together.
+    /// `llvm.is.fpclass`. One comparison tells finite, infinite and NaN apart. Otherwise each class is a range of the
+    /// bits, and neighbouring ones are tested together.
     fn is_in(self, classes: u64) -> Self {
         // From zero up to the quiet NaNs, the bit that asks for each class.
         const POSITIVE: [u32; 6] = [6, 7, 8, 9, 0, 1];
         const NEGATIVE: [u32; 6] = [5, 4, 3, 2, 0, 1];
         let [positive, negative] = [POSITIVE, NEGATIVE]
             .map(|order| order.iter().rev().fold(0, |asked, bit| asked << 1 | (classes >> bit & 1) as u32));
+        if positive == negative && matches!(positive & 0b111, 0 | 0b111) && matches!(positive >> 4, 0 | 0b11) {
+            let [less, equal, unordered] = [0, 3, 4].map(|class| (positive >> class & 1) as usize);
+            return self.compare_with_infinity(FloatPredicate::ALL[unordered << 3 | less << 2 | equal]);
+        }
         let (bits, format) = (self.bits(), self.format());
         let infinity = format.infinity_bits(self.cx);
         let normal = bits.bit(format.fraction);

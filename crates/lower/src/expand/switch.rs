@@ -87,13 +87,17 @@ impl Tree<'_, '_> {
             }
             return self.leave(self.default);
         }
-        let (least, greatest) = (i64::MIN >> (64 - width), i64::MAX >> (64 - width));
+        let (least, greatest) = match self.builder.known_bits(self.value) {
+            known if known.is_non_negative(width) => (known.min as i64, known.max as i64),
+            _ => (i64::MIN >> (64 - width), i64::MAX >> (64 - width)),
+        };
         let function = &*self.builder.function;
         let mut ranges: Vec<Range> = (cases.iter().zip(targets))
             .filter(|&(_, &target)| target != self.default)
             .filter_map(|(&case, &target)| {
                 function.const_signed(case).map(|first| Range { first, last: first, target })
             })
+            .filter(|range| (least..=greatest).contains(&range.first))
             .collect();
         ranges.sort_unstable_by_key(|range| range.first);
         let is_complete =

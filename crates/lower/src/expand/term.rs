@@ -322,7 +322,7 @@ impl<'e, 'f> Expander<'e, 'f> {
         let state = initial.map(|start| self.phi(start.ty()));
         let (next, again) = body(state);
         let ([exit], latch) = (self.new_blocks(), self.builder.borrow().block());
-        self.builder.borrow_mut().branch(again.value, head, exit);
+        self.emit(Inst::new(Op::Branch([head, exit]), Type::VOID).with_flags(Flags::NO_UNROLL), &[again]);
         for index in 0..N {
             state[index].set_incoming([(before, initial[index]), (latch, next[index])]);
         }

@@ -1,5 +1,5 @@
 //! `memcpy`, `memmove` and `memset`, as the widest accesses that their alignments allow: in a row when they are few,
-//! and otherwise in a loop with a tail.
+//! and otherwise in a loop, with a tail for each of the length's low bits.
 
 use smallvec::SmallVec;
 use warpwave_ir::{Align, Flags, Intrinsic, Op, Type};
@@ -10,6 +10,7 @@ use super::{Expander, Term};
 const SHORT: u64 = 128;
 /// How many loads a copy has in flight before it stores.
 const BATCH: usize = 16;
+const ACCESSES_PER_ROUND: u64 = 4;
 
 #[derive(Clone, Copy)]
 struct Transfer<'e, 'f> {
@@ -47,12 +48,10 @@ impl<'e, 'f> Expander<'e, 'f> {
         // No object is larger than the offsets in its address space.
         let length = length.resize(self.module.types.index_type(destination.ty()));
         match length.const_bits() {
-            Some(bytes) if bytes <= SHORT.max(unit * BATCH as u64) => transfer.in_a_row(0, bytes),
+            Some(bytes) if bytes <= SHORT.max(unit * BATCH as u64) => transfer.in_a_row(bytes),
             _ => match transfer.must_run_backward() {
                 None => transfer.forward(length),
-                Some(backward) => {
-                    backward.either(|| transfer.backward(length), || transfer.forward(length));
-                }
+                Some(backward) => backward.either(|| transfer.backward(length), || transfer.forward(length)),
             },
         }
     }
@@ -69,63 +68,75 @@ impl<'e, 'f> Transfer<'e, 'f> {
         })
     }
 
+    /// The bytes of one round of the loop.
+    fn stride(self) -> u64 {
+        self.unit * ACCESSES_PER_ROUND
+    }
+
     fn forward(self, length: Term<'e, 'f>) {
-        let whole = length & -(self.unit as i64);
-        self.walk(length.constant(0), whole, self.unit, false);
-        self.tail(whole, length, false);
+        self.walk(length, false);
+        (0..self.stride().ilog2()).rev().for_each(|bit| self.tail(length, 1 << bit));
     }
 
     fn backward(self, length: Term<'e, 'f>) {
-        let whole = length & -(self.unit as i64);
-        self.tail(whole, length, true);
-        self.walk(length.constant(0), whole, self.unit, true);
+        (0..self.stride().ilog2()).for_each(|bit| self.tail(length, 1 << bit));
+        self.walk(length, true);
     }
 
-    fn tail(self, start: Term<'e, 'f>, end: Term<'e, 'f>, backward: bool) {
-        match end.const_bits() {
-            Some(end) => self.in_a_row(end - end % self.unit, end),
-            None if self.unit > 1 => self.walk(start, end, 1, backward),
-            None => {}
-        }
-    }
-
-    /// A loop over the offsets from `start` up to `end`, with accesses of `size` bytes.
-    fn walk(self, start: Term<'e, 'f>, end: Term<'e, 'f>, size: u64, backward: bool) {
+    /// A loop over the whole strides.
+    fn walk(self, length: Term<'e, 'f>, backward: bool) {
+        let stride = self.stride();
+        let (start, end) = (length.constant(0), length & -(stride as i64));
         let (first, last) = if backward { (end, start) } else { (start, end) };
-        let step = |[offset]: [Term<'e, 'f>; 1]| {
-            let next = if backward { offset - size } else { offset + size };
-            let at = if backward { next } else { offset };
-            self.write(at, size, self.read(at, size, size));
+        let round = |[offset]: [Term<'e, 'f>; 1]| {
+            let next = if backward { offset - stride } else { offset + stride };
+            self.at(if backward { next } else { offset }, stride).in_a_row(stride);
             ([next], next.differs(last))
         };
-        start.differs(end).either(|| _ = start.cx.repeat([first], step), || {});
+        end.differs(0).either(|| _ = length.cx.repeat([first], round), || {});
     }
 
-    /// `start` is a multiple of the unit. A move reads everything before it writes.
-    fn in_a_row(self, mut start: u64, end: u64) {
-        let batch = if self.kind == Intrinsic::Memmove { usize::MAX } else { BATCH };
-        while start < end {
-            let mut loaded = SmallVec::<[_; BATCH]>::new();
-            while start < end && loaded.len() < batch {
-                let (offset, size) = (self.source.cx.int(Type::I64, start), self.unit.min(1 << (end - start).ilog2()));
-                loaded.push((offset, start, self.read(offset, start, size)));
-                start += size;
-            }
-            loaded.into_iter().for_each(|(offset, multiple, value)| self.write(offset, multiple, value));
+    /// The part that one bit of the length stands for. It follows the parts of the higher bits.
+    fn tail(self, length: Term<'e, 'f>, size: u64) {
+        (length & size).differs(0).either(|| self.at(length & -(2 * size as i64), size).in_a_row(size), || {});
+    }
+
+    /// The same transfer, from an offset on that is a multiple of `size`.
+    fn at(self, offset: Term<'e, 'f>, size: u64) -> Self {
+        let kept = Align::natural(size);
+        let source = if self.kind == Intrinsic::Memset { self.source } else { self.source.advance(offset) };
+        Self {
+            destination: self.destination.advance(offset),
+            source,
+            to: self.to.min(kept),
+            from: self.from.min(kept),
+            ..self
         }
     }
 
-    /// The offset is a multiple of `multiple`.
-    fn read(self, offset: Term<'e, 'f>, multiple: u64, size: u64) -> Term<'e, 'f> {
+    /// A move reads everything before it writes.
+    fn in_a_row(self, length: u64) {
+        let batch = if self.kind == Intrinsic::Memmove { usize::MAX } else { BATCH };
+        let mut offset = 0;
+        while offset < length {
+            let mut loaded = SmallVec::<[_; BATCH]>::new();
+            while offset < length && loaded.len() < batch {
+                let size = self.unit.min(1 << (length - offset).ilog2());
+                loaded.push((offset, self.read(offset, size)));
+                offset += size;
+            }
+            for (offset, value) in loaded {
+                self.destination.offset(offset).store(value, self.to.at_offset(offset), self.flags);
+            }
+        }
+    }
+
+    fn read(self, offset: u64, size: u64) -> Term<'e, 'f> {
         let ty = if size <= 4 { Type::int(8 * size as u32) } else { Type::I32.vector(size as u32 / 4) };
         match self.kind {
             Intrinsic::Memset if size <= 4 => self.source.resize(ty),
             Intrinsic::Memset => self.source.cx.vector((0..ty.lanes()).map(|_| self.source)),
-            _ => self.source.advance(offset).load(ty, self.from.at_offset(multiple), self.flags),
+            _ => self.source.offset(offset).load(ty, self.from.at_offset(offset), self.flags),
         }
-    }
-
-    fn write(self, offset: Term<'e, 'f>, multiple: u64, value: Term<'e, 'f>) {
-        self.destination.advance(offset).store(value, self.to.at_offset(multiple), self.flags);
     }
 }

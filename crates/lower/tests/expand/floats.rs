@@ -36,7 +36,7 @@ fn classes() {
     let mut rng = fastrand::Rng::with_seed(1);
     for ty in all_types() {
         for classes in
-            [0, 1, 2, 3, 0x60, 0x90, 0x1F8, 0x204, 0x3FF].into_iter().chain([(); 6].map(|()| rng.u32(..1024)))
+            [0, 1, 2, 3, 0x60, 0x90, 0x1F8, 0x204, 0x207, 0x3FF].into_iter().chain([(); 6].map(|()| rng.u32(..1024)))
         {
             check_call(&with_element(ty, "i1"), "is.fpclass", &[ty], &[&format!("i32 {classes}")]);
         }

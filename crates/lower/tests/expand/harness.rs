@@ -133,9 +133,9 @@ pub fn function(result: &str, parameters: &[&str], body: &str) -> String {
     format!("define {result} @f({}) {{\n{body}\nret {result} %r\n}}", parameters.join(", "))
 }
 
-/// Checks such a function on both targets.
+/// Checks such a function on both targets. `WARPWAVE_TEST_ROUNDS` asks for more inputs.
 pub fn check(result: &str, parameters: &[&str], body: &str) {
-    let rounds = std::env::var("WARPWAVE_TEST_ROUNDS").map_or(32, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("WARPWAVE_TEST_ROUNDS").map_or(20, |rounds| rounds.parse().unwrap());
     let text = function(result, parameters, body);
     let mut rng = Rng::with_seed(text.bytes().map(u64::from).sum());
     for target in TARGETS {

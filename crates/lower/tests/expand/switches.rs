@@ -2,7 +2,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use warpwave_interpreter::Argument::Bits;
-use warpwave_ir::Op;
+use warpwave_ir::{IntPredicate, Op};
 
 use crate::harness::{Case, Mock, layout, sample};
 
@@ -52,6 +52,15 @@ fn random_switches() {
         let case = Case::new(Mock::Rich, &switch(ty, &cases, rng.bool()));
         case.check(around.map(|value| vec![Bits(value), Bits(3)]));
     }
+}
+
+#[test]
+fn known_bits_rule_cases_out() {
+    let cases = [(0, 1), (1, 3), (2, 2), (3, 1), (4, 3), (255, 2)];
+    let text = switch("i8", &cases, false).replace("switch i8 %a", "%low = and i8 %a, 3\nswitch i8 %low");
+    let case = Case::new(Mock::Rich, &text);
+    case.check((0..8).map(|value| vec![Bits(value), Bits(3)]));
+    assert_eq!(case.count(|op| op == Op::ICmp(IntPredicate::Eq)), 3, "two of the switch, one of the division");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 //! register instead, which the header copies from. ptxas removes these copies.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{Block, Cfg, Function, Intrinsic, MetadataId, Module, Op, Result, Value};
+use warpwave_ir::{Block, Cfg, Flags, Function, Intrinsic, MetadataId, Module, Op, Result, Value};
 
 use super::{operands, pointer, unsupported, with_constant};
 use crate::syntax::{Register, emit, put};
@@ -103,10 +103,12 @@ pub fn label(w: &mut Writer, cfg: &Cfg, block: Block) {
         put!(w, block, ":\n");
     }
     let latches = cfg.predecessors(block).iter().filter(|&&from| cfg.position(from) >= position);
-    let mut loops = latches.filter_map(|&latch| {
-        w.module.metadata.attachment(w.function[w.function.terminator(latch)?].metadata, "llvm.loop")
-    });
-    if loops.any(|properties| forbids_unrolling(w.module, properties)) {
+    let stays_rolled = |branch: Value| {
+        let properties = w.module.metadata.attachment(w.function[branch].metadata, "llvm.loop");
+        w.function[branch].flags.contains(Flags::NO_UNROLL)
+            || properties.is_some_and(|properties| forbids_unrolling(w.module, properties))
+    };
+    if latches.filter_map(|&latch| w.function.terminator(latch)).any(stays_rolled) {
         emit!(w, ".pragma \"nounroll\"");
     }
 }
