@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use warpwave_ir::{Block, Function, Op, ScopeId, Type, Value};
 
 use crate::Printer;
+use crate::respell::is_constant_vector;
 use crate::spelling::quoted;
 
 pub struct Body<'f> {
@@ -129,6 +130,11 @@ impl Printer<'_> {
             }
             _ => match body.values[value] {
                 Some(number) => put!(self, "%{number}"),
+                None if is_constant_vector(body.function, value) => {
+                    self.text("<");
+                    self.typed_list(body, body.function.operands(value));
+                    self.text(">");
+                }
                 None => put!(self, "%unplaced.{value}"),
             },
         }

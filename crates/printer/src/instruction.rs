@@ -175,7 +175,7 @@ impl Printer<'_> {
             put!(self, ", align {}", align.bytes());
         }
         let space = function.ty(value).space();
-        if space != 0 || self.module.types.data_layout().stack_space != 0 {
+        if space != 0 {
             put!(self, ", addrspace({space})");
         }
     }

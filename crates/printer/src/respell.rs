@@ -1,7 +1,7 @@
 //! Rewrites a copy of a function so that each instruction and operand is one that LLVM 22 has.
 //!
-//! That concerns the constant expressions that LLVM has dropped, `BuildVector`, our own intrinsics, and a `cmpxchg`
-//! that gives the old value alone.
+//! That concerns the constant expressions that LLVM has dropped, `BuildVector`, our own intrinsics, a `cmpxchg`
+//! that gives the old value alone, and a generic `alloca` where the stack has an address space of its own.
 
 use std::borrow::Cow;
 
@@ -21,9 +21,10 @@ fn is_still_an_expression(op: Op) -> bool {
         || matches!(op, ExtractElement | InsertElement | ShuffleVector)
 }
 
-fn is_our_own(inst: &Inst) -> bool {
-    matches!(inst.op, Op::BuildVector | Op::Intrinsic(Intrinsic::SMulHigh | Intrinsic::UMulHigh))
-        || matches!(inst.op, Op::CmpXchg(..)) && inst.ty.is_scalar()
+/// It is printed where it is used, which a shuffle's mask must be.
+pub fn is_constant_vector(function: &Function, value: Value) -> bool {
+    let is_constant = |&lane: &Value| function.op(lane).is_leaf() && !matches!(function.op(lane), Op::Param(_));
+    function.op(value) == Op::BuildVector && function.operands(value).iter().all(is_constant)
 }
 
 impl<'a> Respeller<'a> {
@@ -36,12 +37,25 @@ impl<'a> Respeller<'a> {
         Self { module, obsolete }
     }
 
+    fn stack_pointer(&self) -> Type {
+        Type::pointer(self.module.types.data_layout().stack_space)
+    }
+
+    fn llvm_lacks(&self, inst: &Inst) -> bool {
+        match inst.op {
+            Op::BuildVector | Op::Intrinsic(Intrinsic::SMulHigh | Intrinsic::UMulHigh) => true,
+            Op::CmpXchg(..) => inst.ty.is_scalar(),
+            Op::Alloca(..) => inst.ty == Type::PTR && self.stack_pointer() != Type::PTR,
+            _ => false,
+        }
+    }
+
     fn obsolete_constant(&self, op: Op) -> Option<ConstId> {
         if let Op::Constant(id) = op { self.obsolete[id].then_some(id) } else { None }
     }
 
     pub fn respell<'f>(&self, function: &'f Function) -> Cow<'f, Function> {
-        let is_foreign = |inst: &Inst| is_our_own(inst) || self.obsolete_constant(inst.op).is_some();
+        let is_foreign = |inst: &Inst| self.llvm_lacks(inst) || self.obsolete_constant(inst.op).is_some();
         if !function.values().any(|value| is_foreign(&function[value])) {
             return Cow::Borrowed(function);
         }
@@ -81,7 +95,10 @@ impl BlockRewriter<'_> {
             if !matches!(op, Op::Phi(_) | Op::LandingPad { .. }) {
                 (0..self.function.operands(value).len()).for_each(|index| self.compute_operand(value, index));
             }
-            if is_our_own(&self.function[value]) {
+            if is_constant_vector(self.function, value) {
+                continue;
+            }
+            if self.respeller.llvm_lacks(&self.function[value]) {
                 self.spell_out(value);
             }
             self.function.blocks[self.block].push(value);
@@ -91,6 +108,12 @@ impl BlockRewriter<'_> {
     fn emit(&mut self, mut inst: Inst, operands: &[Value]) -> Value {
         inst.site = self.site;
         self.function.append(self.block, inst, operands)
+    }
+
+    fn redefine(&mut self, value: Value, op: Op, operands: &[Value]) {
+        let mut inst = Inst::new(op, self.function.ty(value));
+        inst.site = self.site;
+        self.function.redefine(value, inst, operands);
     }
 
     fn compute_operand(&mut self, user: Value, index: usize) {
@@ -141,7 +164,7 @@ impl BlockRewriter<'_> {
             (Op::BuildVector, [others @ .., last]) => {
                 let rest = self.insert_members(inst.ty, others);
                 let index = self.function.leaf(Op::Const(others.len() as u64), Type::I32);
-                self.function.redefine(value, inst.with_op(Op::InsertElement), &[rest, *last, index]);
+                self.redefine(value, Op::InsertElement, &[rest, *last, index]);
             }
             (Op::Intrinsic(intrinsic), &[left, right]) if 2 * inst.ty.width() <= Type::MAX_INT_BITS => {
                 let wide = inst.ty.with_element(Type::int(2 * inst.ty.width()));
@@ -150,16 +173,18 @@ impl BlockRewriter<'_> {
                 let product = self.emit(Inst::new(Op::Mul, wide), &factors);
                 let width = self.function.leaf(Op::Const(inst.ty.width().into()), wide);
                 let high = self.emit(Inst::new(Op::LShr, wide), &[product, width]);
-                self.function.redefine(value, inst.with_op(Op::Trunc), &[high]);
+                self.redefine(value, Op::Trunc, &[high]);
             }
             (Op::CmpXchg(..), _) => {
                 // The module may lack the struct type, but a tuple prints like one.
                 let pair = self.function.create_tuple(inst, &operands, &[inst.ty, Type::I1]);
                 self.function.blocks[self.block].push(pair);
-                let mut extract = Inst::new(Op::ExtractValue, inst.ty);
-                extract.site = inst.site;
                 let index = self.function.leaf(Op::Const(0), Type::I32);
-                self.function.redefine(value, extract, &[pair, index]);
+                self.redefine(value, Op::ExtractValue, &[pair, index]);
+            }
+            (Op::Alloca(..), _) => {
+                let slot = self.emit(inst.with_type(self.respeller.stack_pointer()), &operands);
+                self.redefine(value, Op::AddrSpaceCast, &[slot]);
             }
             _ => {}
         }

@@ -68,6 +68,12 @@ fn dropped_expressions_become_instructions_where_they_are_used() {
 }
 
 #[test]
+fn a_generic_alloca_moves_to_the_stack_space() {
+    let module = read("target datalayout = \"A5\"\ndefine ptr @f() { %slot = alloca i8, align 1 ret ptr %slot }");
+    assert_prints(&module, "%1 = alloca i8, align 1, addrspace(5)\n%2 = addrspacecast ptr addrspace(5) %1 to ptr");
+}
+
+#[test]
 fn canonical_form_is_spelled_as_llvm_has_it() {
     let mut module = read(
         "define <2 x i32> @f(ptr %p, i32 %a, <2 x i1> %m) {
@@ -76,7 +82,9 @@ fn canonical_form_is_spelled_as_llvm_has_it() {
           %h = call i32 @llvm.smax.i32(i32 %a, i32 5)
           %x = cmpxchg ptr %p, i32 %h, i32 0 monotonic monotonic, align 4
           %v = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 8 %p, <2 x i1> %m, <2 x i32> <i32 1, i32 2>)
-          ret <2 x i32> %v
+          %w = insertelement <2 x i32> <i32 7, i32 8>, i32 %a, i32 1
+          %s = shufflevector <2 x i32> %v, <2 x i32> %w, <2 x i32> <i32 3, i32 0>
+          ret <2 x i32> %s
         }",
     );
     let (id, source) = body(&module, "f");
@@ -84,6 +92,8 @@ fn canonical_form_is_spelled_as_llvm_has_it() {
     let (maximum, exchange) = (first_of(&function, "llvm.smax"), first_of(&function, "cmpxchg"));
     function[maximum].op = Op::Intrinsic(Intrinsic::UMulHigh);
     function[exchange].ty = Type::I32;
+    let (insertion, number) = (first_of(&function, "insertelement"), function.params[1]);
+    function.redefine(insertion, Inst::new(Op::BuildVector, Type::I32.vector(2)), &[number, number]);
     module.bodies[id] = Some(Box::new(function));
     module.retain_globals(|other| other == id);
     let text = print(&module);
@@ -92,8 +102,9 @@ fn canonical_form_is_spelled_as_llvm_has_it() {
         "call void @llvm.memset.p0.i32(ptr align 4 %4, i8 1, i32 %1, i1 true)",
         "%7 = mul i64 %5, %6\n  %8 = lshr i64 %7, 32\n  %9 = trunc i64 %8 to i32",
         "%11 = extractvalue { i32, i1 } %10, 0",
-        "%13 = insertelement <2 x i32> %12, i32 2, i32 1",
-        "%14 = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 8 %0, <2 x i1> %2, <2 x i32> %13)",
+        "%12 = call <2 x i32> @llvm.masked.load.v2i32.p0(ptr align 8 %0, <2 x i1> %2, <2 x i32> <i32 1, i32 2>)",
+        "%13 = insertelement <2 x i32> poison, i32 %1, i32 0\n  %14 = insertelement <2 x i32> %13, i32 %1, i32 1",
+        "%15 = shufflevector <2 x i32> %12, <2 x i32> %14, <2 x i32> <i32 3, i32 0>",
         "declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)",
     ] {
         assert!(text.contains(line), "`{line}` is missing from:\n{text}");

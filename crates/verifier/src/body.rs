@@ -3,7 +3,7 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use warpwave_ir::{Block, Cfg, ConstantKind, Dominators, Function, GlobalId, Op, Result, Type, Value};
+use warpwave_ir::{Block, Cfg, ConstantKind, Dominators, Function, GlobalId, Inst, Op, Result, Type, Value};
 
 use crate::{Form, Operand, Rules};
 
@@ -62,21 +62,17 @@ impl Checker<'_> {
         self.scratch.blocks.resize(function.blocks.len(), BlockFacts::default());
         self.scratch.edges.clear();
         self.parameters()?;
-        self.each_instruction(Self::note_place)?;
+        function.blocks.keys().try_for_each(|block| self.note_block(block))?;
         if function.blocks.len() > 1 {
             let cfg = Cfg::new(function);
             let dominators = Dominators::new(&cfg);
             self.flow = Some((cfg, dominators));
         }
-        self.each_instruction(Self::instruction)
-    }
-
-    #[inline]
-    fn each_instruction(&mut self, check: impl Fn(&mut Self, Block, u32, Value) -> Result<()>) -> Result<()> {
-        let function = self.function;
         for (block, values) in function.blocks.iter() {
-            for (position, &value) in (0..).zip(values) {
-                check(self, block, position, value).map_err(|error| error.at(function[value].site))?;
+            let is_allowed = self.rules.form == Form::Source || values.is_empty() || self.is_reachable(block);
+            require!(is_allowed, "a block is unreachable");
+            for (position, &value) in values.iter().enumerate() {
+                self.instruction(block, position as u32, value).map_err(|error| error.at(function[value].site))?;
             }
         }
         Ok(())
@@ -97,17 +93,19 @@ impl Checker<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn note_place(&mut self, block: Block, position: u32, value: Value) -> Result<()> {
-        let (op, values) = (self.function.op(value), &self.function.blocks[block]);
-        let place = std::mem::replace(&mut self.scratch.places[value.index()], Place::At(block, position));
-        require!(matches!(place, Place::Nowhere), "an instruction stands in two places");
-        if position as usize + 1 < values.len() {
-            require!(!op.is_terminator(), "a block goes on after its terminator");
-            return Ok(());
+    fn note_block(&mut self, block: Block) -> Result<()> {
+        let function = self.function;
+        let Some(&last) = function.blocks[block].last() else { return Ok(()) };
+        for (position, &value) in function.blocks[block].iter().enumerate() {
+            let place = std::mem::replace(&mut self.scratch.places[value.index()], Place::At(block, position as u32));
+            require!(matches!(place, Place::Nowhere), "an instruction stands in two places");
         }
-        require!(op.is_terminator(), "a block does not end with a terminator");
-        self.function.blocks_of(value).iter().try_for_each(|&target| self.note_edge(block, target))
+        self.note_exit(block, last).map_err(|error| error.at(function[last].site))
+    }
+
+    fn note_exit(&mut self, block: Block, last: Value) -> Result<()> {
+        require!(self.function.op(last).is_terminator(), "a block does not end with a terminator");
+        self.function.blocks_of(last).iter().try_for_each(|&target| self.note_edge(block, target))
     }
 
     fn note_edge(&mut self, from: Block, to: Block) -> Result<()> {
@@ -128,8 +126,7 @@ impl Checker<'_> {
     #[inline]
     fn instruction(&mut self, block: Block, position: u32, value: Value) -> Result<()> {
         let (rules, function) = (self.rules, self.function);
-        let (op, ty) = (function.op(value), function.ty(value));
-        require!(rules.form == Form::Source || self.is_reachable(block), "a block is unreachable");
+        let Inst { op, ty, .. } = function[value];
         self.scratch.operands.clear();
         if let Op::Phi(_) = op {
             self.phi(block, position, value)?;
@@ -140,7 +137,10 @@ impl Checker<'_> {
         }
         let operands = &self.scratch.operands;
         rules.value_type(ty)?;
-        rules.form_allows(function, value, operands)?;
+        rules.form_has(op, ty)?;
+        if rules.form != Form::Source {
+            rules.lowered_operands(function, value, operands)?;
+        }
         match op {
             Op::Phi(_) => operands.iter().try_for_each(|operand| rules.same_type("an entry of a phi", operand.ty, ty)),
             Op::Call(call) => rules.call(call, ty, operands),
@@ -169,7 +169,8 @@ impl Checker<'_> {
     #[inline(always)]
     fn operand(&mut self, value: Value, block: Block, position: u32, is_callee: bool) -> Result<()> {
         require!(value.index() < self.scratch.places.len(), "an operand does not exist");
-        let operand = Operand { op: self.function.op(value), ty: self.function.ty(value) };
+        let inst = &self.function[value];
+        let operand = Operand { op: inst.op, ty: inst.ty };
         self.scratch.operands.push(operand);
         if let Place::Nowhere = self.scratch.places[value.index()] {
             self.scratch.places[value.index()] = self.find_place(value, operand)?;
@@ -241,6 +242,7 @@ impl Checker<'_> {
     fn terminator(&mut self, block: Block, value: Value) -> Result<()> {
         let (rules, function) = (self.rules, self.function);
         let (op, ty, operands) = (function.op(value), function.ty(value), &self.scratch.operands[..]);
+        require!(function.terminator(block) == Some(value), "a block goes on after its terminator");
         let valid = match (op, operands) {
             (Op::Return, _) if rules.form == Form::Legal => true,
             (Op::Return, [] | [_]) => {

@@ -1,6 +1,6 @@
 //! What each of the three forms leaves out. See `docs/architecture.md`.
 
-use warpwave_ir::{Access, ConstId, ConstantKind, Function, Intrinsic, Op, Ordering, Result, Type, Value};
+use warpwave_ir::{Access, ConstId, ConstantKind, Function, Intrinsic, Op, Ordering, Result, Type, TypeKind, Value};
 
 use crate::{Form, Operand, Rules};
 
@@ -8,13 +8,6 @@ fn is_register(ty: Type) -> bool {
     use Type as T;
     ty.is_pointer()
         || matches!(ty, T::I1 | T::I16 | T::I32 | T::I64 | T::F16 | T::BF16 | T::F32 | T::F64 | T::F16X2 | T::BF16X2)
-}
-
-fn access_of(op: Op) -> Option<Access> {
-    match op {
-        Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) | Op::CmpXchg(access, _) => Some(access),
-        _ => None,
-    }
 }
 
 /// Whether canonical form has an intrinsic as an [`Op::Intrinsic`].
@@ -36,22 +29,28 @@ impl Form {
             Switch(_) | Freeze | VaArg | ExtractValue | InsertValue | InsertElement | ShuffleVector => {
                 self != Self::Legal
             }
-            _ => self == Self::Legal || access_of(op).is_none_or(|access| access.narrow.is_none()),
+            Load(access) | Store(access) | AtomicRmw(_, access) | CmpXchg(access, _) => {
+                self == Self::Legal || access.narrow.is_none()
+            }
+            _ => true,
         }
     }
 }
 
 impl Rules<'_> {
     #[inline]
-    pub fn form_allows(&self, function: &Function, value: Value, operands: &[Operand]) -> Result<()> {
-        let (op, ty) = (function.op(value), function.ty(value));
-        let allowed = self.form.has(op) && (ty != Type::tuple(ty.tuple_len()) || self.form == Form::Legal);
+    pub fn form_has(&self, op: Op, ty: Type) -> Result<()> {
+        let allowed = self.form.has(op) && (ty.kind() != TypeKind::Tuple || self.form == Form::Legal);
         require!(allowed, "{} form has no such `{}`", format!("{:?}", self.form).to_lowercase(), op.keyword());
-        match self.form {
-            Form::Source => Ok(()),
-            Form::Canonical => operands.iter().try_for_each(|operand| self.canonical_operand(operand)),
-            Form::Legal => self.legal(function, value, operands),
+        Ok(())
+    }
+
+    /// What canonical or legal form demands of an instruction's operands and results.
+    pub fn lowered_operands(&self, function: &Function, value: Value, operands: &[Operand]) -> Result<()> {
+        if self.form == Form::Legal {
+            return self.legal(function, value, operands);
         }
+        operands.iter().try_for_each(|operand| self.canonical_operand(operand))
     }
 
     fn canonical_operand(&self, operand: &Operand) -> Result<()> {

@@ -51,6 +51,7 @@ impl Rules<'_> {
     #[inline]
     pub fn value_type(&self, ty: Type) -> Result<()> {
         match ty.kind() {
+            _ if ty.is_primitive() => Ok(()),
             TypeKind::Void | TypeKind::Token | TypeKind::Tuple => Ok(()),
             _ => self.sized(ty),
         }

@@ -5,8 +5,8 @@ module asm ".pragma \22x\22;"
 %"outer type" = type { %inner, [2 x ptr] }
 %hidden = type opaque
 
-$shared = comdat any
 $"1st" = comdat largest
+$shared = comdat any
 
 @0 = private unnamed_addr addrspace(4) constant [4 x i8] c"a\5C\0A\00", align 1
 @"1st" = weak_odr dso_local local_unnamed_addr global %"outer type" { %inner <{ i8 -1, i32 7 }>, [2 x ptr] [ptr @2, ptr null] }, section "data", comdat, align 8, !note !0 #0
