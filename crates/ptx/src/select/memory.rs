@@ -55,7 +55,9 @@ impl Plan {
         let volatile = atomic && order.semantics.is_empty() || shared && !atomic && flags.contains(Flags::VOLATILE);
         let qualifiers = match space {
             _ if volatile => (".volatile", "", qualifier(w, space)?),
-            GLOBAL if loads && !atomic && (flags.contains(Flags::INVARIANT) || is_constant(w, address)) => ("", "", ".global.nc"),
+            GLOBAL if loads && !atomic && (flags.contains(Flags::INVARIANT) || is_constant(w, address)) => {
+                ("", "", ".global.nc")
+            }
             _ => (order.semantics, order.scope, qualifier(w, space)?),
         };
         let bits = access.narrow.map_or(w.class(values[0]).bits(), |narrow| narrow.bits());

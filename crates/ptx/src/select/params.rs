@@ -117,7 +117,7 @@ impl Binding<'_> {
         Address::from(base).plus(self.parts[index].bit_offset / 8)
     }
 
-    /// For each byte that a part lies in: its offset, where the part's bits start in it and in the part, and their count.
+    /// For each byte of a part: its offset, where the bits start in the byte and in the part, and their count.
     fn fragments(&self, index: usize) -> impl Iterator<Item = [u64; 4]> {
         let (start, end) =
             (self.parts[index].bit_offset, self.parts[index].bit_offset + u64::from(self.parts[index].bits));
@@ -164,7 +164,8 @@ impl Binding<'_> {
                 Run::Vector(range, bits) => {
                     let values = &self.values[range.clone()];
                     let sources: SmallVec<[Operand; 4]> = values.iter().map(|&value| storable(w, value)).collect();
-                    emit!(w, "st.param", shape(sources.len(), 'b', bits); self.address(base, range.start), Data(&sources));
+                    let address = self.address(base, range.start);
+                    emit!(w, "st.param", shape(sources.len(), 'b', bits); address, Data(&sources));
                 }
                 Run::Bytes(index) => self.store_bytes(w, base, index, &mut byte),
             }

@@ -1,22 +1,34 @@
-//! Calls of NVVM intrinsics and of inline PTX, each in a function of its own.
+//! Compiles small modules and reads the PTX. Every function is verified after every pass.
 
 mod accumulators;
+mod arithmetic;
 mod asm;
+mod convention;
 mod intrinsics;
+mod memory;
+mod symbols;
 
 use std::collections::HashMap;
 
-use warpwave_ir::Result;
-use warpwave_ptx::{Options, Processor, compile};
+use warpwave_ir::{Module, Result};
+use warpwave_ptx::{Options, PASSES, Processor, compile};
 use warpwave_reader::{ReadOptions, read};
+use warpwave_verifier::{Form, verify_function};
 
 fn options(processor: &str) -> Options {
     Options::new(Processor::from_name(processor).unwrap())
 }
 
+fn module(source: &str) -> Result<Module> {
+    read(source.as_bytes(), &ReadOptions { triple: Some("nvptx64-nvidia-cuda"), data_layout: None })
+}
+
 fn ptx(source: &str, options: &Options) -> Result<String> {
-    let module = read(source.as_bytes(), &ReadOptions { triple: Some("nvptx64-nvidia-cuda"), data_layout: None })?;
-    compile(module, options, &|_, _, _, _| {})
+    compile(module(source)?, options, &|pass, module, id, function| {
+        let is_legal = PASSES.iter().skip_while(|&&name| name != "split").any(|&name| name == pass);
+        let form = if is_legal { Form::Legal } else { Form::Canonical };
+        verify_function(module, id, function, form).unwrap_or_else(|error| panic!("after {pass}: {error}"));
+    })
 }
 
 /// A function that gives what `callee` gives. An argument `TYPE _` is a parameter.
@@ -68,4 +80,11 @@ fn instructions(ptx: &str) -> Vec<String> {
 fn assert_fails(outcome: Result<String>, cause: &str) {
     let message = outcome.unwrap_err().to_string();
     assert!(message.contains(cause), "{message}");
+}
+
+#[track_caller]
+fn assert_has(ptx: &str, pieces: &[&str]) {
+    for piece in pieces {
+        assert!(ptx.contains(piece), "no {piece:?} in\n{ptx}");
+    }
 }

@@ -1,0 +1,79 @@
+use warpwave_ir::DataLayout;
+use warpwave_ptx::{Options, compile};
+use warpwave_reader::{ReadOptions, read};
+
+use crate::{assert_fails, assert_has, instructions, options, ptx};
+
+#[track_caller]
+fn check(processor: &str, instruction: &str, expected: &[&str]) {
+    let source = format!("define void @f(ptr %p) {{\n{instruction}\nret void\n}}");
+    assert_eq!(instructions(&ptx(&source, &options(processor)).unwrap()), expected);
+}
+
+#[test]
+fn orderings_follow_the_memory_model() {
+    check("sm_70", "load atomic i32, ptr %p seq_cst, align 4", &["fence.sc.sys;", "ld.acquire.sys.b32 r0, [a0];"]);
+    check(
+        "sm_70",
+        "store atomic i32 1, ptr %p syncscope(\"block\") release, align 4",
+        &["st.release.cta.b32 [a0], 1;"],
+    );
+    check("sm_70", "atomicrmw or ptr %p, i32 1 syncscope(\"device\") monotonic", &["red.relaxed.gpu.or.b32 [a0], 1;"]);
+    check("sm_70", "cmpxchg ptr %p, i32 1, i32 2 release acquire", &["atom.acq_rel.sys.cas.b32 r0, [a0], 1, 2;"]);
+    check("sm_80", "fence syncscope(\"cluster\") acquire", &["fence.acq_rel.gpu;"]);
+    check("sm_90", "fence syncscope(\"cluster\") seq_cst", &["fence.sc.cluster;"]);
+    check("sm_90", "fence syncscope(\"singlethread\") seq_cst", &[]);
+}
+
+#[test]
+fn older_processors_order_with_membar() {
+    check("sm_60", "load atomic i32, ptr %p acquire, align 4", &["ld.volatile.b32 r0, [a0];", "membar.sys;"]);
+    let expected = ["membar.gl;", "atom.exch.b32 r0, [a0], 1;"];
+    check("sm_50", "atomicrmw xchg ptr %p, i32 1 syncscope(\"device\") release", &expected);
+}
+
+#[test]
+fn an_unknown_scope_is_an_error() {
+    let source = "define void @f() {\nfence syncscope(\"agent\") acquire\nret void\n}";
+    assert_fails(ptx(source, &options("sm_90")), "\"agent\"");
+}
+
+#[test]
+fn eight_halves_move_as_four_words() {
+    let body = "%v = load volatile <8 x half>, ptr %p, align 16";
+    check("sm_90", body, &["ld.volatile.v4.b32 {r0, r1, r2, r3}, [a0];"]);
+}
+
+#[test]
+fn only_restricted_read_only_pointers_use_the_constant_path() {
+    let source = "
+        define ptx_kernel void @f(ptr noalias readonly %in, ptr readonly %aliased, ptr %out) {
+          %field = getelementptr i32, ptr %in, i64 3
+          %x = load i32, ptr %field
+          %y = load i16, ptr %aliased
+          store volatile i32 %x, ptr %out
+          store volatile i16 %y, ptr %out
+          ret void
+        }";
+    assert_has(&ptx(source, &options("sm_80")).unwrap(), &["ld.global.nc.b32", "+12];", "ld.global.b16"]);
+}
+
+#[test]
+fn a_dynamic_stack_raises_the_version() {
+    let source = "
+        define void @f(i64 %n, ptr %out) {
+          %p = alloca i8, i64 %n, align 16
+          store ptr %p, ptr %out
+          ret void
+        }";
+    assert_has(&ptx(source, &options("sm_80")).unwrap(), &[".version 7.3", "alloca.u64", ", 16;", "cvta.local.u64"]);
+    assert_fails(ptx(source, &Options { ptx_version: Some(70), ..options("sm_80") }), "needs PTX 7.3");
+}
+
+#[test]
+fn short_pointers_widen_before_they_become_generic() {
+    let source = "define ptr @f(ptr addrspace(3) %p) {\n%r = addrspacecast ptr addrspace(3) %p to ptr\nret ptr %r\n}";
+    let layout = ReadOptions { triple: None, data_layout: Some(DataLayout::NVPTX64_SHORT_POINTERS) };
+    let text = compile(read(source.as_bytes(), &layout).unwrap(), &options("sm_90"), &|_, _, _, _| {}).unwrap();
+    assert_eq!(instructions(&text), ["cvt.u64.u32 rd0, a0;", "cvta.shared.u64 rd1, rd0;"]);
+}
