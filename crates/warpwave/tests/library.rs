@@ -125,3 +125,32 @@ fn stages_are_timed_and_printed_on_request() {
     assert_eq!((watched.input_instructions(), watched.stages()[0].name), (3, "read"));
     assert!(watched.trace().starts_with("; After split\n") && watched.trace().contains("fmul"));
 }
+
+const REDUX: &[u8] = include_bytes!("inputs/redux.bc");
+
+#[test]
+fn errors_in_bitcode_show_the_instruction_and_its_source_line() {
+    let message = compile(REDUX, &Options::new().cpu("sm_70").input_name("redux.bc")).unwrap_err().to_string();
+    let [cause, instruction, source] = message.lines().collect::<Vec<_>>()[..] else { panic!("{message}") };
+    assert!(cause.starts_with("redux.bc: error: ") && cause.contains("sm_80"), "{message}");
+    assert!(
+        instruction.starts_with("  in @total: ") && instruction.contains("@llvm.nvvm.redux.sync.add("),
+        "{message}"
+    );
+    assert_eq!(source, "  from sum.cu:11:5");
+}
+
+#[test]
+fn linked_and_inlined_code_keeps_its_source_lines() {
+    let input = "declare i32 @twice(i32)\n@exported = global ptr @twice";
+    let printed = text(input, &Options::new().file_type(FileType::Llvm).link("redux.bc", REDUX));
+    let location = printed.lines().find(|line| line.contains("!DILocation(line: 11, column: 5")).expect(&printed);
+    assert!(location.contains("inlinedAt") && printed.contains("!DILocation(line: 21, column: 9"), "{printed}");
+}
+
+#[test]
+fn an_error_in_inlined_library_code_points_at_the_call() {
+    let input = "declare i32 @twice(i32)\ndefine i32 @f() {\n  %r = call i32 @twice(i32 1)\n  ret i32 %r\n}";
+    let error = compile(input.as_bytes(), &Options::new().cpu("sm_70").link("redux.bc", REDUX)).unwrap_err();
+    assert_eq!(error.position().map(|(line, _)| line), Some(3));
+}
