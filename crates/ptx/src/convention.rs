@@ -8,6 +8,7 @@ use warpwave_ir::{
 };
 
 use crate::space;
+use crate::unit::annotation;
 
 const MAX_ALIGN: u64 = 128;
 /// What byte arrays are aligned to when every caller is known, so that they move in whole vectors.
@@ -35,6 +36,8 @@ pub enum Shape {
     Untyped { signed: Option<bool> },
     /// A kernel's scalar. A pointer says what it points to.
     Typed { pointee_align: Align },
+    /// An OpenCL kernel's image or sampler, with its type in PTX. Its value is a handle.
+    Opaque(&'static str),
 }
 
 pub struct Signature {
@@ -56,7 +59,15 @@ impl Signature {
         let internal = global.linkage.is_local() && !address_taken;
         let least_align = if internal { Align::natural(INTERNAL_ALIGN) } else { Align::ONE };
         let rules = Rules { module, kernel: global.is_kernel(), least_align };
-        rules.signature(global.value_type, module.function_attributes(id))
+        let mut signature = rules.signature(global.value_type, module.function_attributes(id))?;
+        if signature.kernel && module.triple.ends_with("nvcl") {
+            for (index, kind) in opaque_params(module, id) {
+                if let Some(slot) = signature.params.get_mut(index).filter(|slot| slot.ty == Type::I64) {
+                    slot.shape = Shape::Opaque(kind);
+                }
+            }
+        }
+        Ok(signature)
     }
 
     /// For a call that does not know its callee. `!callalign` lists `index << 16 | alignment`, with 0 for the result.
@@ -104,6 +115,21 @@ impl Signature {
             Some((start, slot))
         })
     }
+}
+
+/// The parameters that `nvvm.annotations` calls images or samplers, each with its type in PTX.
+fn opaque_params(module: &Module, kernel: GlobalId) -> impl Iterator<Item = (usize, &'static str)> {
+    let annotations = module.metadata.named("nvvm.annotations").iter();
+    let own = annotations.filter_map(move |&node| annotation(module, node).filter(|&(subject, _)| subject == kernel));
+    own.flat_map(|(_, pairs)| pairs.chunks_exact(2)).filter_map(|pair| {
+        let kind = match module.metadata.string(pair[0]?)? {
+            "rdoimage" => ".texref",
+            "wroimage" | "rdwrimage" => ".surfref",
+            "sampler" => ".samplerref",
+            _ => return None,
+        };
+        Some((module.metadata_number(pair[1]?)? as usize, kind))
+    })
 }
 
 impl Rules<'_> {
@@ -165,6 +191,7 @@ impl Slot {
             let bits = 8 * self.size;
             match self.shape {
                 Shape::Bytes => write!(f, ".param .align {} .b8 {name}[{}]", self.align.bytes(), self.size),
+                Shape::Opaque(kind) => write!(f, ".param {kind} {name}"),
                 Shape::Untyped { .. } => write!(f, ".param .b{bits} {name}"),
                 Shape::Typed { pointee_align } if self.ty.is_pointer() => {
                     let space = match self.ty.space() {

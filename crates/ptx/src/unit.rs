@@ -1,7 +1,7 @@
 //! What is worked out once for a module, and read by every function as it compiles.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{Error, Global, GlobalId, Module, Result};
+use warpwave_ir::{ConstantKind, Error, Global, GlobalId, Metadata, MetadataId, Module, Result};
 
 use crate::Options;
 use crate::asm::Assemblies;
@@ -27,6 +27,14 @@ impl Unit<'_> {
 /// Says that an error is in this symbol.
 pub fn blame(global: &Global) -> impl Fn(Error) -> Error {
     |error| error.at_origin(global.origin).inside(&global.name)
+}
+
+/// The symbol that an entry of `nvvm.annotations` is about, and its keys and values in turn.
+pub fn annotation(module: &Module, node: MetadataId) -> Option<(GlobalId, &[Option<MetadataId>])> {
+    let [Some(subject), pairs @ ..] = module.metadata.items(node) else { return None };
+    let Metadata::Constant(constant) = module.metadata.nodes[*subject] else { return None };
+    let ConstantKind::Global(id) = module[constant].kind else { return None };
+    Some((id, pairs))
 }
 
 /// A variable that speaks to the compiler, such as `llvm.used`, and holds no data.

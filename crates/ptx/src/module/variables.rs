@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{Align, ConstantKind, Global, GlobalId, Linkage, Metadata, Module, Result, Variable, bail};
+use warpwave_ir::{Align, Global, GlobalId, Linkage, Module, Result, Variable, bail};
 
 use super::image::Image;
 use super::{Text, linkage_directive};
 use crate::link_time::LinkTimeValue;
 use crate::space::{self, home};
-use crate::unit::{Unit, blame, is_directive};
+use crate::unit::{Unit, annotation, blame, is_directive};
 
 /// What `nvvm.annotations` may say of a variable.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -214,9 +214,7 @@ fn checked_image(module: &Module, global: &Global, variable: &Variable) -> Resul
 fn read_roles(module: &Module) -> SecondaryMap<GlobalId, Role> {
     let mut roles = SecondaryMap::new();
     for &node in module.metadata.named("nvvm.annotations") {
-        let [Some(subject), pairs @ ..] = module.metadata.items(node) else { continue };
-        let Metadata::Constant(constant) = module.metadata.nodes[*subject] else { continue };
-        let ConstantKind::Global(id) = module[constant].kind else { continue };
+        let Some((id, pairs)) = annotation(module, node) else { continue };
         for key in pairs.iter().step_by(2).filter_map(|&key| module.metadata.string(key?)) {
             roles[id] = match key {
                 "managed" => Role::Managed,

@@ -7,6 +7,7 @@
 //! | `$1` | the operand; for a list or a vector, its registers with commas between them |
 //! | `[$1]` | an address, with its symbol and constant offset folded in |
 //! | `$l1` | the last register of a list |
+//! | `$s1` | a pointer, by name if it is a symbol |
 //! | `$u1` | `.u32` or `.u64`, by the operand's width |
 //! | `(1?a\|b)` | `a` if the constant operand is 0, and `b` if it is 1 |
 //! | `@80:7.0@` | nothing, but the alternative that it stands in needs this |
@@ -15,7 +16,7 @@
 
 use std::fmt::Write;
 
-use warpwave_ir::{Result, Value, bail};
+use warpwave_ir::{Op, Result, Value, bail};
 
 use super::signature::Operand;
 use super::{Definition, needs};
@@ -93,17 +94,17 @@ impl Call<'_> {
 
     /// Writes the operand that `template` starts with, and gives the rest.
     fn write_operand<'t>(&self, w: &mut Writer, after_bracket: bool, template: &'t str) -> &'t str {
-        if let Some((index, rest)) = template.strip_prefix('u').map(leading_number) {
-            put!(w, w.class(self.values(index)[0]).integer(false));
-            return rest;
-        }
-        if let Some((index, rest)) = template.strip_prefix('l').map(leading_number) {
-            put!(w, self.values(index).last());
-            return rest;
-        }
-        let (index, rest) = leading_number(template);
+        let (index, rest) = leading_number(template.trim_start_matches(char::is_alphabetic));
         let operand = &self.definition.operands[index];
         match *self.values(index) {
+            [.., last] if template.starts_with('l') => put!(w, last),
+            [value] if template.starts_with('u') => put!(w, w.class(value).integer(false)),
+            [pointer]
+                if template.starts_with('s')
+                    && let Op::Global(id) = w.function.op(pointer) =>
+            {
+                put!(w, id)
+            }
             [pointer] if after_bracket && rest.starts_with(']') && operand.ty.is_pointer() => {
                 let address = w.address(pointer);
                 put!(w, address.base, (address.offset != 0).then_some(('+', address.offset)));

@@ -57,6 +57,9 @@ pub fn lay_out<'a, 'w: 'a>(w: &mut Writer<'w>, signature: &'a Signature) -> Resu
 pub fn load_params(w: &mut Writer, bindings: &[Binding]) -> Result<()> {
     for (index, binding) in (0..).zip(bindings) {
         match *binding.values {
+            [handle] if matches!(binding.slot.shape, Shape::Opaque(_)) => {
+                emit!(w, "mov.u64"; handle, Base::Param(index))
+            }
             _ if !binding.slot.by_value => binding.load(w, Base::Param(index)),
             [pointer] if !w.is_used(pointer) => {}
             [pointer] if binding.slot.size > 0 => take_address(w, pointer, Base::Param(index), PARAM)?,

@@ -7,7 +7,7 @@ use super::{Family, ORDERED, PURE, Row};
 pub const FAMILIES: &[Family] = &[(PURE, HANDLES), (Effects::READ, TEXTURES), (ORDERED, SURFACES)];
 
 const HANDLES: &[Row] = &[
-    ["texsurf.handle.internal p1", "i64 = p1", "mov.u64 $0, $1", ""],
+    ["texsurf.handle.internal p1", "i64 = p1", "mov.u64 $0, $s1", ""],
     ["istypep.<kind:texture=texref|surface=surfref|sampler=samplerref>", "i1 = i64", "istypep.<kind>", ""],
     ["<op:txq|suq>.<what:width|height|depth|array.size=array_size@:4.1|channel.order=channel_order|channel.data.type=channel_data_type>",
         "i32 = i64", "<op>.<what>.b32 $0, [$1]", ""],
