@@ -13,7 +13,8 @@ fn is_register(ty: Type) -> bool {
 /// Whether canonical form has an intrinsic as an [`Op::Intrinsic`].
 fn is_operation(intrinsic: Intrinsic) -> bool {
     use Intrinsic::*;
-    !(Memcpy..=MemsetInline).contains(&intrinsic) && !(Assume..=ConvergenceLoop).contains(&intrinsic)
+    let is_hint = (Assume..=ConvergenceLoop).contains(&intrinsic) && !matches!(intrinsic, LifetimeStart | LifetimeEnd);
+    !is_hint && !(Memcpy..=MemsetInline).contains(&intrinsic)
 }
 
 impl Form {
