@@ -1,0 +1,5 @@
+//! Turns parsed instructions into [`Op`](crate::op::Op)s.
+
+mod decoder;
+
+pub use decoder::Decoder;

@@ -1,0 +1,79 @@
+//! The register file, and the lanes of a warp that execute an instruction together.
+//!
+//! A register is a row with 64 bits for each lane, whatever its type. Reading cuts the value to the operand's type, so
+//! a write may leave anything in the bits above its register's width.
+
+use warpwave_sim::{Accessor, Block};
+
+pub const WARP_SIZE: usize = 32;
+
+pub type Row = [u64; WARP_SIZE];
+
+/// The rows with which every function's registers begin.
+pub const ZERO_ROW: u32 = 0;
+pub const SINK_ROW: u32 = 1;
+
+/// An operand's value is `(row + addend) & mask`, which covers registers, negated predicates, literals and addresses.
+#[derive(Clone, Copy, Debug)]
+pub struct Source {
+    pub row: u32,
+    pub addend: u64,
+    pub mask: u64,
+}
+
+impl Source {
+    pub fn constant(value: u64) -> Self {
+        Self { row: ZERO_ROW, addend: value, mask: u64::MAX }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Destination(pub u32);
+
+impl Destination {
+    pub const SINK: Self = Self(SINK_ROW);
+}
+
+/// The lanes in a mask, lowest first.
+#[inline]
+pub fn lanes_in(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % WARP_SIZE);
+        mask &= mask.wrapping_sub(1);
+        lane
+    })
+}
+
+pub struct Lanes<'a, 'b> {
+    /// The lanes that execute the instruction: never none.
+    pub mask: u32,
+    /// The registers of the current call.
+    pub rows: &'a mut [Row],
+    /// The index in the block of lane 0.
+    pub first_thread: u32,
+    pub block: &'a mut Block<'b>,
+}
+
+impl Lanes<'_, '_> {
+    #[inline]
+    pub fn active(&self) -> impl Iterator<Item = usize> + Clone + use<> {
+        lanes_in(self.mask)
+    }
+
+    /// The operand's bits, extended with zeros.
+    #[inline]
+    pub fn get(&self, source: Source, lane: usize) -> u64 {
+        self.rows[source.row as usize][lane].wrapping_add(source.addend) & source.mask
+    }
+
+    #[inline]
+    pub fn set(&mut self, destination: Destination, lane: usize, value: u64) {
+        self.rows[destination.0 as usize][lane] = value;
+    }
+
+    /// A lane as the maker of a plain access to shared memory.
+    #[inline]
+    pub fn accessor(&self, lane: usize) -> Accessor {
+        Accessor { thread: self.first_thread + lane as u32, atomic: false }
+    }
+}
