@@ -143,10 +143,10 @@ pub fn launch(kernel: &mut dyn Kernel, memory: &mut Memory, launch: &Launch, arg
     Outcome { stats, output, result }
 }
 
-fn check_arguments(kernel: &str, parameters: &[Parameter], arguments: &[Argument]) -> Result<(), Failure> {
+pub fn check_arguments(kernel: &str, parameters: &[Parameter], arguments: &[Argument]) -> Result<(), Failure> {
     let size = |argument: &Argument| if let Argument::Bytes(bytes) = argument { bytes.len() } else { 8 };
     let misfit = parameters.iter().zip(arguments).position(|(parameter, given)| parameter.size as usize != size(given));
-    let mut message = match misfit {
+    let message = match misfit {
         _ if parameters.len() != arguments.len() => {
             format!("kernel {kernel} takes {} arguments, not {}", parameters.len(), arguments.len())
         }
@@ -159,10 +159,15 @@ fn check_arguments(kernel: &str, parameters: &[Parameter], arguments: &[Argument
         }
         None => return Ok(()),
     };
-    for (index, Parameter { size, description }) in parameters.iter().enumerate() {
-        message += &format!("\n  parameter {index}: {description} ({size} bytes)");
-    }
-    Err(Failure::Input(message))
+    Err(Failure::Input(message + &list_parameters(parameters)))
+}
+
+/// Lines to put after a message.
+pub fn list_parameters(parameters: &[Parameter]) -> String {
+    let line = |(index, Parameter { size, description }): (usize, &Parameter)| {
+        format!("\n  parameter {index}: {description} ({size} bytes)")
+    };
+    parameters.iter().enumerate().map(line).collect()
 }
 
 /// The bytes that the kernel receives for each argument.

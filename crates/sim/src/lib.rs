@@ -13,7 +13,7 @@ mod stats;
 
 pub use fault::{Cause, Failure, Fault};
 pub use junk::Junk;
-pub use launch::{Argument, Block, Grid, Kernel, Launch, Outcome, Parameter, launch};
+pub use launch::{Argument, Block, Grid, Kernel, Launch, Outcome, Parameter, check_arguments, launch, list_parameters};
 pub use memory::Memory;
 pub use shared::{Accessor, SharedMemory};
 pub use stats::{Class, Clock, Stats};

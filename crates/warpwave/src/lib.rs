@@ -21,11 +21,10 @@ mod error;
 mod nvidia;
 mod options;
 mod output;
+mod panics;
 mod recorder;
 mod suggest;
 mod target;
-
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use error::{Error, ErrorKind};
 pub use options::{FileType, FpContract, Options};
@@ -47,10 +46,7 @@ pub fn abi(input: &[u8], options: &Options) -> Result<String, Error> {
 
 /// A bug in the compiler must not take down the program that embeds it.
 fn without_panics<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(Error::new(ErrorKind::Internal, format!("internal error: {}", cause.unwrap_or("no cause is known"))))
-    })
+    panics::caught(work).map_err(|message| Error::new(ErrorKind::Internal, message))?
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ impl Flag {
     }
 }
 
-const fn flag(usage: &'static str, help: &'static str, takes: Takes) -> Flag {
+pub const fn flag(usage: &'static str, help: &'static str, takes: Takes) -> Flag {
     Flag { usage, help, takes }
 }
 
@@ -59,8 +59,8 @@ pub const FLAGS: &[Flag] = &[
     flag("--print-after=PASS", "writes the IR after a pass, or all, to standard error",
         Value(|command, pass| command.set(|options| options.print_after(pass)))),
     flag("--optimize", "", Unsupported),
-    flag("--help", "shows this", Optional(|command, _| act(command, Action::Help))),
-    flag("-h", "", Optional(|command, _| act(command, Action::Help))),
+    flag("--help", "shows this", Optional(ask_for_help)),
+    flag("-h", "", Optional(ask_for_help)),
     flag("--version", "shows the version", Optional(|command, _| act(command, Action::Version))),
 ];
 
@@ -96,6 +96,10 @@ fn act(command: &mut Command, action: Action) -> Option<()> {
     Some(())
 }
 
+fn ask_for_help(command: &mut Command, _: Option<&str>) -> Option<()> {
+    act(command, if command.runs() { Action::RunHelp } else { Action::Help })
+}
+
 fn cpu(command: &mut Command, name: &str) -> Option<()> {
     if name == "help" { act(command, Action::Targets) } else { command.set(|options| options.cpu(name)) }
 }
@@ -119,9 +123,13 @@ fn fma_level(command: &mut Command, level: &str) -> Option<()> {
     fp_contract(command, choose(level, &[("0", "off"), ("1", "fast"), ("2", "fast")])?)
 }
 
-fn short_pointers(command: &mut Command, truth: Option<&str>) -> Option<()> {
-    let truth = truth.unwrap_or("true").to_ascii_lowercase();
-    let truth = choose(&truth, &[("true", true), ("1", true), ("false", false), ("0", false)])?;
+pub fn truth(given: Option<&str>) -> Option<bool> {
+    let word = given.unwrap_or("true").to_ascii_lowercase();
+    choose(&word, &[("true", true), ("1", true), ("false", false), ("0", false)])
+}
+
+fn short_pointers(command: &mut Command, given: Option<&str>) -> Option<()> {
+    let truth = truth(given)?;
     command.set(|options| options.short_pointers(truth))
 }
 
@@ -133,6 +141,7 @@ fn reflect(command: &mut Command, pair: &str) -> Option<()> {
 
 fn threads(command: &mut Command, count: &str) -> Option<()> {
     let count = count.parse().ok()?;
+    command.threads = count;
     command.set(|options| options.threads(count))
 }
 
@@ -141,15 +150,21 @@ fn report(command: &mut Command, format: Option<&str>) -> Option<()> {
     command.set(|options| options.measure(true))
 }
 
+/// A line of help for each flag that has one.
+pub fn listing(flags: &[Flag]) -> String {
+    let listed = flags.iter().filter(|flag| !flag.help.is_empty());
+    listed.map(|flag| format!("  {:26}{}\n", flag.usage, flag.help)).collect()
+}
+
 pub fn help() -> String {
-    let listed = FLAGS.iter().filter(|flag| !flag.help.is_empty());
-    let flags: String = listed.map(|flag| format!("  {:26}{}\n", flag.usage, flag.help)).collect();
+    let flags = listing(FLAGS);
     format!(
         "\
 Compiles LLVM IR, as text or bitcode, to PTX.
 
 Usage:
   warpwave [INPUT] [FLAG]...        compiles INPUT, or standard input
+  warpwave run FILE ...             runs a kernel without a GPU; see `warpwave run --help`
   warpwave abi INPUT [FLAG]...      shows where each argument and result lives
   warpwave targets                  lists the processors and their features
 

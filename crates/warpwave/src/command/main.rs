@@ -2,8 +2,11 @@
 
 mod files;
 mod flags;
+#[path = "../panics.rs"]
+mod panics;
 mod parse;
 mod report;
+mod run;
 #[path = "../suggest.rs"]
 mod suggest;
 
@@ -11,12 +14,13 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use warpwave::{ErrorKind, Options};
+use warpwave::{ErrorKind, Options, Output};
 
 use parse::{Action, Command};
 
 const INPUT_IS_WRONG: u8 = 1;
 const COMMAND_IS_WRONG: u8 = 2;
+const KERNEL_FAULTED: u8 = 3;
 
 /// A diagnostic, and the exit status that goes with it.
 struct Failure {
@@ -42,7 +46,7 @@ impl From<warpwave::Error> for Failure {
 }
 
 fn main() -> ExitCode {
-    match Command::parse(std::env::args_os().skip(1)).and_then(|command| run(&command)) {
+    match Command::parse(std::env::args_os().skip(1)).and_then(|command| perform(&command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             tell(&(failure.text + "\n"));
@@ -56,9 +60,10 @@ fn tell(text: &str) {
     _ = std::io::stderr().write_all(text.as_bytes());
 }
 
-fn run(command: &Command) -> Result<(), Failure> {
+fn perform(command: &Command) -> Result<(), Failure> {
     let text = match command.action {
         Action::Compile => return compile(command),
+        Action::Run => return run::run(command),
         Action::Abi => {
             let (input, options) = load(command)?;
             warpwave::abi(&input, &options)?
@@ -67,6 +72,7 @@ fn run(command: &Command) -> Result<(), Failure> {
             warpwave::targets().map(|cpu| format!("{:8} {}\n", cpu.name(), cpu.features().join(" "))).collect()
         }
         Action::Help => flags::help(),
+        Action::RunHelp => run::flags::help(),
         Action::Version => format!("warpwave {}\n", env!("CARGO_PKG_VERSION")),
     };
     let output = command.output.as_deref().filter(|_| command.action == Action::Abi);
@@ -76,21 +82,24 @@ fn run(command: &Command) -> Result<(), Failure> {
 fn compile(command: &Command) -> Result<(), Failure> {
     let (input, options) = load(command)?;
     let output = warpwave::compile(&input, &options)?;
+    tell_about(&output, command);
+    files::write(&command.output_path(), output.bytes())
+}
+
+/// Writes what `--print-after` and `--report` ask for.
+fn tell_about(output: &Output, command: &Command) {
     tell(output.trace());
-    files::write(&command.output_path(), output.bytes())?;
     if let Some(format) = command.report {
-        tell(&report::render(&output, format));
+        tell(&report::render(output, format));
     }
-    Ok(())
 }
 
 /// Reads the input, and the libraries into the options.
 fn load(command: &Command) -> Result<(Vec<u8>, Options), Failure> {
-    let name = |path: &Path| if files::is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() };
-    let mut options = command.options.clone().input_name(name(command.input_path()));
+    let mut options = command.options.clone().input_name(files::name(command.input_path()));
     let input = files::read(command.input_path())?;
     for library in &command.libraries {
-        options = options.link(name(library), files::read(library)?);
+        options = options.link(files::name(library), files::read(library)?);
     }
     Ok((input, options))
 }

@@ -5,17 +5,19 @@ use std::path::{Path, PathBuf};
 
 use warpwave::{FileType, Options};
 
-use crate::flags::{FLAGS, IGNORED, Takes};
+use crate::flags::{FLAGS, Flag, IGNORED, Takes};
 use crate::suggest::unknown;
-use crate::{Failure, INPUT_IS_WRONG, files, report};
+use crate::{Failure, INPUT_IS_WRONG, files, report, run};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Action {
     #[default]
     Compile,
+    Run,
     Abi,
     Targets,
     Help,
+    RunHelp,
     Version,
 }
 
@@ -27,6 +29,9 @@ pub struct Command {
     pub libraries: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub report: Option<report::Format>,
+    /// 0 is one for each core.
+    pub threads: usize,
+    pub run: run::flags::Settings,
     input: Option<PathBuf>,
 }
 
@@ -34,9 +39,10 @@ impl Command {
     pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, Failure> {
         let (mut command, mut arguments) = (Self::default(), arguments.peekable());
         command.action = match arguments.peek().and_then(|first| first.to_str()) {
+            Some("run") => Action::Run,
             Some("abi") => Action::Abi,
             Some("targets") => Action::Targets,
-            Some(name @ ("run" | "disasm")) => return Err(unsupported(&format!("`warpwave {name}`"))),
+            Some(name @ "disasm") => return Err(unsupported(&format!("`warpwave {name}`"))),
             _ => Action::Compile,
         };
         arguments.next_if(|_| command.action != Action::Compile);
@@ -50,13 +56,29 @@ impl Command {
                 command.apply_flag(as_text(&argument)?, &mut arguments)?;
             }
         }
+        if command.action == Action::Run && command.input.is_none() {
+            return Err(Failure::usage("`warpwave run` needs a file; `warpwave run --help` says more"));
+        }
         command.options = command.options.file_type(command.file_type);
         Ok(command)
+    }
+
+    pub fn runs(&self) -> bool {
+        matches!(self.action, Action::Run | Action::RunHelp)
+    }
+
+    fn flags(&self) -> impl Iterator<Item = &'static Flag> + use<> {
+        let (own, refused) = if self.runs() { (run::flags::FLAGS, run::flags::REFUSED) } else { Default::default() };
+        own.iter().chain(FLAGS).filter(move |flag| !refused.contains(&flag.name()))
     }
 
     fn set_input(&mut self, path: OsString) -> Result<(), Failure> {
         if self.action == Action::Targets {
             return Err(Failure::usage("`warpwave targets` takes no input"));
+        }
+        if self.runs() && self.input.is_some() {
+            self.run.arguments.push(path);
+            return Ok(());
         }
         let Some(first) = self.input.replace(path.into()) else { return Ok(()) };
         let (first, second) = (first.display(), self.input_path().display());
@@ -73,8 +95,8 @@ impl Command {
         if let Some(&(_, has_value)) = IGNORED.iter().find(|(known, _)| *known == name) {
             return if has_value { value().map(drop) } else { Ok(()) };
         }
-        let Some(flag) = FLAGS.iter().find(|flag| flag.name() == name) else {
-            let names = FLAGS.iter().map(|flag| flag.name()).chain(IGNORED.iter().map(|(name, _)| *name));
+        let Some(flag) = self.flags().find(|flag| flag.name() == name) else {
+            let names = self.flags().map(|flag| flag.name()).chain(IGNORED.iter().map(|(name, _)| *name));
             let known = names.map(|name| format!("{dashes}{name}"));
             return Err(Failure::usage(unknown("flag", &format!("{dashes}{name}"), known)));
         };
@@ -131,6 +153,6 @@ fn as_text(word: &OsStr) -> Result<&str, Failure> {
     word.to_str().ok_or_else(|| Failure::usage(complain()))
 }
 
-fn unsupported(what: &str) -> Failure {
+pub fn unsupported(what: &str) -> Failure {
     Failure::new(INPUT_IS_WRONG, format!("{what} is not supported by this version"))
 }

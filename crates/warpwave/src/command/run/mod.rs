@@ -1,0 +1,105 @@
+//! `warpwave run`: loads a program, launches one kernel on a simulator or a GPU, and shows what it did.
+
+mod arguments;
+pub mod flags;
+mod npy;
+mod progress;
+mod source;
+mod summary;
+
+use std::fs;
+use std::path::Path;
+
+use warpwave_sim::{Class, Grid, Kernel, Launch, Memory, Stats};
+
+use crate::parse::Command;
+use crate::{Failure, INPUT_IS_WRONG, KERNEL_FAULTED, files, panics};
+use arguments::Arguments;
+use progress::Progress;
+use source::Source;
+
+impl From<warpwave_sim::Failure> for Failure {
+    fn from(failure: warpwave_sim::Failure) -> Self {
+        match failure {
+            warpwave_sim::Failure::Input(message) => Self::new(INPUT_IS_WRONG, message),
+            fault => Self { text: format!("warpwave: fault: {fault}"), status: KERNEL_FAULTED },
+        }
+    }
+}
+
+pub fn run(command: &Command) -> Result<(), Failure> {
+    let grid = command.run.grid()?;
+    let source = Source::read(command)?;
+    panics::caught(|| simulate(command, &source, grid)).map_err(|message| Failure::new(INPUT_IS_WRONG, message))?
+}
+
+fn simulate(command: &Command, source: &Source, grid: Grid) -> Result<(), Failure> {
+    let mut memory = Memory::default();
+    match source {
+        Source::Ptx(modules) => Err(crate::parse::unsupported("running PTX")),
+        Source::CodeObject(bytes) => Err(crate::parse::unsupported("running a code object")),
+    }
+}
+
+fn choose_kernel(command: &Command, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<String, Failure> {
+    let names: Vec<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let problem = match (&command.run.kernel, names.as_slice()) {
+        (_, []) => return Err(Failure::new(INPUT_IS_WRONG, "the program has no kernel")),
+        (None, [only]) => return Ok(only.clone()),
+        (Some(name), _) if names.contains(name) => return Ok(name.clone()),
+        (Some(name), _) => format!("there is no kernel `{name}`"),
+        (None, _) => "--kernel must say which kernel to run".to_owned(),
+    };
+    Err(Failure::usage(format!("{problem}; the program has:\n  {}", names.join("\n  "))))
+}
+
+fn launch(command: &Command, kernel: &mut dyn Kernel, memory: &mut Memory, grid: Grid) -> Result<(), Failure> {
+    let settings = &command.run;
+    let mut arguments = Arguments::read(&settings.arguments, kernel.name(), &kernel.parameters())?;
+    let progress = Progress::start(grid.block_count());
+    let launch = Launch {
+        grid,
+        max_steps: settings.max_steps.unwrap_or(flags::DEFAULT_MAX_STEPS),
+        races: settings.races,
+        timed: settings.stats,
+        host_threads: match command.threads {
+            0 => std::thread::available_parallelism().map_or(1, usize::from),
+            threads => threads,
+        },
+        progress: &|done| progress.show(done),
+    };
+    let mut outcome = warpwave_sim::launch(kernel, memory, &launch, &mut arguments.values);
+    progress.clear();
+    // Whatever follows starts on a line of its own.
+    if outcome.output.last().is_some_and(|&last| last != b'\n') {
+        outcome.output.push(b'\n');
+    }
+    print(&outcome.output)?;
+    outcome.result?;
+    deliver(command, &arguments)?;
+    if settings.stats { print(statistics(&outcome.stats).as_bytes()) } else { Ok(()) }
+}
+
+/// Saves the buffers if that is wanted, and describes those that changed.
+fn deliver(command: &Command, arguments: &Arguments) -> Result<(), Failure> {
+    if let Some(folder) = &command.run.save {
+        let complain = |error| Failure::new(INPUT_IS_WRONG, format!("cannot create {}: {error}", folder.display()));
+        fs::create_dir_all(folder).map_err(complain)?;
+        for (index, array, result) in arguments.buffers() {
+            files::write(&folder.join(format!("arg{index}.npy")), &array.file_with(result))?;
+        }
+    }
+    let changes = arguments.buffers().filter_map(|(index, array, result)| summary::of_change(index, array, result));
+    print(changes.collect::<String>().as_bytes())
+}
+
+fn statistics(stats: &Stats) -> String {
+    let used = Class::ALL.iter().filter(|&&class| stats.of(class) > 0);
+    let classes: String = used.map(|&class| format!("  {}: {}\n", class.name(), stats.of(class))).collect();
+    let (instructions, threads, cycles) = (stats.instructions(), stats.thread_instructions, stats.cycles);
+    format!("instructions: {instructions}\n{classes}thread-instructions: {threads}\ncycles: {cycles}\n")
+}
+
+fn print(bytes: &[u8]) -> Result<(), Failure> {
+    files::write(Path::new(files::STANDARD), bytes)
+}
