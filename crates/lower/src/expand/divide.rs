@@ -8,6 +8,7 @@ use warpwave_ir::{ConstantKind, Flags, Inst, Op, Type, Value};
 
 use super::{Term, need};
 use crate::Action;
+use crate::parts::scalar_register;
 
 /// Integers up to this width are divided by small constants digit by digit, without a loop.
 const WIDEST_UNROLLED: u32 = 256;
@@ -172,7 +173,7 @@ impl Term<'_, '_> {
     }
 
     fn has_division(self, op: Op) -> bool {
-        let register = need::register_type(self.ty());
+        let register = scalar_register(self.ty());
         self.width() <= 64 && self.cx.target.action(op, register, register, Flags::empty()) != Action::Expand
     }
 

@@ -2,6 +2,7 @@
 
 use warpwave_ir::{Flags, Function, Inst, Intrinsic, Op, Ordering, Type, Value};
 
+use crate::parts::scalar_register;
 use crate::{Action, Target};
 
 /// Divisions and atomic operations always count, since their expansions look closer and may keep them.
@@ -26,18 +27,9 @@ pub fn needs_expansion(target: &dyn Target, function: &Function, inst: &Inst, op
 
 /// Whether the target has the operation on exactly these scalar types.
 pub fn is_legal(target: &dyn Target, op: Op, result: Type, operand: Type, flags: Flags) -> bool {
-    register_type(result) == result
-        && register_type(operand) == operand
+    scalar_register(result) == result
+        && scalar_register(operand) == operand
         && target.action(op, result, operand, flags) == Action::Legal
-}
-
-/// The type of the registers that hold a scalar.
-pub fn register_type(ty: Type) -> Type {
-    match ty.width() {
-        0 | 1 | 16 | 32 | 64 => ty,
-        ..32 => Type::I32,
-        _ => Type::I64,
-    }
 }
 
 fn lacks_intrinsic(target: &dyn Target, intrinsic: Intrinsic, inst: &Inst, operand: Type) -> bool {
@@ -46,7 +38,7 @@ fn lacks_intrinsic(target: &dyn Target, intrinsic: Intrinsic, inst: &Inst, opera
         StackSave | StackRestore | VaStart | VaEnd | VaCopy | ThreadLocalAddress => false,
         Trap | DebugTrap | UbsanTrap | ReadCycleCounter | ReadSteadyCounter => false,
         Abs | SMax | SMin | UMax | UMin | BitReverse | ByteSwap | Ctpop | Ctlz | Cttz | SMulHigh | UMulHigh => {
-            lacks_integer(target, inst.op, register_type(operand))
+            lacks_integer(target, inst.op, scalar_register(operand))
         }
         Sqrt | FMulAdd | MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum | Floor | Ceil | Trunc
         | Rint | NearbyInt | Round | RoundEven | Pow | Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos | Tan
@@ -92,5 +84,5 @@ fn lacks_conversion(target: &dyn Target, op: Op, result: Type, operand: Type) ->
     let is_short_float = |ty: Type| ty.is_float() && ty.width() == 16;
     result.width().max(operand.width()) > 64
         || (is_short_float(result) || is_short_float(operand))
-            && !is_legal(target, op, register_type(result), register_type(operand), Flags::empty())
+            && !is_legal(target, op, scalar_register(result), scalar_register(operand), Flags::empty())
 }

@@ -70,7 +70,8 @@ pub fn write_call(w: &mut Writer, call: Value, callee: GlobalId) -> Result<()> {
 
 fn define(name: &str, declared: Type, types: &Types, options: &Options) -> Result<Definition> {
     let (result, params, _) = types.signature(declared).unwrap_or((Type::VOID, &[], false));
-    let [first, result] = [params.first().copied().unwrap_or(Type::VOID), result].map(signature::mangle);
+    let suffix = |ty: Type| if ty.is_primitive() { types.mangle(ty) } else { String::new() };
+    let [first, result] = [params.first().copied().unwrap_or(Type::VOID), result].map(suffix);
     let subject = [&name[PREFIX.len()..], &first, &result].join(" ");
     let mut choices = Choices::default();
     let found = tables::rows().find(|(_, [pattern, ..])| choices.matches(pattern, &subject));

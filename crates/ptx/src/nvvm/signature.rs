@@ -68,17 +68,6 @@ fn parse_type(word: &str) -> Option<Type> {
     })
 }
 
-/// A type as the name of an overloaded intrinsic spells it; nothing for one that no row is overloaded on.
-pub fn mangle(ty: Type) -> String {
-    match ty {
-        _ if ty.is_vector() => format!("v{}{}", ty.lanes(), mangle(ty.element())),
-        _ if ty.is_pointer() => format!("p{}", ty.space()),
-        _ if ty.is_int() => format!("i{}", ty.width()),
-        _ if ty.is_float() => format!("{}f{}", if ty == Type::BF16 { "b" } else { "" }, ty.width()),
-        _ => String::new(),
-    }
-}
-
 /// Fails unless `declared` is the function type that has these operands.
 pub fn check(operands: &[Operand], name: &str, declared: Type, types: &Types) -> Result<()> {
     let values = |is_result: bool| {
