@@ -1,0 +1,246 @@
+//! One machine instruction, with every operand explicit.
+
+use bitflags::bitflags;
+
+use crate::{Opcode, Operand, Row};
+
+/// The operands of ALU instructions are in the order of the assembly text, with the `vcc` of the 32-bit encodings and
+/// the constant of `v_fmaak_f32` among them. `dst[1]` is a carry. An accumulating destination is not repeated as a
+/// source: see [`Implicit::READS_DST`](crate::Implicit). Memory instructions put what they load in `dst[0]` (`None` for
+/// an atomic that returns nothing), and have their sources in the places that the constants below name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    pub opcode: Opcode,
+    pub encoding: Encoding,
+    pub dst: [Operand; 2],
+    pub src: [Operand; 4],
+    /// The value of each [`Operand::Literal`]; zero without one.
+    pub literal: u32,
+    pub modifiers: Modifiers,
+}
+
+impl Instruction {
+    /// The vector address or offset; for a buffer, the index and then the offset.
+    pub const ADDRESS: usize = 0;
+    /// What is stored, or an atomic's operand.
+    pub const DATA: usize = 1;
+    /// The second data operand of a DS instruction.
+    pub const DATA2: usize = 2;
+    /// The scalar base address, or the buffer's descriptor.
+    pub const BASE: usize = 2;
+    /// The scalar offset of a buffer or scalar memory instruction.
+    pub const SCALAR_OFFSET: usize = 3;
+
+    /// An instruction without modifiers, but for the `op_sel_hi` that leaves packed operands as they are.
+    pub fn new(opcode: Opcode, encoding: Encoding, dst: &[Operand], src: &[Operand]) -> Instruction {
+        Instruction {
+            opcode,
+            encoding,
+            dst: std::array::from_fn(|i| dst.get(i).copied().unwrap_or_default()),
+            src: std::array::from_fn(|i| src.get(i).copied().unwrap_or_default()),
+            literal: 0,
+            modifiers: Modifiers { op_sel_hi: opcode.row().default_op_sel_hi(), ..Modifiers::default() },
+        }
+    }
+
+    pub fn row(&self) -> &'static Row {
+        self.opcode.row()
+    }
+
+    pub fn has(&self, switches: Switches) -> bool {
+        self.modifiers.switches.contains(switches)
+    }
+
+    /// The bits that source `index` reads, before modifiers, if it is a constant. Immediates are zero-extended.
+    pub fn constant(&self, index: usize) -> Option<u64> {
+        let ty = self.row().constant_type(index);
+        match self.src[index] {
+            Operand::Inline(inline) => Some(inline.bits(ty)),
+            Operand::Literal => Some(ty.literal_bits(self.literal)),
+            Operand::Immediate(value) => Some(value.into()),
+            Operand::Null => Some(0),
+            _ => None,
+        }
+    }
+
+    /// The second half of a dual instruction, as an instruction of its own. Both halves read before either writes.
+    pub fn second_half(&self) -> Option<Instruction> {
+        let Encoding::Dual(Dual { opcode, dst, src }) = self.encoding else { return None };
+        Some(Instruction { literal: self.literal, ..Instruction::new(opcode, Encoding::E32, &[dst], &src) })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// The only encoding of a scalar or memory instruction.
+    Fixed,
+    /// VOP1, VOP2 or VOPC.
+    E32,
+    /// VOP3 or VOP3P.
+    E64,
+    E32Dpp(Dpp),
+    E64Dpp(Dpp),
+    Sdwa(Sdwa),
+    /// VOPD: the instruction is the first half, and this the second.
+    Dual(Dual),
+}
+
+impl Encoding {
+    pub fn dpp(self) -> Option<Dpp> {
+        if let Encoding::E32Dpp(dpp) | Encoding::E64Dpp(dpp) = self { Some(dpp) } else { None }
+    }
+
+    pub fn is_e64(self) -> bool {
+        matches!(self, Encoding::E64 | Encoding::E64Dpp(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dual {
+    pub opcode: Opcode,
+    pub dst: Operand,
+    pub src: [Operand; 3],
+}
+
+/// Reads the first source from another lane. DPP8 has full masks and no `bound_ctrl`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dpp {
+    pub control: DppControl,
+    pub row_mask: u8,
+    pub bank_mask: u8,
+    /// A lane without a source reads zero, where it would otherwise be disabled.
+    pub bound_ctrl: bool,
+    /// Inactive lanes can be read.
+    pub fetch_inactive: bool,
+}
+
+impl Dpp {
+    pub const fn new(control: DppControl) -> Dpp {
+        Dpp { control, row_mask: 0xf, bank_mask: 0xf, bound_ctrl: false, fetch_inactive: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DppControl {
+    /// Two bits for each lane of four.
+    QuadPerm(u8),
+    RowShl(u8),
+    RowShr(u8),
+    RowRor(u8),
+    WaveShl,
+    WaveRol,
+    WaveShr,
+    WaveRor,
+    RowMirror,
+    RowHalfMirror,
+    RowBcast15,
+    RowBcast31,
+    /// Every lane reads this lane of its row; `row_newbcast` on gfx9.
+    RowShare(u8),
+    RowXmask(u8),
+    /// The source of each lane of eight.
+    Dpp8([u8; 8]),
+}
+
+/// Works on bytes or words of the operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sdwa {
+    pub dst: Select,
+    pub unused: Unused,
+    pub src: [Select; 2],
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Select {
+    Byte0,
+    Byte1,
+    Byte2,
+    Byte3,
+    Word0,
+    Word1,
+    #[default]
+    Dword,
+}
+
+impl Select {
+    /// In the order of their codes, with their names in assembly.
+    pub const NAMES: [(Select, &str); 7] = [
+        (Select::Byte0, "BYTE_0"),
+        (Select::Byte1, "BYTE_1"),
+        (Select::Byte2, "BYTE_2"),
+        (Select::Byte3, "BYTE_3"),
+        (Select::Word0, "WORD_0"),
+        (Select::Word1, "WORD_1"),
+        (Select::Dword, "DWORD"),
+    ];
+}
+
+/// What SDWA writes to the rest of the destination.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unused {
+    #[default]
+    Pad,
+    SignExtend,
+    Preserve,
+}
+
+impl Unused {
+    /// In the order of their codes, with their names in assembly.
+    pub const NAMES: [(Unused, &str); 3] =
+        [(Unused::Pad, "UNUSED_PAD"), (Unused::SignExtend, "UNUSED_SEXT"), (Unused::Preserve, "UNUSED_PRESERVE")];
+}
+
+/// Scales a float result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Omod {
+    #[default]
+    None,
+    Mul2,
+    Mul4,
+    Div2,
+}
+
+/// In the masks, bit `i` is for source `i`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Modifiers {
+    /// Also the `neg_lo` of packed instructions, and the `neg` of the f64 MFMAs.
+    pub neg: u8,
+    /// Also for `v_fma_mix*`, which encodes it in the place of `neg_hi`.
+    pub abs: u8,
+    pub sext: u8,
+    /// Selects high halves, also those written `v1.h` in any encoding. Bit 3 is for the destination.
+    pub op_sel: u8,
+    pub op_sel_hi: u8,
+    pub neg_hi: u8,
+    pub omod: Omod,
+    pub cbsz: u8,
+    pub abid: u8,
+    pub blgp: u8,
+    pub switches: Switches,
+    /// In bytes. A DS instruction with two addresses has `offset0` in the low byte and `offset1` in the next.
+    pub offset: i32,
+}
+
+impl Modifiers {
+    /// The bit of `op_sel` for the destination.
+    pub const DST_HIGH: u8 = 1 << 3;
+}
+
+bitflags! {
+    /// The modifiers that are on or off.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Switches: u16 {
+        const CLAMP = 1 << 0;
+        /// Also `sc0`. Makes an atomic return the old value.
+        const GLC = 1 << 1;
+        /// Also `nt`.
+        const SLC = 1 << 2;
+        const DLC = 1 << 3;
+        const SC1 = 1 << 4;
+        const OFFEN = 1 << 5;
+        const IDXEN = 1 << 6;
+        const LDS = 1 << 7;
+        const GDS = 1 << 8;
+        const TFE = 1 << 9;
+    }
+}

@@ -1,0 +1,16 @@
+//! The instruction sets of AMD GPUs. Internal to warpwave: no stable interface.
+//!
+//! One table has a [`Row`] for each [`Opcode`]: what the instruction does to which types, and its [`Placement`] in each
+//! generation. An [`Isa`], which is a processor and a wave size, decodes, encodes and prints an [`Instruction`] by it.
+
+mod instruction;
+mod operand;
+mod processor;
+mod row;
+mod table;
+
+pub use instruction::{Dpp, DppControl, Dual, Encoding, Instruction, Modifiers, Omod, Sdwa, Select, Switches, Unused};
+pub use operand::{File, Inline, Operand, Register, Special, Type};
+pub use processor::{Features, Generation, Isa, PROCESSORS, Processor, WaveSize};
+pub use row::{Access, Atomic, Condition, Element, Format, Implicit, Kind, Matrix, Options, Placement, Row, Shape};
+pub use table::Opcode;

@@ -1,0 +1,135 @@
+//! The processors, and what sets them apart. Code asks for a generation or a feature, never for a name.
+
+use bitflags::bitflags;
+
+/// A family of processors that share the layout of their instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Generation {
+    Gfx9,
+    Gfx11,
+}
+
+bitflags! {
+    /// What a processor has. The first few are the columns of the instruction table.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Features: u32 {
+        /// The instructions of the gfx9 generation.
+        const GFX9 = 1 << 0;
+        /// The instructions that gfx942 has and gfx900 lacks.
+        const CDNA3 = 1 << 1;
+        /// The instructions of the gfx11 generation.
+        const GFX11 = 1 << 2;
+        const WAVE32 = 1 << 8;
+        /// Accumulation registers, which memory instructions can name too.
+        const AGPRS = 1 << 9;
+        /// Tuples of vector registers start at an even register.
+        const ALIGNED_VGPRS = 1 << 10;
+        const SDWA = 1 << 11;
+        const DPP8 = 1 << 12;
+        /// DPP on the 64-bit encodings.
+        const E64_DPP = 1 << 13;
+        /// A literal after the 64-bit encodings.
+        const E64_LITERAL = 1 << 14;
+        /// 16-bit operands name a half of a vector register, and a 16-bit result keeps the other half.
+        const TRUE16 = 1 << 15;
+        /// The cache bits are `sc0`, `nt` and `sc1`, not `glc`, `slc` and `dlc`.
+        const SCOPE_BITS = 1 << 16;
+        const GDS = 1 << 17;
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Processor {
+    pub name: &'static str,
+    /// The `EF_AMDGPU_MACH` field of an ELF header's flags.
+    pub elf_machine: u8,
+    pub generation: Generation,
+    pub features: Features,
+}
+
+macro_rules! processors {
+    ($($name:ident $machine:literal $generation:ident $($feature:ident)|+;)*) => {
+        pub static PROCESSORS: [Processor; [$($machine),*].len()] = [$(Processor {
+            name: stringify!($name),
+            elf_machine: $machine,
+            generation: Generation::$generation,
+            features: Features::empty()$(.union(Features::$feature))+,
+        }),*];
+    };
+}
+
+processors! {
+    gfx942 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS;
+    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS;
+}
+
+impl Processor {
+    pub fn named(name: &str) -> Option<&'static Processor> {
+        PROCESSORS.iter().find(|processor| processor.name == name)
+    }
+
+    pub fn with_elf_machine(machine: u8) -> Option<&'static Processor> {
+        PROCESSORS.iter().find(|processor| processor.elf_machine == machine)
+    }
+
+    pub const fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    /// The wave size that compilers choose unless told otherwise.
+    pub fn default_wave(&self) -> WaveSize {
+        if self.has(Features::WAVE32) { WaveSize::Wave32 } else { WaveSize::Wave64 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WaveSize {
+    Wave32,
+    Wave64,
+}
+
+impl WaveSize {
+    pub const fn lanes(self) -> u32 {
+        32 * self.mask_dwords() as u32
+    }
+
+    /// The number of registers that hold a bit for each lane.
+    pub const fn mask_dwords(self) -> u8 {
+        match self {
+            WaveSize::Wave32 => 1,
+            WaveSize::Wave64 => 2,
+        }
+    }
+}
+
+/// All that the meaning of machine code depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Isa {
+    pub processor: &'static Processor,
+    pub wave: WaveSize,
+}
+
+impl Isa {
+    /// `None` if the processor has no waves of that size.
+    pub fn new(processor: &'static Processor, wave: WaveSize) -> Option<Isa> {
+        (wave == WaveSize::Wave64 || processor.has(Features::WAVE32)).then_some(Isa { processor, wave })
+    }
+
+    /// The processor of that name, with its default wave size.
+    pub fn named(name: &str) -> Option<Isa> {
+        Processor::named(name).map(|processor| Isa { processor, wave: processor.default_wave() })
+    }
+
+    /// Every processor with each of its wave sizes.
+    pub fn all() -> impl Iterator<Item = Isa> {
+        PROCESSORS.iter().flat_map(|p| [WaveSize::Wave32, WaveSize::Wave64].map(|wave| Isa::new(p, wave))).flatten()
+    }
+
+    pub fn generation(self) -> Generation {
+        self.processor.generation
+    }
+
+    pub fn has(self, features: Features) -> bool {
+        self.processor.has(features)
+    }
+}

@@ -1,0 +1,135 @@
+//! The instruction table, a file for each family. A row reads
+//!
+//! ```text
+//! name  [destinations] [sources]  kind  {what it implicitly reads and writes}  => column, column;
+//! ```
+//!
+//! and a column is `FEATURE format number "name if it differs" OPTIONS`. A processor takes the first column whose feature
+//! it has. The names of types, kinds and flags are those of [`Type`], [`Kind`], [`Implicit`] and [`Options`].
+
+use std::fmt;
+
+use crate::{Access, Element, Format, Implicit, Kind, Matrix, Processor, Row, Shape, Type};
+
+/// Defines a family's `ROWS`, and a constant of [`Opcode`] for each, numbered from `$first`.
+macro_rules! rows {
+    (from $first:expr; $(
+        $name:ident [$($dst:ident)*] [$($src:ident)*] $kind:ident $(($($argument:expr),*))? $({$($implicit:ident)*})? =>
+        $($needs:ident $format:ident $number:literal $($alias:literal)? $($option:ident)*),+;
+    )*) => {
+        #[allow(non_camel_case_types)]
+        enum Place { $($name),* }
+
+        #[allow(non_upper_case_globals)]
+        impl super::Opcode {
+            $(pub const $name: Self = Self($first + Place::$name as u16);)*
+        }
+
+        pub(super) const END: u16 = $first + ROWS.len() as u16;
+
+        pub(super) const ROWS: &[crate::Row] = &[$(super::complete(crate::Row {
+            name: stringify!($name),
+            kind: crate::Kind::$kind $(($($argument),*))?,
+            dst: super::padded(&[$(crate::Type::$dst),*]),
+            src: super::padded(&[$(crate::Type::$src),*]),
+            implicit: crate::Implicit::from_bits_retain(0 $($(| crate::Implicit::$implicit.bits())*)?),
+            placements: &[$(crate::Placement {
+                needs: crate::Features::$needs,
+                format: crate::Format::$format,
+                number: $number,
+                name: [$($alias,)? stringify!($name)][0],
+                options: crate::Options::from_bits_retain(0 $(| crate::Options::$option.bits())*),
+            }),+],
+        })),*];
+    };
+}
+
+mod buffer;
+mod compare;
+mod flat;
+mod lds;
+mod matrix;
+mod scalar;
+mod scalar_memory;
+mod vector;
+
+/// In the order of their opcodes.
+const FAMILIES: [&[Row]; 8] =
+    [scalar::ROWS, scalar_memory::ROWS, vector::ROWS, compare::ROWS, matrix::ROWS, lds::ROWS, flat::ROWS, buffer::ROWS];
+
+static ROWS: [Row; Opcode::COUNT] = {
+    let mut rows = [FAMILIES[0][0]; Opcode::COUNT];
+    let (mut family, mut next) = (0, 0);
+    while family < FAMILIES.len() {
+        let count = FAMILIES[family].len();
+        rows.split_at_mut(next).1.split_at_mut(count).0.copy_from_slice(FAMILIES[family]);
+        (family, next) = (family + 1, next + count);
+    }
+    rows
+};
+
+/// An instruction, whatever its generation and encoding. The constants, which can be patterns, are named as the newest
+/// generation spells the instruction: `Opcode::ds_load_b32` is also gfx9's `ds_read_b32`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Opcode(u16);
+
+impl Opcode {
+    pub const COUNT: usize = buffer::END as usize;
+
+    pub fn all() -> impl Iterator<Item = Opcode> {
+        (0..buffer::END).map(Opcode)
+    }
+
+    /// A dense number below [`Opcode::COUNT`].
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn row(self) -> &'static Row {
+        &ROWS[self.index()]
+    }
+
+    /// The mnemonic on a processor that has the instruction.
+    pub fn name_on(self, processor: &Processor) -> Option<&'static str> {
+        self.row().placement(processor).map(|placement| placement.name)
+    }
+}
+
+impl fmt::Debug for Opcode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.row().name)
+    }
+}
+
+const fn padded<const N: usize>(types: &[Type]) -> [Type; N] {
+    let mut all = [Type::None; N];
+    all.split_at_mut(types.len()).0.copy_from_slice(types);
+    all
+}
+
+/// Adds what follows from a row's format and kind.
+const fn complete(mut row: Row) -> Row {
+    let scalar = row.format().is_scalar_alu() || matches!(row.format(), Format::Smem);
+    if !scalar && !row.implicit.contains(Implicit::IGNORES_EXEC) {
+        row.implicit = row.implicit.union(Implicit::READS_EXEC);
+    }
+    row.implicit = row.implicit.union(match row.kind {
+        Kind::ScalarCompare(_) => Implicit::WRITES_SCC,
+        Kind::Smfmac(_) | Kind::Load(Access { shape: Shape::Low | Shape::High, .. }) => Implicit::READS_DST,
+        Kind::Load(Access { shape: Shape::ToLds, .. }) => Implicit::READS_M0,
+        _ => Implicit::empty(),
+    });
+    row
+}
+
+const fn bytes(bytes: u8, shape: Shape) -> Access {
+    Access { bytes, signed: false, shape }
+}
+
+const fn signed(bytes: u8, shape: Shape) -> Access {
+    Access { bytes, signed: true, shape }
+}
+
+const fn product([m, n, k, blocks]: [u8; 4], [a, b, result]: [Element; 3], passes: u8) -> Matrix {
+    Matrix { m, n, k, blocks, a, b, result, passes }
+}
