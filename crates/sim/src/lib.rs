@@ -8,6 +8,7 @@ mod fault;
 mod junk;
 mod launch;
 mod memory;
+mod races;
 mod shared;
 mod stats;
 

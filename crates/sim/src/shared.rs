@@ -1,5 +1,6 @@
 //! A block's shared memory (LDS), with its bounds and, on request, its races.
 
+use crate::races::Races;
 use crate::{Cause, Junk, fault};
 
 /// Who makes an access.
@@ -13,14 +14,15 @@ pub struct Accessor {
 
 pub struct SharedMemory {
     bytes: Vec<u8>,
+    races: Option<Box<Races>>,
 }
 
 impl SharedMemory {
     /// `lockstep` is how many neighbouring threads never race with each other: a wave's size on AMD, 1 on NVIDIA.
-    pub(crate) fn new(len: usize, junk: &mut Junk, _threads: u32, _lockstep: u32, _races: bool) -> Self {
+    pub(crate) fn new(len: usize, junk: &mut Junk, threads: u32, lockstep: u32, races: bool) -> Self {
         let mut bytes = vec![0; len];
         junk.fill(&mut bytes);
-        Self { bytes }
+        Self { bytes, races: races.then(|| Races::new(len, threads, lockstep).into()) }
     }
 
     pub fn size(&self) -> u64 {
@@ -39,24 +41,42 @@ impl SharedMemory {
     }
 
     #[inline]
-    pub fn read(&mut self, _by: Accessor, offset: u64, size: usize) -> Result<&[u8], Cause> {
+    pub fn read(&mut self, by: Accessor, offset: u64, size: usize) -> Result<&[u8], Cause> {
         let range = self.range(offset, size)?;
+        if let Some(races) = &mut self.races {
+            races.access(by, range.start, &self.bytes[range.clone()], None)?;
+        }
         Ok(&self.bytes[range])
     }
 
     #[inline]
-    pub fn write(&mut self, _by: Accessor, offset: u64, bytes: &[u8]) -> Result<(), Cause> {
+    pub fn write(&mut self, by: Accessor, offset: u64, bytes: &[u8]) -> Result<(), Cause> {
         let range = self.range(offset, bytes.len())?;
+        if let Some(races) = &mut self.races {
+            races.access(by, range.start, &self.bytes[range.clone()], Some(bytes))?;
+        }
         self.bytes[range].copy_from_slice(bytes);
         Ok(())
     }
 
     /// These threads have met at a barrier: what each did before it is ordered before what each does after it.
-    pub fn synchronize(&mut self, _threads: impl Iterator<Item = u32> + Clone) {}
+    pub fn synchronize(&mut self, threads: impl Iterator<Item = u32>) {
+        if let Some(races) = &mut self.races {
+            races.synchronize(threads);
+        }
+    }
 
     /// What `thread` has done so far is ordered before whatever follows a later `acquire` of the same object, which is
     /// an mbarrier's or an atomic's offset, or any other number that the simulator picks above the memory's size.
-    pub fn release(&mut self, _thread: u32, _object: u64) {}
+    pub fn release(&mut self, thread: u32, object: u64) {
+        if let Some(races) = &mut self.races {
+            races.release(thread, object);
+        }
+    }
 
-    pub fn acquire(&mut self, _thread: u32, _object: u64) {}
+    pub fn acquire(&mut self, thread: u32, object: u64) {
+        if let Some(races) = &mut self.races {
+            races.acquire(thread, object);
+        }
+    }
 }
