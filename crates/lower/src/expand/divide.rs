@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 use warpwave_ir::{ConstantKind, Flags, Inst, Op, Type, Value};
 
-use super::{Term, need};
+use super::Term;
 use crate::Action;
 use crate::parts::scalar_register;
 
