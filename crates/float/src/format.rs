@@ -14,6 +14,8 @@ enum Specials {
     Finite,
     /// There is no infinity, negative zero is the only NaN, and the bias is one larger.
     UnsignedZero,
+    /// Every pattern is a number. The largest one stands in for infinity and NaN.
+    None,
 }
 
 pub const F64: Format = Format::new(11, 52, Specials::Ieee);
@@ -26,6 +28,9 @@ pub const E5M2: Format = Format::new(5, 2, Specials::Ieee);
 pub const E4M3: Format = Format::new(4, 3, Specials::Finite);
 pub const E5M2_FNUZ: Format = Format::new(5, 2, Specials::UnsignedZero);
 pub const E4M3_FNUZ: Format = Format::new(4, 3, Specials::UnsignedZero);
+pub const E3M2: Format = Format::new(3, 2, Specials::None);
+pub const E2M3: Format = Format::new(2, 3, Specials::None);
+pub const E2M1: Format = Format::new(2, 1, Specials::None);
 
 impl Format {
     const fn new(exponent_bits: u8, fraction_bits: u8, specials: Specials) -> Self {
@@ -68,14 +73,14 @@ impl Format {
         match self.specials {
             Specials::Ieee => self.sign_bit() - self.smallest_normal() - 1,
             Specials::Finite => self.sign_bit() - 2,
-            Specials::UnsignedZero => self.sign_bit() - 1,
+            Specials::UnsignedZero | Specials::None => self.sign_bit() - 1,
         }
     }
 
     /// A NaN in a format that has no infinity.
     #[inline(always)]
     pub const fn infinity(self) -> u64 {
-        self.largest() + 1
+        self.largest() + !matches!(self.specials, Specials::None) as u64
     }
 
     /// Quiet, with no payload, and positive if the format has such a NaN.
@@ -130,6 +135,7 @@ impl Format {
             Specials::Ieee => self.magnitude(value) > self.infinity(),
             Specials::Finite => self.magnitude(value) == self.nan(),
             Specials::UnsignedZero => value == self.nan(),
+            Specials::None => false,
         }
     }
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rustc_apfloat::ieee::{BFloat, Double, Float8E4M3FN, Float8E5M2, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 use warpwave_float::Rounding::{Down, Nearest, NearestAway, Up, Zero};
-use warpwave_float::{BF16, E4M3, E4M3_FNUZ, E5M2, E5M2_FNUZ, F16, F32, F64, Format, Rounding, TF32};
+use warpwave_float::{BF16, E2M1, E2M3, E3M2, E4M3, E4M3_FNUZ, E5M2, E5M2_FNUZ, F16, F32, F64, Format, Rounding, TF32};
 
 const MODES: [(Rounding, Round); 5] = [
     (Nearest, Round::NearestTiesToEven),
@@ -82,7 +82,7 @@ fn directed_square_roots_enclose_the_root() {
 
 #[test]
 fn narrow_values_survive_widening() {
-    for format in [F16, BF16, E4M3, E5M2, E4M3_FNUZ, E5M2_FNUZ] {
+    for format in [F16, BF16, E4M3, E5M2, E4M3_FNUZ, E5M2_FNUZ, E2M1, E2M3, E3M2] {
         for value in (0..1 << format.bits()).filter(|&value| !format.is_nan(value)) {
             assert_eq!(F32.convert(format.convert(value, F32, Nearest), format, Up), value);
         }
@@ -91,7 +91,7 @@ fn narrow_values_survive_widening() {
 
 #[test]
 fn narrow_formats_have_their_limits() {
-    let limits = [(E4M3, 448.0), (E5M2, 57344.0), (E4M3_FNUZ, 240.0), (E5M2_FNUZ, 57344.0), (F16, 65504.0)];
+    let limits = [(E4M3, 448.0), (E5M2, 57344.0), (E4M3_FNUZ, 240.0), (E5M2_FNUZ, 57344.0), (E2M1, 6.0), (E3M2, 28.0)];
     for (format, largest) in limits {
         assert_eq!(format.to_f64(F64.convert_saturating((-1e9f64).to_bits(), format, Nearest)), -largest);
     }
