@@ -33,6 +33,10 @@ impl Failure {
         Self { text: format!("warpwave: error: {message}"), status }
     }
 
+    fn fault(message: impl std::fmt::Display) -> Self {
+        Self { text: format!("warpwave: fault: {message}"), status: KERNEL_FAULTED }
+    }
+
     fn usage(message: impl std::fmt::Display) -> Self {
         Self::new(COMMAND_IS_WRONG, message)
     }

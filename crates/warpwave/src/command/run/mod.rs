@@ -1,6 +1,7 @@
 //! `warpwave run`: loads a program, launches one kernel on a simulator or a GPU, and shows what it did.
 
 mod arguments;
+mod device;
 pub mod flags;
 mod npy;
 mod progress;
@@ -13,7 +14,7 @@ use std::path::Path;
 use warpwave_sim::{Class, Grid, Kernel, Launch, Memory, Stats};
 
 use crate::parse::Command;
-use crate::{Failure, INPUT_IS_WRONG, KERNEL_FAULTED, files, panics};
+use crate::{Failure, INPUT_IS_WRONG, files, panics};
 use arguments::Arguments;
 use progress::Progress;
 use source::Source;
@@ -22,7 +23,7 @@ impl From<warpwave_sim::Failure> for Failure {
     fn from(failure: warpwave_sim::Failure) -> Self {
         match failure {
             warpwave_sim::Failure::Input(message) => Self::new(INPUT_IS_WRONG, message),
-            fault => Self { text: format!("warpwave: fault: {fault}"), status: KERNEL_FAULTED },
+            fault => Self::fault(fault),
         }
     }
 }
@@ -30,7 +31,8 @@ impl From<warpwave_sim::Failure> for Failure {
 pub fn run(command: &Command) -> Result<(), Failure> {
     let grid = command.run.grid()?;
     let source = Source::read(command)?;
-    panics::caught(|| simulate(command, &source, grid)).map_err(|message| Failure::new(INPUT_IS_WRONG, message))?
+    let run = if command.run.device { device::run } else { simulate };
+    panics::caught(|| run(command, &source, grid)).map_err(|message| Failure::new(INPUT_IS_WRONG, message))?
 }
 
 fn simulate(command: &Command, source: &Source, grid: Grid) -> Result<(), Failure> {

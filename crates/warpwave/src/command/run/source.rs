@@ -48,6 +48,11 @@ impl Source {
     }
 }
 
+/// The modules as a loader takes them.
+pub fn borrowed(modules: &[(String, String)]) -> Vec<(&str, &str)> {
+    modules.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect()
+}
+
 impl File {
     fn read(path: &Path) -> Result<Self, Failure> {
         Ok(Self { name: files::name(path), bytes: files::read(path)? })
