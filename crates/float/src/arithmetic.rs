@@ -46,6 +46,15 @@ impl Format {
         self.finish(nearest, [a, b, c], rounding, |[a, b, c], rounding| a.mul(b).add(c, rounding))
     }
 
+    /// `(a * b + c) * 2^exponent`, rounded once.
+    pub fn scaled_fma(self, a: u64, b: u64, c: u64, exponent: i16, rounding: Rounding) -> u64 {
+        if [a, b, c].into_iter().any(|operand| !self.is_finite(operand)) {
+            return self.fma(a, b, c, rounding);
+        }
+        let sum = Exact::new(self, a).mul(Exact::new(self, b)).add(Exact::new(self, c), rounding);
+        Exact { exponent: sum.exponent + i32::from(exponent), ..sum }.round(self, rounding)
+    }
+
     #[inline(always)]
     pub fn div(self, a: u64, b: u64, rounding: Rounding) -> u64 {
         let rounding = if self.is_zero(b) { Rounding::Nearest } else { rounding };

@@ -109,7 +109,7 @@ impl Wave {
         if dwords == 1 { self.scalar[usize::from(first)].into() } else { self.pair(first) }
     }
 
-    fn special(&self, special: Special) -> u64 {
+    pub fn special(&self, special: Special) -> u64 {
         match special {
             Special::SharedBase => SHARED_APERTURE,
             Special::SharedLimit => SHARED_APERTURE | u64::from(u32::MAX),

@@ -1,20 +1,97 @@
 //! The vector ALU, with the matrix and lane instructions.
+//!
+//! Most instructions are one [`Part`]: up to three sources, each widened to a column of 64-bit values with its
+//! modifiers applied; a function from the tables in `integer`, `float` and `convert`; and a destination that applies the
+//! output modifiers. Packed and dual instructions are [split](split::parts) into several parts, which all read before
+//! any writes. DPP and the lane permutes [shuffle](Shuffle) the first column.
 
-use warpwave_amd_isa::{Instruction, Isa};
+mod convert;
+mod division;
+mod float;
+mod integer;
+mod lanes;
+mod matrix;
+mod operand;
+mod part;
+mod reduction;
+mod relative;
+mod shuffle;
+mod split;
+
+use warpwave_amd_isa::{Implicit, Instruction, Isa, Opcode, WaveSize};
 use warpwave_sim::Cause;
 
-use crate::wave::Wave;
+use self::matrix::Product;
+use self::part::Part;
+use self::shuffle::Shuffle;
+use crate::wave::{Wave, slot};
 
 /// What is worked out once about an instruction.
-pub struct Operation;
+pub enum Operation {
+    Nothing,
+    Lanewise(Box<[Part]>, Option<Box<Shuffle>>),
+    /// A move, with a shuffle that scalar operands choose.
+    Permute(Box<[Part]>),
+    Matrix(Box<Product>),
+    /// These have the slot of their vector register.
+    ReadFirstLane(usize),
+    ReadLane(usize),
+    WriteLane(usize),
+    /// Its registers are not known until it runs.
+    Relative,
+}
 
 impl Operation {
     /// `None` if the instruction is not simulated.
-    pub fn new(_isa: Isa, _instruction: &Instruction) -> Option<Self> {
-        None
+    pub fn new(isa: Isa, instruction: &Instruction) -> Option<Self> {
+        let parts = || split::parts(isa, instruction);
+        Some(match instruction.opcode {
+            Opcode::v_nop | Opcode::v_pipeflush | Opcode::v_clrexcp => Self::Nothing,
+            Opcode::v_permlane64_b32 if isa.wave == WaveSize::Wave32 => Self::Nothing,
+            Opcode::v_permlane64_b32 => Self::Lanewise(parts()?, Some(Box::new(Shuffle::halves()))),
+            Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => Self::Permute(parts()?),
+            Opcode::v_readfirstlane_b32 => Self::ReadFirstLane(slot(instruction.src[0].register()?)),
+            Opcode::v_readlane_b32 => Self::ReadLane(slot(instruction.src[0].register()?)),
+            Opcode::v_writelane_b32 => Self::WriteLane(slot(instruction.dst[0].register()?)),
+            _ if instruction.row().implicit.contains(Implicit::READS_M0) => Self::Relative,
+            _ if instruction.row().kind.matrix().is_some() => Self::Matrix(Box::new(Product::new(instruction)?)),
+            _ => Self::Lanewise(parts()?, instruction.encoding.dpp().map(|dpp| Box::new(Shuffle::dpp(dpp)))),
+        })
     }
 
-    pub fn execute(&self, _instruction: &Instruction, _wave: &mut Wave) -> Result<(), Cause> {
+    #[inline]
+    pub fn execute(&self, instruction: &Instruction, wave: &mut Wave) -> Result<(), Cause> {
+        if wave.mode.gpr_indexing() || matches!(self, Self::Relative) {
+            return execute_relative(instruction, wave);
+        }
+        self.run(instruction, wave);
         Ok(())
     }
+
+    fn run(&self, instruction: &Instruction, wave: &mut Wave) {
+        let chosen_lane = |wave: &Wave| wave.read_scalar(instruction, 1) as usize % wave.lanes();
+        match *self {
+            Self::Nothing | Self::Relative => {}
+            Self::Lanewise(ref parts, ref shuffle) => part::run(parts, shuffle.as_deref(), wave),
+            Self::Permute(ref parts) => part::run(parts, Some(&Shuffle::permute(instruction, wave)), wave),
+            Self::Matrix(ref product) => product.run(wave),
+            Self::ReadFirstLane(slot) => {
+                let lane = wave.exec().trailing_zeros() as usize % 64;
+                wave.write_scalar(instruction.dst[0], wave.vector[slot][lane].into());
+            }
+            Self::ReadLane(slot) => wave.write_scalar(instruction.dst[0], wave.vector[slot][chosen_lane(wave)].into()),
+            Self::WriteLane(slot) => {
+                let lane = chosen_lane(wave);
+                wave.vector[slot][lane] = wave.read_scalar(instruction, 0) as u32;
+            }
+        }
+    }
+}
+
+#[cold]
+fn execute_relative(instruction: &Instruction, wave: &mut Wave) -> Result<(), Cause> {
+    let resolved = relative::resolve(instruction, wave)?;
+    let operation = Operation::new(wave.isa, &resolved).ok_or_else(|| Cause::new("this form is not simulated"))?;
+    operation.run(&resolved, wave);
+    Ok(())
 }
