@@ -43,6 +43,21 @@ impl Instruction {
         }
     }
 
+    /// The destinations, then the sources.
+    pub fn operands(&self) -> [Operand; 6] {
+        [self.dst[0], self.dst[1], self.src[0], self.src[1], self.src[2], self.src[3]]
+    }
+
+    /// The operand at `place` among [`Instruction::operands`].
+    pub fn operand_mut(&mut self, place: usize) -> &mut Operand {
+        if place < self.dst.len() { &mut self.dst[place] } else { &mut self.src[place - self.dst.len()] }
+    }
+
+    pub fn has_literal(&self) -> bool {
+        self.src.contains(&Operand::Literal)
+            || matches!(self.encoding, Encoding::Dual(second) if second.src.contains(&Operand::Literal))
+    }
+
     pub fn row(&self) -> &'static Row {
         self.opcode.row()
     }
@@ -140,6 +155,48 @@ pub enum DppControl {
     RowXmask(u8),
     /// The source of each lane of eight.
     Dpp8([u8; 8]),
+}
+
+impl DppControl {
+    /// The control of DPP16 with this code, in whichever generation.
+    pub fn from_code(code: u16) -> Option<DppControl> {
+        let amount = code as u8 & 0xf;
+        Some(match code {
+            0..=0xff => DppControl::QuadPerm(code as u8),
+            0x101..=0x10f => DppControl::RowShl(amount),
+            0x111..=0x11f => DppControl::RowShr(amount),
+            0x121..=0x12f => DppControl::RowRor(amount),
+            0x150..=0x15f => DppControl::RowShare(amount),
+            0x160..=0x16f => DppControl::RowXmask(amount),
+            _ => Self::PLAIN.iter().find(|entry| entry.1 == code)?.0,
+        })
+    }
+
+    /// `None` for DPP8, and if the amount is out of range.
+    pub fn code(self) -> Option<u16> {
+        let code = match self {
+            DppControl::QuadPerm(lanes) => lanes.into(),
+            DppControl::RowShl(amount) => 0x100 + u16::from(amount),
+            DppControl::RowShr(amount) => 0x110 + u16::from(amount),
+            DppControl::RowRor(amount) => 0x120 + u16::from(amount),
+            DppControl::RowShare(lane) => 0x150 + u16::from(lane),
+            DppControl::RowXmask(mask) => 0x160 + u16::from(mask),
+            _ => Self::PLAIN.iter().find(|entry| entry.0 == self)?.1,
+        };
+        (Self::from_code(code) == Some(self)).then_some(code)
+    }
+
+    /// The controls without an amount: code, and text in assembly.
+    pub const PLAIN: [(DppControl, u16, &str); 8] = [
+        (DppControl::WaveShl, 0x130, "wave_shl:1"),
+        (DppControl::WaveRol, 0x134, "wave_rol:1"),
+        (DppControl::WaveShr, 0x138, "wave_shr:1"),
+        (DppControl::WaveRor, 0x13c, "wave_ror:1"),
+        (DppControl::RowMirror, 0x140, "row_mirror"),
+        (DppControl::RowHalfMirror, 0x141, "row_half_mirror"),
+        (DppControl::RowBcast15, 0x142, "row_bcast:15"),
+        (DppControl::RowBcast31, 0x143, "row_bcast:31"),
+    ];
 }
 
 /// Works on bytes or words of the operands.
@@ -242,5 +299,7 @@ bitflags! {
         const LDS = 1 << 7;
         const GDS = 1 << 8;
         const TFE = 1 << 9;
+        /// A scalar load of gfx9 has an offset of zero beside its offset register, which is encoded unlike none.
+        const ZERO_OFFSET = 1 << 10;
     }
 }

@@ -3,12 +3,21 @@
 //! One table has a [`Row`] for each [`Opcode`]: what the instruction does to which types, and its [`Placement`] in each
 //! generation. An [`Isa`], which is a processor and a wave size, decodes, encodes and prints an [`Instruction`] by it.
 
+mod decode;
+mod encode;
+pub mod immediate;
 mod instruction;
+mod layout;
 mod operand;
+mod print;
 mod processor;
 mod row;
+mod rules;
+mod samples;
 mod table;
 
+pub use decode::DecodeError;
+pub use encode::{Code, EncodeError};
 pub use instruction::{Dpp, DppControl, Dual, Encoding, Instruction, Modifiers, Omod, Sdwa, Select, Switches, Unused};
 pub use operand::{File, Inline, Operand, Register, Special, Type};
 pub use processor::{Features, Generation, Isa, PROCESSORS, Processor, WaveSize};

@@ -35,6 +35,8 @@ bitflags! {
         /// The cache bits are `sc0`, `nt` and `sc1`, not `glc`, `slc` and `dlc`.
         const SCOPE_BITS = 1 << 16;
         const GDS = 1 << 17;
+        /// Dual instructions, in waves of 32.
+        const VOPD = 1 << 18;
     }
 }
 
@@ -60,7 +62,7 @@ macro_rules! processors {
 
 processors! {
     gfx942 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS;
-    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS;
+    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD;
 }
 
 impl Processor {

@@ -94,6 +94,8 @@ pub enum Format {
 }
 
 impl Format {
+    pub(crate) const COUNT: usize = Format::Mubuf as usize + 1;
+
     pub const fn is_scalar_alu(self) -> bool {
         matches!(self, Format::Sop1 | Format::Sop2 | Format::Sopk | Format::Sopc | Format::Sopp)
     }
@@ -134,6 +136,8 @@ bitflags! {
         const LDS = 1 << 10;
         /// `neg` and `abs` on sources that are plain bits.
         const NEG_BITS = 1 << 11;
+        /// Exists only as a half of a dual instruction.
+        const DUAL_ONLY = 1 << 12;
         const FLOAT = Self::NEG.bits() | Self::CLAMP.bits() | Self::OMOD.bits();
     }
 }

@@ -9,7 +9,7 @@
 
 use std::fmt;
 
-use crate::{Access, Element, Format, Implicit, Kind, Matrix, Processor, Row, Shape, Type};
+use crate::{Access, Element, Format, Implicit, Kind, Matrix, PROCESSORS, Processor, Row, Shape, Type};
 
 /// Defines a family's `ROWS`, and a constant of [`Opcode`] for each, numbered from `$first`.
 macro_rules! rows {
@@ -68,6 +68,30 @@ static ROWS: [Row; Opcode::COUNT] = {
     rows
 };
 
+/// Room for 256 numbers of each format, and then for the 1024 of VOP3.
+const KEYS: usize = key(Format::Vop3, 1024);
+
+const fn key(format: Format, number: u16) -> usize {
+    let page = if matches!(format, Format::Vop3) { Format::COUNT } else { format as usize };
+    page * 256 + number as usize
+}
+
+/// For each processor, the opcode with each format and number; `u16::MAX` where there is none.
+static NUMBERED: [[u16; KEYS]; PROCESSORS.len()] = {
+    let mut index = [[u16::MAX; KEYS]; PROCESSORS.len()];
+    let mut pair = 0;
+    while pair < PROCESSORS.len() * Opcode::COUNT {
+        let (processor, opcode) = (pair / Opcode::COUNT, pair % Opcode::COUNT);
+        if let Some(placement) = ROWS[opcode].placement(&PROCESSORS[processor]) {
+            let entry = &mut index[processor][key(placement.format, placement.number)];
+            assert!(*entry == u16::MAX, "two rows have the same number");
+            *entry = opcode as u16;
+        }
+        pair += 1;
+    }
+    index
+};
+
 /// An instruction, whatever its generation and encoding. The constants, which can be patterns, are named as the newest
 /// generation spells the instruction: `Opcode::ds_load_b32` is also gfx9's `ds_read_b32`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -87,6 +111,20 @@ impl Opcode {
 
     pub const fn row(self) -> &'static Row {
         &ROWS[self.index()]
+    }
+
+    pub(crate) fn numbered(processor: &Processor, format: Format, number: u16) -> Option<Opcode> {
+        let processor = PROCESSORS.iter().position(|known| known.elf_machine == processor.elf_machine)?;
+        Some(NUMBERED[processor][key(format, number)]).filter(|&opcode| opcode != u16::MAX).map(Opcode)
+    }
+
+    /// The number in a dual instruction. Those from 16 can only be the second half.
+    pub fn dual_number(self) -> Option<u8> {
+        vector::DUAL.iter().find(|entry| entry.0 == self).map(|entry| entry.1)
+    }
+
+    pub(crate) fn with_dual_number(number: u8) -> Option<Opcode> {
+        vector::DUAL.iter().find(|entry| entry.1 == number).map(|entry| entry.0)
     }
 
     /// The mnemonic on a processor that has the instruction.

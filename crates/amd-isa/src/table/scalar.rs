@@ -74,8 +74,8 @@ rows! {
     s_setpc_b64 [] [U64] Branch => GFX9 Sop1 29, GFX11 Sop1 72;
     s_swappc_b64 [U64] [U64] Branch => GFX9 Sop1 30, GFX11 Sop1 73;
     s_rfe_b64 [] [U64] Branch => GFX9 Sop1 31, GFX11 Sop1 74;
-    s_sendmsg_rtn_b32 [U32] [U32 U32 Sendmsg] Control => GFX11 Sop1 76;
-    s_sendmsg_rtn_b64 [U64] [U32 U32 Sendmsg] Control => GFX11 Sop1 77;
+    s_sendmsg_rtn_b32 [U32] [Sendmsg] Control => GFX11 Sop1 76;
+    s_sendmsg_rtn_b64 [U64] [Sendmsg] Control => GFX11 Sop1 77;
     s_ff0_i32_b32 [U32] [U32] Salu => GFX9 Sop1 14;
     s_ff0_i32_b64 [U32] [U64] Salu => GFX9 Sop1 15;
     s_cbranch_join [] [U32] Branch {READS_EXEC WRITES_EXEC} => GFX9 Sop1 46;
@@ -153,9 +153,9 @@ rows! {
     s_cmpk_le_u32 [] [U32 Hex] ScalarCompare(Le) => GFX9 Sopk 13, GFX11 Sopk 14;
     s_addk_i32 [I32] [Hex] Salu {WRITES_SCC READS_DST} => GFX9 Sopk 14, GFX11 Sopk 15;
     s_mulk_i32 [I32] [Hex] Salu {READS_DST} => GFX9 Sopk 15, GFX11 Sopk 16;
-    s_getreg_b32 [U32] [U32 U32 Hwreg] Salu => GFX9 Sopk 17, GFX11 Sopk 17;
-    s_setreg_b32 [] [Hwreg U32] Salu => GFX9 Sopk 18, GFX11 Sopk 18;
-    s_setreg_imm32_b32 [] [Hwreg K32] Salu => GFX9 Sopk 20, GFX11 Sopk 19;
+    s_getreg_b32 [U32] [Hwreg] Salu => GFX9 Sopk 17, GFX11 Sopk 17;
+    s_setreg_b32 [] [Hwreg U32] Control => GFX9 Sopk 18, GFX11 Sopk 18;
+    s_setreg_imm32_b32 [] [Hwreg K32] Control => GFX9 Sopk 20, GFX11 Sopk 19;
     s_call_b64 [U64] [Label] Branch => GFX9 Sopk 21, GFX11 Sopk 20;
     s_subvector_loop_begin [U32] [Label] Branch {READS_EXEC WRITES_EXEC READS_DST} => GFX11 Sopk 22;
     s_subvector_loop_end [U32] [Label] Branch {READS_EXEC WRITES_EXEC READS_DST} => GFX11 Sopk 23;

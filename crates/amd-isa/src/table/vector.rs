@@ -1,5 +1,7 @@
 //! Vector ALU instructions, but for comparisons and matrix products.
 
+use super::Opcode;
+
 rows! {
     from super::scalar_memory::END;
 
@@ -105,6 +107,7 @@ rows! {
     v_cndmask_b32 [U32] [U32 U32 Mask] Valu => GFX9 Vop2 0 NEG_BITS DPP SDWA, GFX11 Vop2 1 NEG_BITS DPP;
     v_dot2acc_f32_f16 [F32] [PkF16 PkF16] Dot {READS_DST} =>
         CDNA3 Vop2 55 "v_dot2c_f32_f16" FLOAT DPP, GFX11 Vop2 2 E32_ONLY DPP;
+    v_dot2acc_f32_bf16 [F32] [PkBF16 PkBF16] Dot {READS_DST} => GFX11 Vop2 13 E32_ONLY DUAL_ONLY;
     v_add_f32 [F32] [F32 F32] Valu => GFX9 Vop2 1 FLOAT DPP SDWA, GFX11 Vop2 3 FLOAT DPP;
     v_sub_f32 [F32] [F32 F32] Valu => GFX9 Vop2 2 FLOAT DPP SDWA, GFX11 Vop2 4 FLOAT DPP;
     v_subrev_f32 [F32] [F32 F32] Valu => GFX9 Vop2 3 FLOAT DPP SDWA, GFX11 Vop2 5 FLOAT DPP;
@@ -238,7 +241,7 @@ rows! {
     v_mad_i32_i16 [I32] [I16 I16 I32] Valu => GFX9 Vop3 498 CLAMP OP_SEL, GFX11 Vop3 602 CLAMP OP_SEL DPP;
     v_permlane16_b32 [U32] [Vgpr Sgpr Sgpr] Valu {READS_DST} => GFX11 Vop3 603 OP_SEL;
     v_permlanex16_b32 [U32] [Vgpr Sgpr Sgpr] Valu {READS_DST} => GFX11 Vop3 604 OP_SEL;
-    v_cndmask_b16 [U16] [U16 U16 Mask] Valu => GFX11 Vop3 605 NEG_BITS DPP;
+    v_cndmask_b16 [U16] [U16 U16 Mask] Valu => GFX11 Vop3 605 NEG_BITS OP_SEL DPP;
     v_maxmin_f32 [F32] [F32 F32 F32] Valu => GFX11 Vop3 606 FLOAT DPP;
     v_minmax_f32 [F32] [F32 F32 F32] Valu => GFX11 Vop3 607 FLOAT DPP;
     v_maxmin_f16 [F16] [F16 F16 F16] Valu => GFX11 Vop3 608 FLOAT OP_SEL DPP;
@@ -346,3 +349,24 @@ rows! {
     v_accvgpr_read_b32 [U32] [Agpr] Valu => CDNA3 Vop3p 88;
     v_accvgpr_write_b32 [Agpr] [U32] Valu => CDNA3 Vop3p 89;
 }
+
+/// What can be a half of a dual instruction, with its number there. Those from 16 can only be the second half.
+pub(super) const DUAL: [(Opcode, u8); 17] = [
+    (Opcode::v_fmac_f32, 0),
+    (Opcode::v_fmaak_f32, 1),
+    (Opcode::v_fmamk_f32, 2),
+    (Opcode::v_mul_f32, 3),
+    (Opcode::v_add_f32, 4),
+    (Opcode::v_sub_f32, 5),
+    (Opcode::v_subrev_f32, 6),
+    (Opcode::v_mul_dx9_zero_f32, 7),
+    (Opcode::v_mov_b32, 8),
+    (Opcode::v_cndmask_b32, 9),
+    (Opcode::v_max_f32, 10),
+    (Opcode::v_min_f32, 11),
+    (Opcode::v_dot2acc_f32_f16, 12),
+    (Opcode::v_dot2acc_f32_bf16, 13),
+    (Opcode::v_add_nc_u32, 16),
+    (Opcode::v_lshlrev_b32, 17),
+    (Opcode::v_and_b32, 18),
+];

@@ -1,0 +1,337 @@
+//! From an instruction to its words. Each field of the layout takes its part out of a copy of the instruction, and
+//! whatever is left at the end has no encoding.
+
+use std::fmt;
+use std::mem::take;
+
+use crate::layout::{self, Bits, Class, DST, Field, Layouts, SRC0, SRC3};
+use crate::{
+    DppControl, Encoding, File, Format, Instruction, Isa, Modifiers, Operand, Options, Placement, Register, Switches,
+    Type,
+};
+
+/// The words of one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Code {
+    bytes: [u8; 16],
+    length: u8,
+}
+
+impl Code {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.length.into()]
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = u32> {
+        self.bytes().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EncodeError {
+    Opcode,
+    Encoding,
+    /// The place among [`Instruction::operands`].
+    Operand(usize),
+    Modifier,
+    Offset,
+}
+
+impl fmt::Display for EncodeError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            EncodeError::Opcode => f.write_str("the processor does not have this instruction"),
+            EncodeError::Encoding => f.write_str("the instruction does not have this encoding"),
+            EncodeError::Operand(place @ ..SRC0) => write!(f, "destination {place} cannot be this operand"),
+            EncodeError::Operand(place) => write!(f, "source {} cannot be this operand", place - SRC0),
+            EncodeError::Modifier => f.write_str("the instruction cannot have these modifiers"),
+            EncodeError::Offset => f.write_str("the offset is out of range"),
+        }
+    }
+}
+
+impl std::error::Error for EncodeError {}
+
+type Result<T = ()> = std::result::Result<T, EncodeError>;
+
+impl Isa {
+    pub fn encode(self, instruction: &Instruction) -> Result<Code> {
+        let placement = instruction.row().placement(self.processor).ok_or(EncodeError::Opcode)?;
+        if !self.has_encoding(instruction.opcode, instruction.encoding) {
+            return Err(EncodeError::Encoding);
+        }
+        let mut encoder = Encoder::new(self, instruction, placement, 0)?;
+        let mut words = match instruction.second_half() {
+            Some(second) => encoder.dual(&second)?,
+            None => encoder.single()?,
+        };
+        if instruction.has_literal() {
+            encoder.bits |= u128::from(instruction.literal) << (32 * words);
+            words += 1;
+        }
+        Ok(Code { bytes: encoder.bits.to_le_bytes(), length: 4 * words })
+    }
+}
+
+struct Encoder<'a> {
+    isa: Isa,
+    layouts: &'static Layouts,
+    instruction: &'a Instruction,
+    placement: &'static Placement,
+    bits: u128,
+    /// The bits that have their value, which fields that share them must agree on.
+    written: u128,
+    /// What no field has taken yet.
+    operands: [Operand; 6],
+    modifiers: Modifiers,
+}
+
+impl<'a> Encoder<'a> {
+    fn new(isa: Isa, instruction: &'a Instruction, placement: &'static Placement, bits: u128) -> Result<Self> {
+        isa.check(instruction, placement)?;
+        let (operands, modifiers) = (instruction.operands(), instruction.modifiers);
+        let layouts = Layouts::of(isa.generation());
+        Ok(Encoder { isa, layouts, instruction, placement, bits, written: 0, operands, modifiers })
+    }
+
+    /// Returns the number of words before a literal.
+    fn single(&mut self) -> Result<u8> {
+        let (row, encoding) = (self.instruction.row(), self.instruction.encoding);
+        let Placement { mut format, mut number, .. } = *self.placement;
+        if format.is_e32() && encoding.is_e64() {
+            (format, number) = (Format::Vop3, self.layouts.promoted(format, number));
+        } else if format.is_e32() {
+            self.fold_halves()?;
+        }
+        let header = &self.layouts.headers[format as usize];
+        self.bits = (header.value | u32::from(number) << header.number.low).into();
+        if format == Format::Vop3 && self.isa.writes_only_exec(row) {
+            self.bits |= u128::from(Register::EXEC);
+        }
+        let layout = self.layouts.layout(format, row, encoding);
+        for fields in layout.fields {
+            self.fields(fields, 0)?;
+        }
+        if let Some(code) = extension_code(encoding) {
+            self.bits |= u128::from(code) << if encoding.is_e64() { layout::E64_SRC0 } else { layout::E32_SRC0 }.low;
+            self.fields(layout.extension, 32 * header.words)?;
+        }
+        self.finish()?;
+        Ok(header.words + u8::from(!layout.extension.is_empty()))
+    }
+
+    fn dual(&mut self, second: &Instruction) -> Result<u8> {
+        let number = |half: &Instruction| half.opcode.dual_number().map(u32::from).ok_or(EncodeError::Encoding);
+        let numbers = number(self.instruction)? << layout::DUAL_HEADER.number.low
+            | number(second)? << layout::DUAL_SECOND_NUMBER.low;
+        self.bits = (layout::DUAL_HEADER.value | numbers).into();
+        self.fields(&layout::dual_fields(self.instruction.row(), false), 0)?;
+        self.finish()?;
+        let parity = |half: &Instruction| half.dst[0].register().map(|register| register.first & 1);
+        if parity(self.instruction) == parity(second) {
+            return Err(EncodeError::Operand(DST));
+        }
+        let placement = second.row().placement(self.isa.processor).ok_or(EncodeError::Opcode)?;
+        let mut other = Encoder::new(self.isa, second, placement, self.bits)?;
+        other.fields(&layout::dual_fields(second.row(), true), 0)?;
+        other.finish()?;
+        self.bits = other.bits;
+        Ok(layout::DUAL_HEADER.words)
+    }
+
+    /// In a 32-bit encoding, the top bit of a register's number selects its high half.
+    fn fold_halves(&mut self) -> Result {
+        for (place, bit) in layout::HALVES {
+            if let Operand::Register(Register { file: File::Vector, first, .. }) = &mut self.operands[place]
+                && self.isa.names_half(self.instruction.opcode, place)
+            {
+                if *first >= 128 {
+                    return Err(EncodeError::Operand(place));
+                }
+                *first |= u8::from(self.modifiers.op_sel & bit != 0) << 7;
+                self.modifiers.op_sel &= !bit;
+            }
+        }
+        Ok(())
+    }
+
+    /// Operands without a field must be the implied ones.
+    fn finish(&self) -> Result {
+        for (place, &operand) in self.operands.iter().enumerate().filter(|(_, operand)| !operand.is_none()) {
+            match self.isa.operand_type(self.instruction, place) {
+                Type::Mask if operand == Operand::vcc(self.isa.wave) => {}
+                Type::K16 | Type::K32 => {}
+                _ => return Err(EncodeError::Operand(place)),
+            }
+        }
+        if self.modifiers == Modifiers::default() { Ok(()) } else { Err(EncodeError::Modifier) }
+    }
+
+    /// `None` if the value is too large, or another field has put something else there.
+    fn put(&mut self, bits: Bits, value: u32) -> Option<()> {
+        let mut mask = u128::from(bits.mask()) << bits.low;
+        let mut placed = u128::from(value & bits.mask()) << bits.low;
+        match (value >> bits.width, bits.top) {
+            (0, None) => {}
+            (high @ (0 | 1), Some(top)) => (mask, placed) = (mask | 1 << top, placed | u128::from(high) << top),
+            _ => return None,
+        }
+        let agrees = (self.bits ^ placed) & mask & self.written == 0;
+        (self.bits, self.written) = (self.bits | placed, self.written | mask);
+        agrees.then_some(())
+    }
+
+    fn fields(&mut self, fields: &[(Field, Bits)], shift: u8) -> Result {
+        for &(field, bits) in fields {
+            let bits = bits.shifted(shift);
+            match field {
+                Field::Operand(place, class) => self.operand(place, class, bits).ok_or(EncodeError::Operand(place))?,
+                Field::Offset | Field::SignedOffset => {
+                    self.offset(bits, matches!(field, Field::SignedOffset)).ok_or(EncodeError::Offset)?
+                }
+                Field::ScalarOffsets => self.scalar_offsets()?,
+                _ => self.modifier(field).and_then(|value| self.put(bits, value)).ok_or(EncodeError::Modifier)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn offset(&mut self, bits: Bits, signed: bool) -> Option<()> {
+        let offset = take(&mut self.modifiers.offset);
+        if !signed {
+            return self.put(bits, offset as u32);
+        }
+        let is_scalar_buffer = self.instruction.row().src[Instruction::BASE] == Type::B128;
+        let limit = 1 << (bits.width - 1);
+        let least = if is_scalar_buffer { 0 } else { -limit };
+        (least..limit).contains(&offset).then(|| self.put(bits, offset as u32 & bits.mask()))?
+    }
+
+    fn scalar_offsets(&mut self) -> Result {
+        if self.instruction.row().src[Instruction::SCALAR_OFFSET] == Type::None {
+            return Ok(());
+        }
+        let has_register = !self.operands[SRC3].is_none();
+        let is_zero = self.modifiers.offset == 0;
+        let has_both = has_register && (!is_zero || self.instruction.has(Switches::ZERO_OFFSET));
+        self.modifiers.switches.remove(Switches::ZERO_OFFSET);
+        self.bits |= u128::from(has_both) << layout::SMEM_HAS_BOTH.low;
+        if has_both || !has_register {
+            self.bits |= 1 << layout::SMEM_HAS_OFFSET.low;
+            self.offset(layout::SMEM_OFFSET, true).ok_or(EncodeError::Offset)?;
+        }
+        if has_register {
+            let bits = if has_both { layout::SMEM_REGISTER } else { layout::SMEM_LONE_REGISTER };
+            self.operand(SRC3, Class::Code, bits).ok_or(EncodeError::Operand(SRC3))?;
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, place: usize, class: Class, mut bits: Bits) -> Option<()> {
+        let ty = self.isa.operand_type(self.instruction, place);
+        let operand = take(&mut self.operands[place]);
+        let Some(code) = self.code(operand, ty) else {
+            return if let (Class::CodeOr(none), true) = (class, ty != Type::None) {
+                self.put(bits, none)
+            } else {
+                Some(())
+            };
+        };
+        let number = code.checked_sub(layout::VECTOR_CODE);
+        let value = match class {
+            Class::Code => {
+                // The top bit belongs to the other operands, unless this is a register that it can apply to.
+                bits.top = bits.top.filter(|_| number.is_some());
+                code
+            }
+            Class::CodeOr(none) => Some(code).filter(|&code| code != none || operand == Operand::Null)?,
+            Class::Aligned(shift) => code >> shift,
+            Class::Vector if matches!(ty, Type::Sgpr | Type::Mask) => code,
+            Class::Vector => number? & 0xff | u32::from(code & layout::ACCUMULATOR_BIT != 0) << 8,
+            Class::OptionalVector => Some(number?).filter(|&number| number < 256)? | 0x100,
+            Class::SdwaSource => code ^ layout::VECTOR_CODE,
+            Class::SdwaMask if code == Register::VCC.into() => 0,
+            Class::SdwaMask => code | 0x80,
+            Class::DualDst => number? >> 1,
+        };
+        self.put(bits, value)
+    }
+
+    /// The code of an operand in a source field.
+    fn code(&self, operand: Operand, ty: Type) -> Option<u32> {
+        Some(match operand {
+            Operand::None => return None,
+            Operand::Register(Register { file: File::Scalar, first: Register::M0, .. }) => self.layouts.m0,
+            Operand::Register(Register { file, first, .. }) => match file {
+                File::Scalar => u32::from(first),
+                File::Accumulator if ty != Type::Agpr => {
+                    layout::ACCUMULATOR_BIT | layout::VECTOR_CODE | u32::from(first)
+                }
+                _ => layout::VECTOR_CODE | u32::from(first),
+            },
+            Operand::Null => self.layouts.null,
+            Operand::Special(special) => special as u32,
+            Operand::Inline(inline) => inline.code().into(),
+            Operand::Literal => layout::LITERAL_CODE,
+            Operand::Immediate(value) => value.into(),
+        })
+    }
+
+    /// Takes the value of a field that is neither an operand nor an offset.
+    fn modifier(&mut self, field: Field) -> Option<u32> {
+        let (row, options, modifiers) = (self.instruction.row(), self.placement.options, &mut self.modifiers);
+        let value = match field {
+            Field::Fixed(value) => return Some(value),
+            Field::Switch(switch) => {
+                modifiers.switches.remove(switch);
+                self.instruction.has(switch).into()
+            }
+            Field::Neg => take(&mut modifiers.neg),
+            Field::Abs => take(&mut modifiers.abs),
+            Field::Sext => take(&mut modifiers.sext),
+            Field::NegOrSext => take(&mut modifiers.neg) | take(&mut modifiers.sext),
+            Field::OpSel => take(&mut modifiers.op_sel),
+            // The bits that select nothing are set.
+            Field::OpSelHi if options.intersects(Options::PACKED | Options::MIX) => {
+                take(&mut modifiers.op_sel_hi) | 0b111 & !row.source_mask()
+            }
+            Field::OpSelHi => 0b111,
+            Field::NegHi => take(&mut modifiers.neg_hi) | take(&mut modifiers.abs),
+            Field::Omod => take(&mut modifiers.omod) as u8,
+            Field::Cbsz => take(&mut modifiers.cbsz),
+            Field::Abid => take(&mut modifiers.abid),
+            Field::Blgp => take(&mut modifiers.blgp) | take(&mut modifiers.neg),
+            _ => return self.extension(field),
+        };
+        Some(value.into())
+    }
+
+    fn extension(&self, field: Field) -> Option<u32> {
+        let encoding = self.instruction.encoding;
+        Some(match (field, encoding, encoding.dpp()) {
+            (Field::DstSelect, Encoding::Sdwa(sdwa), _) => sdwa.dst as u32,
+            (Field::DstUnused, Encoding::Sdwa(sdwa), _) => sdwa.unused as u32,
+            (Field::SourceSelect(i), ..) if self.instruction.src[i].is_none() => 0,
+            (Field::SourceSelect(i), Encoding::Sdwa(sdwa), _) => sdwa.src[i] as u32,
+            (Field::DppControl, _, Some(dpp)) => dpp.control.code()?.into(),
+            (Field::RowMask, _, Some(dpp)) => dpp.row_mask.into(),
+            (Field::BankMask, _, Some(dpp)) => dpp.bank_mask.into(),
+            (Field::BoundCtrl, _, Some(dpp)) => dpp.bound_ctrl.into(),
+            (Field::FetchInactive, _, Some(dpp)) => dpp.fetch_inactive.into(),
+            (Field::Dpp8, _, Some(crate::Dpp { control: DppControl::Dpp8(lanes), .. })) => {
+                lanes.iter().rev().try_fold(0, |all, &lane| (lane < 8).then_some(all << 3 | u32::from(lane)))?
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// What stands in the field of the first source when the source itself is in an extension.
+fn extension_code(encoding: Encoding) -> Option<u32> {
+    let Some(dpp) = encoding.dpp() else { return matches!(encoding, Encoding::Sdwa(_)).then_some(layout::SDWA_CODE) };
+    Some(match dpp.control {
+        DppControl::Dpp8(_) if dpp.fetch_inactive => layout::DPP8_FETCH_INACTIVE_CODE,
+        DppControl::Dpp8(_) => layout::DPP8_CODE,
+        _ => layout::DPP16_CODE,
+    })
+}

@@ -1,0 +1,326 @@
+//! Assembly text, as LLVM's disassembler writes it.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::immediate::{DelayAlu, Depctr, GPR_INDEX_NAMES, Hwreg, Sendmsg, Swizzle, Waitcnt};
+use crate::layout::{self, ADDRESS, BASE, CARRY, DATA, DST, SRC0, SRC1, SRC2, SRC3};
+use crate::rules::op_sel_bits;
+use crate::{
+    Dpp, DppControl, Encoding, Features, File, Format, Generation, Inline, Instruction, Isa, Kind, Opcode, Operand,
+    Options, Placement, Register, Sdwa, Select, Special, Switches, Type, Unused,
+};
+
+impl Isa {
+    /// The instruction's text. A branch shows its distance in dwords, as an unsigned number.
+    pub fn display(self, instruction: &Instruction) -> impl Display {
+        let row = instruction.row();
+        Text {
+            isa: self,
+            instruction: *instruction,
+            placement: row.placement(self.processor).unwrap_or(&row.placements[0]),
+        }
+    }
+
+    /// The places among [`Instruction::operands`] in the order of the text. Those whose [`Isa::operand_type`] is
+    /// `None` are left out of it, but for a buffer's address, which is `off`. A buffer or scalar atomic names its data
+    /// and its result once.
+    pub fn text_order(self, opcode: Opcode) -> &'static [usize] {
+        let has_data = opcode.row().src[Instruction::DATA] != Type::None;
+        match opcode.row().format() {
+            Format::Smem if has_data => &[DATA, BASE, SRC3],
+            Format::Mubuf if has_data => &[DATA, ADDRESS, BASE, SRC3],
+            _ => &[DST, CARRY, SRC0, SRC1, SRC2, SRC3],
+        }
+    }
+
+    /// The switches with their names, in the order of the text.
+    pub fn switch_names(self, format: Format) -> &'static [(Switches, &'static str)] {
+        use Switches as S;
+        if self.has(Features::SCOPE_BITS) && format != Format::Smem {
+            &[(S::GLC, "sc0"), (S::SLC, "nt"), (S::SC1, "sc1"), (S::LDS, "lds"), (S::GDS, "gds")]
+        } else {
+            &[(S::GLC, "glc"), (S::SLC, "slc"), (S::DLC, "dlc"), (S::LDS, "lds"), (S::TFE, "tfe"), (S::GDS, "gds")]
+        }
+    }
+
+    /// The pairs of scalar registers that have names, by their first.
+    pub fn named_pairs(self) -> &'static [(u8, &'static str)] {
+        let all = &[(Register::VCC, "vcc"), (Register::EXEC, "exec"), (102, "flat_scratch"), (104, "xnack_mask")];
+        if self.generation() == Generation::Gfx9 { all } else { &all[..2] }
+    }
+
+    pub fn display_register(self, register: Register) -> impl Display {
+        fmt::from_fn(move |f| {
+            let Register { file, first, dwords } = register;
+            let pair = self.named_pairs().iter().find(|pair| pair.0 == first & !1 && dwords <= 2);
+            let (prefix, first) = match (file, pair) {
+                (File::Vector, _) => ("v", first),
+                (File::Accumulator, _) => ("a", first),
+                (_, Some((_, name))) if dwords == 2 => return f.write_str(name),
+                (_, Some((_, name))) => return write!(f, "{name}_{}", if first % 2 == 0 { "lo" } else { "hi" }),
+                _ if first == Register::M0 => return f.write_str("m0"),
+                _ if first >= Register::TTMP => ("ttmp", first - Register::TTMP),
+                _ => ("s", first),
+            };
+            match dwords {
+                0 | 1 => write!(f, "{prefix}{first}"),
+                _ => write!(f, "{prefix}[{first}:{}]", u32::from(first) + u32::from(dwords) - 1),
+            }
+        })
+    }
+}
+
+struct Text {
+    isa: Isa,
+    instruction: Instruction,
+    placement: &'static Placement,
+}
+
+impl Display for Text {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if let Some(second) = self.instruction.second_half() {
+            self.dual_half(f)?;
+            f.write_str(" :: ")?;
+            return Text { instruction: second, ..*self }.dual_half(f);
+        }
+        write!(f, "{}{}", self.placement.name, self.suffix())?;
+        self.operands(f)?;
+        match self.placement.format {
+            Format::Vop3p => self.packed_modifiers(f),
+            format if format.is_vector_alu() => self.vector_modifiers(f),
+            _ => self.memory_modifiers(f),
+        }?;
+        match self.instruction.encoding {
+            Encoding::E32Dpp(dpp) | Encoding::E64Dpp(dpp) => self.dpp(f, dpp),
+            Encoding::Sdwa(sdwa) => self.sdwa(f, sdwa),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Text {
+    fn dual_half(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "v_dual_{}", self.instruction.row().name.trim_start_matches("v_"))?;
+        let mut half = Text { instruction: self.instruction, ..*self };
+        if half.instruction.opcode == Opcode::v_cndmask_b32 {
+            half.instruction.src[2] = Operand::None;
+        }
+        half.operands(f)
+    }
+
+    fn suffix(&self) -> &'static str {
+        let Placement { format, options, .. } = *self.placement;
+        let has_both = format.is_e32() && !options.contains(Options::E32_ONLY);
+        match self.instruction.encoding {
+            Encoding::E32 if has_both && self.instruction.row().source_mask() != 0 => "_e32",
+            Encoding::E64 if has_both && self.instruction.row().source_mask() != 0 => "_e64",
+            Encoding::E32Dpp(_) if format != Format::Vopc => "_dpp",
+            Encoding::E64Dpp(_) => "_e64_dpp",
+            Encoding::Sdwa(_) => "_sdwa",
+            _ => "",
+        }
+    }
+
+    fn operands(&self, f: &mut Formatter) -> fmt::Result {
+        let (instruction, row) = (&self.instruction, self.instruction.row());
+        let mut separator = " ";
+        for &place in self.isa.text_order(instruction.opcode) {
+            let (operand, ty) = (instruction.operands()[place], self.isa.operand_type(instruction, place));
+            let is_omitted = match ty {
+                Type::None => !(row.format() == Format::Mubuf && place == ADDRESS && row.kind != Kind::Cache),
+                Type::Optional => operand == Operand::Immediate(0),
+                _ => operand.is_none() && row.format().is_vector_alu(),
+            };
+            if !is_omitted {
+                f.write_str(std::mem::replace(&mut separator, ", "))?;
+                match (row.format(), place) {
+                    (Format::Smem, SRC3) => self.scalar_offsets(f),
+                    (_, SRC0..) if row.format().is_vector_alu() => self.modified(f, place),
+                    _ => self.operand(f, place),
+                }?;
+            }
+        }
+        Ok(())
+    }
+
+    fn scalar_offsets(&self, f: &mut Formatter) -> fmt::Result {
+        let offset = self.instruction.modifiers.offset;
+        let hex = format_args!("{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs());
+        if self.instruction.src[Instruction::SCALAR_OFFSET].is_none() {
+            let is_null = offset == 0 && self.isa.generation() > Generation::Gfx9;
+            return if is_null { f.write_str("null") } else { f.write_fmt(hex) };
+        }
+        self.operand(f, SRC3)?;
+        if offset != 0 || self.instruction.has(Switches::ZERO_OFFSET) { write!(f, " offset:{hex}") } else { Ok(()) }
+    }
+
+    /// A source with its `neg`, `abs` and `sext`.
+    fn modified(&self, f: &mut Formatter, place: usize) -> fmt::Result {
+        let (modifiers, index) = (self.instruction.modifiers, place - SRC0);
+        let is_listed = self.placement.format == Format::Vop3p && !self.placement.options.contains(Options::MIX);
+        let has = |mask: u8| mask >> index & 1 != 0 && !is_listed;
+        let is_constant = matches!(self.instruction.src[index], Operand::Inline(_) | Operand::Literal);
+        let (open, close) = match (has(modifiers.neg), has(modifiers.abs)) {
+            _ if has(modifiers.sext) => ("sext(", ")"),
+            (true, true) => ("-|", "|"),
+            (false, true) => ("|", "|"),
+            (true, false) if is_constant => ("neg(", ")"),
+            (true, false) => ("-", ""),
+            (false, false) => ("", ""),
+        };
+        f.write_str(open)?;
+        self.operand(f, place)?;
+        f.write_str(close)
+    }
+
+    fn operand(&self, f: &mut Formatter, place: usize) -> fmt::Result {
+        let constant_type = || self.instruction.row().constant_type(place.saturating_sub(SRC0));
+        match self.instruction.operands()[place] {
+            Operand::None => f.write_str("off"),
+            Operand::Null => f.write_str("null"),
+            Operand::Register(register) => {
+                self.isa.display_register(register).fmt(f)?;
+                if register.file != File::Vector || !self.isa.names_half(self.instruction.opcode, place) {
+                    return Ok(());
+                }
+                let is_high =
+                    |&(half, bit): &(usize, u8)| half == place && self.instruction.modifiers.op_sel & bit != 0;
+                f.write_str(if layout::HALVES.iter().any(is_high) { ".h" } else { ".l" })
+            }
+            Operand::Special(special) => {
+                Special::NAMES.iter().filter(|entry| entry.0 == special).try_for_each(|entry| f.write_str(entry.1))
+            }
+            Operand::Inline(inline) => write_inline(f, inline, constant_type()),
+            Operand::Literal => write_literal(f, self.instruction.literal, constant_type()),
+            Operand::Immediate(bits) => self.immediate(f, bits, constant_type()),
+        }
+    }
+
+    fn immediate(&self, f: &mut Formatter, bits: u16, ty: Type) -> fmt::Result {
+        let generation = self.isa.generation();
+        match ty {
+            Type::Waitcnt => Waitcnt::decode(generation, bits).write(f, generation),
+            Type::Depctr => Depctr::write(f, bits),
+            Type::DelayAlu => DelayAlu::write(f, bits),
+            Type::Hwreg => Hwreg::decode(bits).write(f, generation),
+            Type::Sendmsg => Sendmsg::write(f, generation, bits),
+            Type::GprIndex if bits < 16 => {
+                let names = (0..).zip(GPR_INDEX_NAMES).filter(|(bit, _)| bits >> bit & 1 != 0);
+                write!(f, "gpr_idx({})", list(names.map(|(_, name)| name)))
+            }
+            Type::Label | Type::Optional => write!(f, "{bits}"),
+            Type::Count if bits <= 64 => write!(f, "{bits}"),
+            _ => write!(f, "{bits:#x}"),
+        }
+    }
+
+    fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
+        let modifiers = self.instruction.modifiers;
+        if self.instruction.encoding.is_e64() && modifiers.op_sel != 0 {
+            write_mask(f, "op_sel", modifiers.op_sel, op_sel_bits(self.instruction.opcode))?;
+        }
+        self.switches(f, &[(Switches::CLAMP, "clamp")])?;
+        f.write_str(["", " mul:2", " mul:4", " div:2"][modifiers.omod as usize])
+    }
+
+    fn packed_modifiers(&self, f: &mut Formatter) -> fmt::Result {
+        let (modifiers, row) = (self.instruction.modifiers, self.instruction.row());
+        for (name, value) in [("cbsz", modifiers.cbsz), ("abid", modifiers.abid), ("blgp", modifiers.blgp)] {
+            write_number(f, name, value.into())?;
+        }
+        let neg = if self.placement.options.contains(Options::MIX) { 0 } else { modifiers.neg };
+        let masks = [
+            ("op_sel", modifiers.op_sel, 0),
+            ("op_sel_hi", modifiers.op_sel_hi, row.default_op_sel_hi()),
+            (if row.negates_by_blgp() { "neg" } else { "neg_lo" }, neg, 0),
+            ("neg_hi", modifiers.neg_hi, 0),
+        ];
+        for (name, mask, _) in masks.into_iter().filter(|(_, mask, default)| mask != default) {
+            write_mask(f, name, mask, row.source_mask())?;
+        }
+        self.switches(f, &[(Switches::CLAMP, "clamp")])
+    }
+
+    fn memory_modifiers(&self, f: &mut Formatter) -> fmt::Result {
+        let offset = self.instruction.modifiers.offset;
+        self.switches(f, &[(Switches::IDXEN, "idxen"), (Switches::OFFEN, "offen")])?;
+        match Swizzle::decode(offset as u16).filter(|_| self.instruction.opcode == Opcode::ds_swizzle_b32) {
+            Some(swizzle) if offset != 0 => write!(f, " offset:{swizzle}")?,
+            _ if self.placement.format == Format::Smem => {}
+            _ if self.instruction.row().has_two_offsets() => {
+                write_number(f, "offset0", offset & 0xff)?;
+                write_number(f, "offset1", offset >> 8)?;
+            }
+            _ => write_number(f, "offset", offset)?,
+        }
+        self.switches(f, self.isa.switch_names(self.placement.format))
+    }
+
+    fn switches(&self, f: &mut Formatter, names: &[(Switches, &str)]) -> fmt::Result {
+        names.iter().filter(|entry| self.instruction.has(entry.0)).try_for_each(|(_, name)| write!(f, " {name}"))
+    }
+
+    fn dpp(&self, f: &mut Formatter, dpp: Dpp) -> fmt::Result {
+        match dpp.control {
+            DppControl::QuadPerm(lanes) => write!(f, " quad_perm:[{}]", list((0..4).map(|i| lanes >> (2 * i) & 3))),
+            DppControl::RowShl(amount) => write!(f, " row_shl:{amount}"),
+            DppControl::RowShr(amount) => write!(f, " row_shr:{amount}"),
+            DppControl::RowRor(amount) => write!(f, " row_ror:{amount}"),
+            DppControl::RowShare(lane) if self.isa.generation() == Generation::Gfx9 => {
+                write!(f, " row_newbcast:{lane}")
+            }
+            DppControl::RowShare(lane) => write!(f, " row_share:{lane}"),
+            DppControl::RowXmask(mask) => write!(f, " row_xmask:{mask}"),
+            DppControl::Dpp8(lanes) => write!(f, " dpp8:[{}]", list(lanes.iter())),
+            plain => DppControl::PLAIN.iter().filter(|entry| entry.0 == plain).try_for_each(|e| write!(f, " {}", e.2)),
+        }?;
+        if !matches!(dpp.control, DppControl::Dpp8(_)) {
+            write!(f, " row_mask:{:#x} bank_mask:{:#x}", dpp.row_mask, dpp.bank_mask)?;
+        }
+        write_number(f, "bound_ctrl", dpp.bound_ctrl.into())?;
+        write_number(f, "fi", dpp.fetch_inactive.into())
+    }
+
+    fn sdwa(&self, f: &mut Formatter, sdwa: Sdwa) -> fmt::Result {
+        let name = |select: Select| Select::NAMES[select as usize].1;
+        if self.placement.format != Format::Vopc {
+            write!(f, " dst_sel:{} dst_unused:{}", name(sdwa.dst), Unused::NAMES[sdwa.unused as usize].1)?;
+        }
+        let mut sources = (0..2).filter(|&i| !self.instruction.src[i].is_none());
+        sources.try_for_each(|i| write!(f, " src{i}_sel:{}", name(sdwa.src[i])))
+    }
+}
+
+fn write_inline(f: &mut Formatter, inline: Inline, ty: Type) -> fmt::Result {
+    match (inline.as_integer(), inline.float_text()) {
+        (Some(value), _) => write!(f, "{value}"),
+        _ if matches!(ty, Type::I16 | Type::U16) => write!(f, "{:#x}", inline.bits(Type::F16)),
+        (_, Some("0.15915494")) if ty.is_64_bit() => f.write_str("0.15915494309189532"),
+        (_, text) => f.write_str(text.unwrap_or_default()),
+    }
+}
+
+/// A literal that could have been inline is written as if it were.
+fn write_literal(f: &mut Formatter, literal: u32, ty: Type) -> fmt::Result {
+    let literal = if ty.is_16_bit() { literal & 0xffff } else { literal };
+    match Inline::with_bits(ty.literal_bits(literal), ty) {
+        Some(inline) if !matches!(ty, Type::K16 | Type::K32) => write_inline(f, inline, ty),
+        _ => write!(f, "{literal:#x}"),
+    }
+}
+
+/// Writes nothing for zero.
+fn write_number(f: &mut Formatter, name: &str, value: i32) -> fmt::Result {
+    if value == 0 { Ok(()) } else { write!(f, " {name}:{value}") }
+}
+
+/// Writes those bits of `mask` that are in `shown`.
+fn write_mask(f: &mut Formatter, name: &str, mask: u8, shown: u8) -> fmt::Result {
+    write!(f, " {name}:[{}]", list((0..4).filter(|bit| shown >> bit & 1 != 0).map(|bit| mask >> bit & 1)))
+}
+
+fn list(items: impl Iterator<Item: Display> + Clone) -> impl Display {
+    fmt::from_fn(move |f| {
+        items.clone().enumerate().try_for_each(|(i, item)| write!(f, "{}{item}", if i == 0 { "" } else { "," }))
+    })
+}

@@ -1,0 +1,278 @@
+//! Which encodings, operands and modifiers an instruction can have. Rules that the encoding does not impose, such as
+//! the limit on scalar sources and the alignment of vector tuples, are left to the crate's users.
+
+use crate::layout::{ADDRESS, BASE, DATA, DST, SRC0, SRC1, SRC2, SRC3};
+use crate::{
+    Access, Atomic, Dpp, DppControl, Element, EncodeError, Encoding, Features, File, Format, Generation, Implicit,
+    Instruction, Isa, Kind, Modifiers, Omod, Opcode, Operand, Options, Placement, Register, Row, Shape, Switches, Type,
+    WaveSize,
+};
+
+impl Isa {
+    /// The type of the operand at `place` among [`Instruction::operands`]: the row's, adapted to the processor and to
+    /// the instruction's switches and scalar base. `Type::None` where there is no operand.
+    pub fn operand_type(self, instruction: &Instruction, place: usize) -> Type {
+        let row = instruction.row();
+        let ty = if place < SRC0 { row.dst[place] } else { row.src[place - SRC0] };
+        match (row.format(), place) {
+            _ if ty == Type::None => ty,
+            (Format::Vopc, DST) if self.writes_only_exec(row) => Type::None,
+            (Format::Global, ADDRESS) if !instruction.src[Instruction::BASE].is_none() => Type::U32,
+            (Format::Mubuf, ADDRESS) => match (instruction.has(Switches::IDXEN), instruction.has(Switches::OFFEN)) {
+                (true, true) => Type::U64,
+                (false, false) => Type::None,
+                _ => Type::U32,
+            },
+            (Format::Ds, _) => ty,
+            (_, DST) if matches!(row.kind, Kind::Atomic(..)) && !instruction.has(Switches::GLC) => Type::None,
+            (_, DST) if instruction.has(Switches::LDS) => Type::None,
+            _ => ty,
+        }
+    }
+
+    /// The number of registers of the operand at `place`.
+    pub fn operand_dwords(self, instruction: &Instruction, place: usize) -> u8 {
+        let status = place == DST && instruction.has(Switches::TFE);
+        self.operand_type(instruction, place).dwords(self.wave) + u8::from(status)
+    }
+
+    pub(crate) fn writes_only_exec(self, row: &Row) -> bool {
+        row.format() == Format::Vopc
+            && row.implicit.contains(Implicit::WRITES_EXEC)
+            && self.generation() > Generation::Gfx9
+    }
+
+    /// Whether a vector register in the operand at `place` is written with `.l` or `.h`.
+    pub fn names_half(self, opcode: Opcode, place: usize) -> bool {
+        let row = opcode.row();
+        let ty = if place < SRC0 { row.dst[place] } else { row.src[place - SRC0] };
+        self.has(Features::TRUE16) && ty.is_16_bit() && row.format() != Format::Vop3p
+    }
+
+    /// Whether the processor has the instruction in this encoding.
+    pub fn has_encoding(self, opcode: Opcode, encoding: Encoding) -> bool {
+        let Some(Placement { format, options, .. }) = opcode.row().placement(self.processor) else { return false };
+        let has_e64 = format.is_vector_alu() && !options.contains(Options::E32_ONLY);
+        let has_dpp = |dpp| options.contains(Options::DPP) && self.has_dpp(opcode.row(), dpp);
+        match encoding {
+            Encoding::Fixed => !format.is_vector_alu(),
+            Encoding::E32 => format.is_e32() && !options.contains(Options::DUAL_ONLY),
+            Encoding::E64 => has_e64,
+            Encoding::E32Dpp(dpp) => format.is_e32() && has_dpp(dpp),
+            Encoding::E64Dpp(dpp) => has_e64 && self.has(Features::E64_DPP) && has_dpp(dpp),
+            Encoding::Sdwa(_) => options.contains(Options::SDWA) && self.has(Features::SDWA),
+            Encoding::Dual(second) => {
+                self.has(Features::VOPD)
+                    && self.wave == WaveSize::Wave32
+                    && opcode.dual_number().is_some_and(|number| number < 16)
+                    && second.opcode.dual_number().is_some()
+            }
+        }
+    }
+
+    fn has_dpp(self, row: &Row, dpp: Dpp) -> bool {
+        use DppControl::*;
+        let is_gfx9 = self.generation() == Generation::Gfx9;
+        let is_wide = row.src[0].is_64_bit() || matches!(row.dst[0], Type::F64 | Type::U64);
+        let has_control = match dpp.control {
+            RowShare(_) => true,
+            _ if is_wide => false,
+            WaveShl | WaveRol | WaveShr | WaveRor | RowBcast15 | RowBcast31 => is_gfx9,
+            RowXmask(_) => !is_gfx9,
+            Dpp8(_) => self.has(Features::DPP8) && Dpp { fetch_inactive: false, ..dpp } == Dpp::new(dpp.control),
+            _ => true,
+        };
+        has_control && !(is_gfx9 && dpp.fetch_inactive)
+    }
+
+    /// Every modifier that the instruction can have in this encoding, with all of its bits set. The encoder also
+    /// refuses those that the generation has no field for.
+    pub fn allowed_modifiers(self, opcode: Opcode, encoding: Encoding) -> Modifiers {
+        let row = opcode.row();
+        let Some(placement) = row.placement(self.processor) else { return Modifiers::default() };
+        match encoding {
+            Encoding::Fixed => self.memory_modifiers(opcode, placement),
+            _ if placement.format == Format::Vop3p => packed_modifiers(row, placement.options),
+            _ => self.vector_modifiers(opcode, placement.options, encoding),
+        }
+    }
+
+    fn memory_modifiers(self, opcode: Opcode, placement: &Placement) -> Modifiers {
+        let row = opcode.row();
+        let cache = Switches::GLC | Switches::SLC | Switches::DLC | Switches::SC1;
+        let mut switches = match (placement.format, row.kind) {
+            (Format::Smem, Kind::Cache | Kind::Other) => Switches::ZERO_OFFSET,
+            (Format::Smem, _) => cache | Switches::ZERO_OFFSET,
+            (Format::Ds, Kind::Permute) if opcode != Opcode::ds_swizzle_b32 => Switches::empty(),
+            (Format::Ds, _) if placement.options.contains(Options::GDS_ONLY) => Switches::GDS,
+            (Format::Ds, _) if self.has(Features::GDS) && opcode != Opcode::ds_nop => Switches::GDS,
+            (Format::Mubuf, Kind::Cache) if self.has(Features::SCOPE_BITS) => cache,
+            (Format::Mubuf, Kind::Cache) => Switches::empty(),
+            (Format::Mubuf, Kind::Load(_)) => cache | Switches::OFFEN | Switches::IDXEN | Switches::TFE,
+            (Format::Mubuf, _) => cache | Switches::OFFEN | Switches::IDXEN,
+            (Format::Flat | Format::Scratch | Format::Global, _) => cache,
+            _ => Switches::empty(),
+        };
+        switches.set(Switches::LDS, placement.options.contains(Options::LDS));
+        let has_offset = match placement.format {
+            Format::Ds => opcode != Opcode::ds_nop,
+            format => !format.is_scalar_alu() && row.source_mask() != 0,
+        };
+        Modifiers { switches, offset: -i32::from(has_offset), ..Modifiers::default() }
+    }
+
+    fn vector_modifiers(self, opcode: Opcode, options: Options, encoding: Encoding) -> Modifiers {
+        let row = opcode.row();
+        let values = row.sources_where(|ty| !matches!(ty, Type::None | Type::Mask));
+        let floats = match options {
+            _ if options.contains(Options::NEG_BITS) => values,
+            _ if options.contains(Options::NEG) => row.sources_where(Type::is_float),
+            _ => 0,
+        };
+        let is_sdwa = matches!(encoding, Encoding::Sdwa(_));
+        let mut allowed = Modifiers::default();
+        if !matches!(encoding, Encoding::E32 | Encoding::Dual(_)) {
+            (allowed.neg, allowed.abs) = (floats, floats);
+            if is_sdwa || floats != 0 && row.kind != Kind::Class {
+                allowed.sext = values & !floats;
+            }
+        }
+        if is_sdwa || encoding.is_e64() {
+            allowed.switches.set(Switches::CLAMP, is_sdwa || options.contains(Options::CLAMP));
+            if options.contains(Options::OMOD) && (!is_sdwa || row.dst[0].is_float()) {
+                allowed.omod = Omod::Div2;
+            }
+        }
+        let halves = (0..3).filter(|&i| self.names_half(opcode, SRC0 + i)).fold(0, |mask, i| mask | 1 << i);
+        allowed.op_sel = match encoding {
+            _ if !encoding.is_e64() => halves | if self.names_half(opcode, DST) { Modifiers::DST_HIGH } else { 0 },
+            _ if options.contains(Options::OP_SEL) => op_sel_bits(opcode),
+            _ => 0,
+        };
+        allowed
+    }
+
+    /// Checks all that does not depend on the layout of the fields.
+    pub(crate) fn check(self, instruction: &Instruction, placement: &Placement) -> Result<(), EncodeError> {
+        let (have, allowed) = (instruction.modifiers, self.allowed_modifiers(instruction.opcode, instruction.encoding));
+        let masks =
+            |m: Modifiers| u64::from_le_bytes([m.neg, m.abs, m.sext, m.op_sel, m.op_sel_hi, m.neg_hi, m.blgp, 0]);
+        let is_always_returning = matches!(instruction.row().kind, Kind::Atomic(Atomic::ClampedSub, _));
+        if masks(have) & !masks(allowed) != 0
+            || !allowed.switches.contains(have.switches)
+            || have.omod != Omod::None && allowed.omod == Omod::None
+            || have.offset & !allowed.offset != 0
+            || placement.options.contains(Options::GDS_ONLY) && !instruction.has(Switches::GDS)
+            || is_always_returning && !instruction.has(Switches::GLC)
+        {
+            return Err(EncodeError::Modifier);
+        }
+        let misfit =
+            (0..).zip(instruction.operands()).find(|&(place, operand)| !self.fits(instruction, place, operand));
+        misfit.map_or(Ok(()), |(place, _)| Err(EncodeError::Operand(place)))
+    }
+
+    fn fits(self, instruction: &Instruction, place: usize, operand: Operand) -> bool {
+        let (ty, row) = (self.operand_type(instruction, place), instruction.row());
+        match (operand, ty) {
+            (_, Type::None) => operand.is_none(),
+            (_, Type::K16 | Type::K32) => operand == Operand::Literal,
+            _ if ty.is_immediate() => matches!(operand, Operand::Immediate(_)),
+            (Operand::None, _) => matches!(
+                (row.format(), place),
+                (Format::Scratch, ADDRESS | BASE) | (Format::Global, BASE) | (Format::Smem, SRC3)
+            ),
+            (Operand::Immediate(_), _) => false,
+            (Operand::Register(register), _) if register.dwords != self.operand_dwords(instruction, place) => false,
+            (Operand::Register(register), _) if register.file != File::Scalar => {
+                let takes_agprs = !row.format().is_vector_alu() || matches!(row.kind, Kind::Mfma(_) | Kind::Smfmac(_));
+                register.range().end <= 256
+                    && match register.file {
+                        File::Accumulator => self.has(Features::AGPRS) && (ty == Type::Agpr || takes_agprs),
+                        _ => !matches!(ty, Type::Agpr | Type::Sgpr | Type::Mask),
+                    }
+            }
+            _ => self.fits_scalar(instruction, place, operand, ty),
+        }
+    }
+
+    /// For any operand that is the same in all lanes.
+    fn fits_scalar(self, instruction: &Instruction, place: usize, operand: Operand, ty: Type) -> bool {
+        let row = instruction.row();
+        if row.kind.matrix().is_some() {
+            return place == SRC2 && ty != Type::Vgpr && matches!(operand, Operand::Inline(_));
+        }
+        let is_dpp_source = place == SRC1 && instruction.encoding.dpp().is_some();
+        let is_wide = ty.dwords(self.wave) > 2 && row.format().is_vector_alu();
+        let is_swapped = row.implicit.contains(Implicit::WRITES_SRC);
+        if matches!(ty, Type::Vgpr | Type::Agpr) || is_dpp_source || is_wide || is_swapped {
+            return false;
+        }
+        match operand {
+            Operand::Register(register) => is_scalar_tuple(register),
+            Operand::Null => self.generation() > Generation::Gfx9 && ty.dwords(self.wave) <= 2,
+            _ if place < SRC0 || ty == Type::Mask => false,
+            Operand::Literal => match instruction.encoding {
+                Encoding::Fixed => row.format().is_scalar_alu(),
+                Encoding::E32 | Encoding::Dual(_) => true,
+                Encoding::E64 => self.has(Features::E64_LITERAL),
+                _ => false,
+            },
+            _ => !(row.format() == Format::Smem && place == DATA),
+        }
+    }
+}
+
+/// Whether the registers are aligned, and all of one sort.
+fn is_scalar_tuple(register: Register) -> bool {
+    let end = match register.first {
+        ..Register::VCC => Register::VCC,
+        Register::VCC..Register::TTMP => Register::TTMP,
+        Register::TTMP..Register::M0 => Register::M0,
+        Register::M0 => Register::M0 + 1,
+        Register::EXEC..=127 => 128,
+        _ => return false,
+    };
+    register.first.is_multiple_of(register.dwords.min(4)) && register.range().end <= end.into()
+}
+
+/// The bits that VOP3's `op_sel` has in assembly.
+pub(crate) fn op_sel_bits(opcode: Opcode) -> u8 {
+    match opcode {
+        Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => 0b0011,
+        Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32 => 0b1111,
+        _ if opcode.row().format() == Format::Vopc => 0b0011,
+        _ => opcode.row().source_mask() | Modifiers::DST_HIGH,
+    }
+}
+
+fn packed_modifiers(row: &Row, options: Options) -> Modifiers {
+    let sources_if = |option| if options.intersects(option) { row.source_mask() } else { 0 };
+    let (neg, op_sel) = (sources_if(Options::NEG), sources_if(Options::PACKED | Options::MIX));
+    let mut allowed = Modifiers { neg, op_sel, op_sel_hi: op_sel, ..Modifiers::default() };
+    *(if options.contains(Options::MIX) { &mut allowed.abs } else { &mut allowed.neg_hi }) = neg;
+    allowed.switches.set(Switches::CLAMP, options.contains(Options::CLAMP));
+    match row.kind {
+        Kind::Mfma(matrix) if matrix.a == Element::F64 => Modifiers { neg: 7, cbsz: 7, abid: 15, ..allowed },
+        Kind::Mfma(_) => Modifiers { blgp: 7, cbsz: 7, abid: 15, ..allowed },
+        Kind::Smfmac(_) => Modifiers { cbsz: 7, abid: 15, ..allowed },
+        _ => allowed,
+    }
+}
+
+impl Row {
+    /// Whether a DS instruction has `offset0` and `offset1`.
+    pub fn has_two_offsets(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Load(Access { shape: Shape::Pair | Shape::Pair64, .. })
+                | Kind::Store(Access { shape: Shape::Pair | Shape::Pair64, .. })
+                | Kind::Atomic(Atomic::SwapPair | Atomic::SwapPair64, _)
+        )
+    }
+
+    /// Whether `neg` is encoded in the place of `blgp`.
+    pub(crate) fn negates_by_blgp(&self) -> bool {
+        matches!(self.kind, Kind::Mfma(matrix) if matrix.a == Element::F64)
+    }
+}
