@@ -3,7 +3,9 @@
 //! A register is a row with 64 bits for each lane, whatever its type. Reading cuts the value to the operand's type, so
 //! a write may leave anything in the bits above its register's width.
 
-use warpwave_sim::{Accessor, Block};
+use warpwave_sim::{Accessor, Block, Cause};
+
+use crate::state::{Common, Threads};
 
 pub const WARP_SIZE: usize = 32;
 
@@ -12,6 +14,11 @@ pub type Row = [u64; WARP_SIZE];
 /// The rows with which every function's registers begin.
 pub const ZERO_ROW: u32 = 0;
 pub const SINK_ROW: u32 = 1;
+pub const CARRY_ROW: u32 = 2;
+/// It holds the address of the stack frame.
+pub const FRAME_ROW: u32 = 3;
+/// This row and the next ones hold the addresses of the results, then those of the parameters.
+pub const FIRST_PARAMETER_ROW: u32 = 4;
 
 /// An operand's value is `(row + addend) & mask`, which covers registers, negated predicates, literals and addresses.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +31,16 @@ pub struct Source {
 impl Source {
     pub fn constant(value: u64) -> Self {
         Self { row: ZERO_ROW, addend: value, mask: u64::MAX }
+    }
+
+    /// Its value in a lane whose row holds `bits`.
+    #[inline]
+    pub fn value(self, bits: u64) -> u64 {
+        bits.wrapping_add(self.addend) & self.mask
+    }
+
+    pub fn plus(self, addend: u64) -> Self {
+        Self { addend: self.addend.wrapping_add(addend), ..self }
     }
 }
 
@@ -52,6 +69,8 @@ pub struct Lanes<'a, 'b> {
     /// The index in the block of lane 0.
     pub first_thread: u32,
     pub block: &'a mut Block<'b>,
+    pub threads: &'a mut Threads,
+    pub common: Common<'a>,
 }
 
 impl Lanes<'_, '_> {
@@ -60,10 +79,19 @@ impl Lanes<'_, '_> {
         lanes_in(self.mask)
     }
 
+    /// Does something in each active lane, and blames the lane if it faults.
+    #[inline]
+    pub fn each(&mut self, mut action: impl FnMut(&mut Self, usize) -> Result<(), Cause>) -> Result<(), Cause> {
+        for lane in self.active() {
+            action(self, lane).map_err(|cause| cause.in_lane(lane as u32))?;
+        }
+        Ok(())
+    }
+
     /// The operand's bits, extended with zeros.
     #[inline]
     pub fn get(&self, source: Source, lane: usize) -> u64 {
-        self.rows[source.row as usize][lane].wrapping_add(source.addend) & source.mask
+        source.value(self.rows[source.row as usize][lane])
     }
 
     #[inline]

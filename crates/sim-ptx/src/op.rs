@@ -2,6 +2,7 @@
 
 use warpwave_sim::{Cause, Class};
 
+use crate::decode::{Barrier, Exchange};
 use crate::lanes::{Destination, Lanes, Source};
 
 pub type Action = Box<dyn Fn(&mut Lanes) -> Result<(), Cause> + Sync>;
@@ -16,11 +17,31 @@ pub enum Effect {
     Plain(Action),
     /// Runs once all 32 lanes are there.
     Aligned(Action),
+    /// To the instruction with this index in the function.
+    Branch(u32),
+    Switch(Source, Box<[u32]>),
+    Call(Box<Call>),
+    Return,
+    Exit,
+    Exchange(Box<Exchange>),
+    Barrier(Box<Barrier>),
+}
+
+pub struct Call {
+    pub callee: Source,
+    pub result_count: usize,
+    /// The address and the size of each result, then of each argument.
+    pub variables: Vec<(Source, Option<u32>)>,
 }
 
 impl Op {
     pub fn new(class: Class, action: impl Fn(&mut Lanes) -> Result<(), Cause> + Sync + 'static) -> Self {
         Self { class, effect: Effect::Plain(Box::new(action)) }
+    }
+
+    /// Does something that may fault, in one lane after another.
+    pub fn each(class: Class, action: impl Fn(&mut Lanes, usize) -> Result<(), Cause> + Sync + 'static) -> Self {
+        Self::new(class, move |lanes| lanes.each(|lanes, lane| action(lanes, lane)))
     }
 
     /// A `.sync.aligned` instruction that takes the whole warp.

@@ -1,4 +1,4 @@
-//! PTX's fundamental types.
+//! PTX's fundamental types and state spaces.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -77,5 +77,30 @@ impl Type {
     pub fn extend(self, bits: u64) -> u64 {
         let unused = 64u32.saturating_sub(self.bits());
         if self.kind() == Kind::Signed { ((bits << unused) as i64 >> unused) as u64 } else { bits << unused >> unused }
+    }
+}
+
+/// A state space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    Generic,
+    Global,
+    Shared,
+    Local,
+    Const,
+    Param,
+}
+
+impl Space {
+    /// The name has no leading dot. A cluster is one block, so its shared memory is the block's.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "global" => Self::Global,
+            "shared" | "shared::cta" | "shared::cluster" => Self::Shared,
+            "local" => Self::Local,
+            "const" => Self::Const,
+            "param" | "param::entry" | "param::func" => Self::Param,
+            _ => return None,
+        })
     }
 }
