@@ -1,27 +1,80 @@
-//! Issues one instruction.
+//! One instruction, made ready for the unit that executes it.
 
-use warpwave_amd_isa::Instruction;
-use warpwave_sim::Cause;
+use warpwave_amd_isa::{Format, Instruction, Isa, Kind, Opcode};
+use warpwave_sim::{Cause, Class};
 
+use crate::control::{self, Flow};
+use crate::memory::{self, Ports};
 use crate::strict::{Checks, Monitor};
-use crate::valu;
-use crate::wave::Wave;
+use crate::wave::{Declared, Wave};
+use crate::{scalar, valu};
 
 pub struct Step {
-    instruction: Instruction,
-    checks: Checks,
-    action: Action,
+    pub instruction: Instruction,
+    pub class: Class,
+    checks: Result<Checks, Cause>,
+    /// `None` if the instruction is not simulated.
+    unit: Option<Unit>,
 }
 
-enum Action {
+enum Unit {
+    Scalar(scalar::Operation),
+    Control(control::Operation),
     Vector(valu::Operation),
+    Memory(memory::Operation),
 }
 
 impl Step {
-    pub fn issue(&self, wave: &mut Wave, monitor: &mut Monitor) -> Result<(), Cause> {
-        monitor.issue(&self.checks, &self.instruction, wave)?;
-        match &self.action {
-            Action::Vector(operation) => operation.execute(&self.instruction, wave),
+    /// `next` is the address after the instruction.
+    pub fn new(isa: Isa, declared: Declared, instruction: Instruction, next: u64) -> Self {
+        let (format, class) = (instruction.row().format(), class(&instruction));
+        let unit = match control::Operation::new(isa, &instruction, next) {
+            Some(operation) => Some(Unit::Control(operation)),
+            None if format.is_scalar_alu() => scalar::Operation::new(&instruction).map(Unit::Scalar),
+            None if format.is_vector_alu() => valu::Operation::new(isa, &instruction).map(Unit::Vector),
+            None => memory::Operation::new(&instruction).map(Unit::Memory),
+        };
+        Self { instruction, class, checks: Checks::new(isa, declared, &instruction, class), unit }
+    }
+
+    /// `time` is how many instructions the wave has issued.
+    #[inline]
+    pub fn issue(&self, wave: &mut Wave, monitor: &mut Monitor, ports: &mut Ports, time: u64) -> Result<Flow, Cause> {
+        let instruction = &self.instruction;
+        let Some(unit) = &self.unit else { return Ok(Flow::NotSimulated) };
+        monitor.issue(self.checks.as_ref().map_err(Cause::clone)?, instruction, wave)?;
+        match unit {
+            Unit::Control(operation) => return operation.execute(instruction, wave, time),
+            Unit::Scalar(operation) => operation.execute(instruction, wave)?,
+            Unit::Vector(operation) => operation.execute(instruction, wave)?,
+            Unit::Memory(operation) => operation.execute(instruction, wave, ports)?,
         }
+        Ok(Flow::Next)
+    }
+
+    /// Whether blocks may talk to each other through it: an atomic outside LDS, or a fence wider than a block.
+    pub fn reaches_other_blocks(&self) -> bool {
+        let row = self.instruction.row();
+        matches!(row.kind, Kind::Atomic(..)) && row.format() != Format::Ds
+            || matches!(self.instruction.opcode, Opcode::buffer_wbl2 | Opcode::buffer_inv | Opcode::buffer_gl1_inv)
+    }
+}
+
+fn class(instruction: &Instruction) -> Class {
+    let row = instruction.row();
+    match (row.kind, row.format()) {
+        (Kind::Branch, _) => Class::Branch,
+        (Kind::Control, _) if instruction.opcode == Opcode::s_barrier => Class::Barrier,
+        (Kind::Control, _) if instruction.opcode == Opcode::s_endpgm => Class::Branch,
+        (Kind::Control | Kind::Cache, _) => Class::Wait,
+        (Kind::Transcendental, _) => Class::Special,
+        (Kind::Double, _) => Class::Double,
+        (Kind::Mfma(_) | Kind::Smfmac(_) | Kind::Wmma(_), _) => Class::Matrix,
+        (_, Format::Smem) => Class::Constant,
+        (_, Format::Ds) => Class::Shared,
+        (_, Format::Scratch) => Class::Stack,
+        (_, format) if format.is_vector_memory() => Class::Global,
+        (_, format) if format.is_scalar_alu() => Class::Scalar,
+        _ => Class::Vector,
     }
 }

@@ -1,6 +1,7 @@
 //! A wave's registers, and how operands read and write them.
 
 use warpwave_amd_isa::{File, Instruction, Isa, Operand, Register, Special, WaveSize};
+use warpwave_sim::Junk;
 
 use crate::mode::Mode;
 
@@ -52,7 +53,25 @@ pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+pub fn junk_lanes(junk: &mut Junk) -> Lanes {
+    // Junk has these bits set, so that no byte of it is zero.
+    const SET: u32 = 0x1010_1010;
+    let word = junk.word();
+    std::array::from_fn(|lane| (word as u32).wrapping_add(((word >> 32) as u32).wrapping_mul(lane as u32)) | SET)
+}
+
 impl Wave {
+    /// A wave whose declared registers hold junk. `spare` is a file to use again.
+    pub fn of_junk(isa: Isa, declared: Declared, spare: Option<VectorFile>, junk: &mut Junk) -> Self {
+        let mut vector = spare.unwrap_or_else(|| Box::new([[0; 64]; _]));
+        for (first, count) in [(0, declared.vgprs), (FILE_SIZE, declared.agprs)] {
+            vector[first..][..count.into()].fill_with(|| junk_lanes(junk));
+        }
+        let mut scalar = [0; FILE_SIZE];
+        scalar.as_chunks_mut().0[..2].fill_with(|| junk_lanes(junk));
+        Self { isa, declared, scalar, vector, scc: junk.word() >> 63 != 0, mode: Mode::default() }
+    }
+
     #[inline]
     pub fn lanes(&self) -> usize {
         self.isa.wave.lanes() as usize

@@ -16,7 +16,8 @@ struct Allocation {
     name: String,
     start: u64,
     len: u64,
-    writable: bool,
+    /// The offset below which it is read-only.
+    writable_from: u64,
     words: Box<[AtomicU64]>,
 }
 
@@ -28,6 +29,11 @@ pub struct Memory {
 #[inline]
 fn mask(size: u32) -> u64 {
     u64::MAX >> (64 - 8 * size)
+}
+
+#[inline]
+fn number(address: u64) -> usize {
+    (address >> SPACING_BITS).wrapping_sub(FIRST_NUMBER) as usize
 }
 
 impl Memory {
@@ -44,8 +50,16 @@ impl Memory {
         }
         words.resize_with(count, AtomicU64::default);
         let start = ((FIRST_NUMBER + self.allocations.len() as u64) << SPACING_BITS | START) & !(align.max(1) - 1);
-        self.allocations.push(Allocation { name, start, len, writable, words: words.into() });
+        let writable_from = if writable { 0 } else { u64::MAX };
+        self.allocations.push(Allocation { name, start, len, writable_from, words: words.into() });
         Ok(start)
+    }
+
+    /// Makes an allocation writable from `address` on: for a loader whose segments share one.
+    pub fn allow_stores_from(&mut self, address: u64) {
+        if let Some(allocation) = self.allocations.get_mut(number(address)) {
+            allocation.writable_from = address.saturating_sub(allocation.start);
+        }
     }
 
     /// Writes even where the kernel may not: for loaders.
@@ -57,12 +71,11 @@ impl Memory {
 
     #[inline]
     fn find(&self, address: u64, size: u64, writes: bool) -> Result<(&Allocation, u64), Cause> {
-        let number = (address >> SPACING_BITS).wrapping_sub(FIRST_NUMBER);
-        let allocation = self.allocations.get(number as usize);
+        let allocation = self.allocations.get(number(address));
         if let Some(allocation) = allocation
             && let Some(offset) = address.checked_sub(allocation.start)
             && offset.saturating_add(size) <= allocation.len
-            && (allocation.writable || !writes)
+            && (offset >= allocation.writable_from || !writes)
         {
             return Ok((allocation, offset));
         }
@@ -145,7 +158,12 @@ fn refusal(allocation: Option<&Allocation>, address: u64, size: u64, writes: boo
     let access = format!("a {} of {size} bytes", if writes { "store" } else { "load" });
     Cause::new(match allocation {
         None => format!("{access} at {address:#x}, which is in no buffer"),
-        Some(Allocation { name, writable: false, .. }) if writes => format!("{access} to {name}, which is read-only"),
+        Some(Allocation { name, start, writable_from, .. })
+            if writes && address.wrapping_sub(*start) < *writable_from =>
+        {
+            let part = if *writable_from == u64::MAX { "" } else { " there" };
+            format!("{access} to {name}, which is read-only{part}")
+        }
         Some(Allocation { name, start, len, .. }) => {
             format!(
                 "{access} at offset {} is outside {name}, which has {len} bytes",

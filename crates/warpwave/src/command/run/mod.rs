@@ -39,7 +39,11 @@ fn simulate(command: &Command, source: &Source, grid: Grid) -> Result<(), Failur
     let mut memory = Memory::default();
     match source {
         Source::Ptx(modules) => Err(crate::parse::unsupported("running PTX")),
-        Source::CodeObject(bytes) => Err(crate::parse::unsupported("running a code object")),
+        Source::CodeObject(bytes) => {
+            let program = warpwave_sim_amd::Program::load(bytes, &mut memory)?;
+            let mut kernel = program.kernel(&choose_kernel(command, program.kernel_names())?)?;
+            launch(command, &mut kernel, &mut memory, grid)
+        }
     }
 }
 

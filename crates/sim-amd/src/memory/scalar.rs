@@ -1,0 +1,42 @@
+//! Scalar loads.
+
+use warpwave_amd_isa::{Instruction, Type};
+use warpwave_sim::{Cause, Junk, Memory, fault};
+
+use super::buffer::Resource;
+use crate::wave::Wave;
+
+pub fn load(instruction: &Instruction, wave: &mut Wave, memory: &Memory) -> Result<(), Cause> {
+    let Some(destination) = instruction.dst[0].register() else { return Ok(()) };
+    let offset = wave.read_scalar(instruction, Instruction::SCALAR_OFFSET);
+    let offset = offset.wrapping_add_signed(instruction.modifiers.offset.into());
+    let (base, range) = if instruction.row().src[Instruction::BASE] == Type::B128 {
+        let resource = Resource::read(instruction, wave)?;
+        (resource.base, resource.bytes().saturating_sub(offset).next_multiple_of(4))
+    } else {
+        (wave.read_scalar(instruction, Instruction::BASE), u64::MAX)
+    };
+    let mut bytes = [0; 64];
+    let size = range.min(4 * u64::from(destination.dwords)) as usize;
+    if size > 0 {
+        read(memory, base.wrapping_add(offset), &mut bytes[..size])?;
+    }
+    for (register, &dword) in wave.scalar[destination.range()].iter_mut().zip(bytes.as_chunks().0) {
+        *register = u32::from_le_bytes(dword);
+    }
+    Ok(())
+}
+
+/// There are no scalar loads of 1, 2, 12 or 24 bytes, so compilers take the next size where the alignment keeps it on
+/// the same page. What such a load reads past the end of its buffer is junk, and no fault.
+fn read(memory: &Memory, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
+    if !address.is_multiple_of(4) {
+        fault!("a scalar load at {address:#x} is misaligned: it needs a multiple of 4");
+    }
+    let (size, inside) = (bytes.len() as u64, memory.remaining(address));
+    let least = if size == 4 { 1 } else { size / 2 + 1 };
+    let widened = (least..size).contains(&inside) && address.is_multiple_of(size);
+    let (wanted, excess) = bytes.split_at_mut(if widened { inside } else { size } as usize);
+    Junk::new(address).fill(excess);
+    memory.read(address, wanted)
+}
