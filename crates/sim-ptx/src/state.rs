@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::alu::Products;
 use crate::decode::{Copy, Mbarriers};
 use crate::lanes::{Lanes, WARP_SIZE, lanes_in};
 use crate::memory::{Bank, Place, Stack};
@@ -15,6 +16,7 @@ pub struct Threads {
     pub copies: [VecDeque<Copy>; WARP_SIZE],
     /// How many groups of copies each thread has committed.
     pub groups: [u64; WARP_SIZE],
+    pub products: Products,
     /// How many instructions the warp has issued.
     pub steps: u64,
     /// Counts the instructions with which a thread may be waiting for another, so that the scheduler runs that one.

@@ -4,7 +4,7 @@ use warpwave_float::{BF16, E2M1, E2M3, E3M2, E4M3, E5M2, F16, F32, F64, Format, 
 use warpwave_sim::{Cause, fault};
 
 use super::float::{Clamp, ROUNDINGS, canonical_nan};
-use super::{Integer, map, ones, pack, required};
+use super::{Integer, map, ones, pack, required, wrong_type};
 use crate::decode::Decoder;
 use crate::op::Op;
 use crate::types::Type;
@@ -58,6 +58,9 @@ impl Side {
 pub fn decode(decoder: &mut Decoder) -> Result<Op, Cause> {
     if decoder.flag("pack") {
         return pack_integers(decoder);
+    }
+    if decoder.flag("ue8m0x2") {
+        return scale_factors(decoder);
     }
     match (Side::decode(decoder)?, Side::decode(decoder)?) {
         (Side::Integer(to), Side::Integer(from)) => between_integers(decoder, Integer::of(to)?, from),
@@ -172,5 +175,29 @@ fn pack_integers(decoder: &mut Decoder) -> Result<Op, Cause> {
         map(decoder, [Type::B32; 3], move |[high, low, rest]| rest << (2 * to.bits) | pair([high, low]))
     } else {
         map(decoder, [Type::B32; 2], pair)
+    }
+}
+
+/// Conversions to and from pairs of `ue8m0`, which is the exponent field of an f32 alone, with 255 for a NaN.
+fn scale_factors(decoder: &mut Decoder) -> Result<Op, Cause> {
+    let rounding = required(decoder, ROUNDINGS)?;
+    let largest = if decoder.flag("satfinite") { 254 } else { 255 };
+    let narrow = move |value: u64| {
+        let inexact = F32.fraction(value) != 0 && F32.magnitude(value) > F32.smallest_normal() / 2;
+        let exponent = F32.exponent(value) as u64 + u64::from(inexact && rounding == Rounding::Up);
+        if F32.is_nan(value) { 255 } else { exponent.min(largest) }
+    };
+    let widen = |scale: u64| match scale & 0xFF {
+        255 => canonical_nan(BF16),
+        exponent => BF16.scale(BF16.one(), exponent as i32 - BF16.bias(), Rounding::Nearest),
+    };
+    // Only widening is written with .rn.
+    match (decoder.ty()?, rounding) {
+        (Type::Bf16x2, Rounding::Nearest) => map(decoder, [Type::B16], move |[a]| widen(a >> 8) << 16 | widen(a)),
+        (Type::Bf16x2, _) => {
+            map(decoder, [Type::B32], move |[a]| narrow(a & !0xFFFF) << 8 | narrow((a & 0xFFFF) << 16))
+        }
+        (Type::F32, _) => map(decoder, [Type::F32; 2], move |[high, low]| narrow(high) << 8 | narrow(low)),
+        (other, _) => wrong_type(other),
     }
 }

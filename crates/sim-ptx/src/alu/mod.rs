@@ -13,6 +13,7 @@ mod video;
 
 use warpwave_sim::{Cause, Class, fault};
 
+pub use self::matrix::warpgroup::Products;
 use crate::decode::Decoder;
 use crate::lanes::Source;
 use crate::op::Op;
@@ -33,6 +34,7 @@ pub fn decode(decoder: &mut Decoder) -> Result<Option<Op>, Cause> {
         "ldmatrix" | "stmatrix" => matrix::transfer,
         "movmatrix" => matrix::transpose,
         "mma" => matrix::multiply,
+        "wgmma" => matrix::warpgroup::decode,
         "dp4a" | "dp2a" => video::dot_product,
         opcode if video::is_video(opcode) => video::decode,
         _ => return Ok(None),

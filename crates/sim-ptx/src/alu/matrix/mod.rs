@@ -4,6 +4,7 @@
 //! exactly, and rounds each sum once. Tensor cores add in an unspecified order with fewer bits, so their last bits differ.
 
 mod fragment;
+pub mod warpgroup;
 
 use warpwave_sim::{Cause, Class, fault};
 
