@@ -3,6 +3,7 @@
 mod bench;
 mod corpus;
 mod process;
+mod simulators;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -13,6 +14,7 @@ const USAGE: &str = "\
 usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
 
 Times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
+Then times the simulators.
 
 A file's processor and flags come from the columns `cpu` and `flags` of a manifest.tsv beside it. Without one, the
 processor comes from its name, as in kernel.sm_80.ll, or else from --cpu (default: sm_90).
@@ -43,7 +45,10 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     }
     let modules = corpus::find(&folder, &cpu).map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
     let warpwave = warpwave.map_or_else(|| build_release(&root), Ok)?;
-    bench::run(&modules, &warpwave, llc.or_else(find_llc).as_deref())
+    let (llc, lld) = (llc.or_else(|| find_llvm_tool("llc")), find_llvm_tool("ld.lld"));
+    bench::run(&modules, &warpwave, llc.as_deref())?;
+    let scratch = std::env::current_exe()?.with_file_name("bench");
+    simulators::run(&warpwave, llc.as_deref().zip(lld.as_deref()), &scratch)
 }
 
 fn build_release(root: &Path) -> Result<PathBuf> {
@@ -55,6 +60,7 @@ fn build_release(root: &Path) -> Result<PathBuf> {
     Ok(profile.with_file_name("release").join("warpwave"))
 }
 
-fn find_llc() -> Option<PathBuf> {
-    ["llc-22", "llc"].into_iter().find(|name| Command::new(name).arg("--version").output().is_ok()).map(PathBuf::from)
+fn find_llvm_tool(name: &str) -> Option<PathBuf> {
+    let names = [format!("{name}-22"), name.to_owned()];
+    names.into_iter().find(|name| Command::new(name).arg("--version").output().is_ok()).map(PathBuf::from)
 }

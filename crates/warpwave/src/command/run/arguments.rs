@@ -3,8 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use rustc_apfloat::ieee::{Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
+use warpwave_float::{F16, F32, F64, Format, Rounding};
 use warpwave_sim::{Argument, Parameter, check_arguments, list_parameters};
 
 use super::npy::Array;
@@ -56,9 +55,9 @@ fn literal(word: &str) -> Result<Vec<u8>, &'static str> {
         "i16" | "u16" => integer(value, 16, kind),
         "i32" | "u32" => integer(value, 32, kind),
         "i64" | "u64" => integer(value, 64, kind),
-        "f16" => float::<Half>(value),
-        "f32" => float::<Single>(value),
-        "f64" => float::<Double>(value),
+        "f16" => float(value, F16),
+        "f32" => float(value, F32),
+        "f64" => float(value, F64),
         _ => Err("is not X.npy, TYPE:VALUE (i8..i64, u8..u64, f16, f32, f64), bytes:HEX or null"),
     }
 }
@@ -83,14 +82,10 @@ fn integer(text: &str, bits: usize, kind: &str) -> Result<Vec<u8>, &'static str>
 }
 
 /// Rounds to a double first, as Python and C do with a literal.
-fn float<F: Float>(text: &str) -> Result<Vec<u8>, &'static str>
-where
-    Double: FloatConvert<F>,
-{
-    let double: f64 = text.parse().map_err(|_| "has no valid number")?;
-    let value: F = Double::from_bits(double.to_bits().into()).convert(&mut false).value;
-    let overflows = value.is_infinite() && text.contains(|letter: char| letter.is_ascii_digit());
-    if overflows { Err(OUT_OF_RANGE) } else { Ok(value.to_bits().to_le_bytes()[..F::BITS / 8].to_vec()) }
+fn float(text: &str, format: Format) -> Result<Vec<u8>, &'static str> {
+    let bits = format.round(text.parse().map_err(|_| "has no valid number")?, Rounding::Nearest);
+    let overflows = format.is_infinite(bits) && text.contains(|letter: char| letter.is_ascii_digit());
+    if overflows { Err(OUT_OF_RANGE) } else { Ok(bits.to_le_bytes()[..format.bits() as usize / 8].to_vec()) }
 }
 
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! One line about what a kernel did to a buffer.
 
-use rustc_apfloat::ieee::{Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
+use warpwave_float::F16;
 
 use super::npy::Array;
 
@@ -28,10 +27,7 @@ fn element_type(array: &Array) -> (String, usize, fn(u64) -> String) {
         ('i', 2) => |bits| (bits as i16).to_string(),
         ('i', 4) => |bits| (bits as i32).to_string(),
         ('i', 8) => |bits| (bits as i64).to_string(),
-        ('f', 2) => |bits| {
-            let single: Single = Half::from_bits(bits.into()).convert(&mut false).value;
-            format!("{:?}", f32::from_bits(single.to_bits() as u32))
-        },
+        ('f', 2) => |bits| format!("{:?}", F16.to_f64(bits) as f32),
         ('f', 4) => |bits| format!("{:?}", f32::from_bits(bits as u32)),
         ('f', 8) => |bits| format!("{:?}", f64::from_bits(bits)),
         _ => return ("bytes".to_owned(), 1, |bits| format!("{bits:02x}")),
