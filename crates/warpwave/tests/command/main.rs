@@ -1,5 +1,9 @@
 //! The command, as a shell sees it.
 
+#[cfg(target_os = "linux")]
+mod device;
+mod run;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -23,6 +27,8 @@ impl Folder {
     fn run(&self, line: &str) -> (i32, String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_warpwave"));
         command.args(line.split(' ')).current_dir(&self.0).stdin(fs::File::open(self.0.join("saxpy.ll")).unwrap());
+        // A test may put a mock of the CUDA driver here.
+        command.env("LD_LIBRARY_PATH", &self.0);
         let done = command.output().unwrap();
         (done.status.code().unwrap(), String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap())
     }
@@ -31,6 +37,15 @@ impl Folder {
         let (status, output, errors) = self.run(line);
         assert_eq!((status, errors.as_str()), (0, ""), "{line}");
         output
+    }
+
+    fn fail(&self, line: &str, status: i32, complaint: &str) {
+        let (found, _, errors) = self.run(line);
+        assert!(found == status && errors.contains(complaint), "{line}: exit {found}: {errors}");
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.0.join(name), content).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
@@ -101,8 +116,7 @@ fn failures_have_a_status_and_a_message_and_leave_files_alone() {
     ];
     for (line, status, complaint) in cases {
         for output in ["old.ptx", "new.ptx"] {
-            let (found, _, errors) = folder.run(&format!("-o {output} {line}"));
-            assert!(found == status && errors.contains(complaint), "{line}: exit {found}: {errors}");
+            folder.fail(&format!("-o {output} {line}"), status, complaint);
         }
     }
     assert_eq!((folder.read("old.ptx").as_str(), folder.file_count()), ("old", 3));
