@@ -38,7 +38,12 @@ pub fn run(command: &Command) -> Result<(), Failure> {
 fn simulate(command: &Command, source: &Source, grid: Grid) -> Result<(), Failure> {
     let mut memory = Memory::default();
     match source {
-        Source::Ptx(modules) => Err(crate::parse::unsupported("running PTX")),
+        Source::Ptx(modules) => {
+            let modules = source::borrowed(modules);
+            let program = warpwave_sim_ptx::Program::load(&modules, &mut memory)?;
+            let mut kernel = program.kernel(&choose_kernel(command, program.kernel_names())?)?;
+            launch(command, &mut kernel, &mut memory, grid)
+        }
         Source::CodeObject(bytes) => {
             let program = warpwave_sim_amd::Program::load(bytes, &mut memory)?;
             let mut kernel = program.kernel(&choose_kernel(command, program.kernel_names())?)?;
