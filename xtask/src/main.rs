@@ -1,6 +1,7 @@
-//! Tasks for developers: `cargo xtask bench`.
+//! Tasks for developers: `cargo xtask bench` and `cargo xtask check-isa`.
 
 mod bench;
+mod check_isa;
 mod corpus;
 mod process;
 mod simulators;
@@ -12,13 +13,16 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "\
 usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
+       cargo xtask check-isa [--llvm-mc PROGRAM]
 
-Times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
+bench times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
 Then times the simulators.
 
 A file's processor and flags come from the columns `cpu` and `flags` of a manifest.tsv beside it. Without one, the
 processor comes from its name, as in kernel.sm_80.ll, or else from --cpu (default: sm_90).
---warpwave times that program in place of a fresh release build.";
+--warpwave times that program in place of a fresh release build.
+
+check-isa compares the AMD instruction table and the assembler with llvm-mc (default: llvm-mc-22).";
 
 fn main() -> ExitCode {
     match run(std::env::args().skip(1)) {
@@ -31,7 +35,14 @@ fn main() -> ExitCode {
 }
 
 fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
-    arguments.next().filter(|task| task == "bench").ok_or(USAGE)?;
+    match arguments.next().as_deref() {
+        Some("bench") => run_bench(arguments),
+        Some("check-isa") => check_isa::run(arguments),
+        _ => Err(USAGE.into()),
+    }
+}
+
+fn run_bench(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
     let (mut folder, mut cpu, mut llc, mut warpwave) = (root.join("examples"), "sm_90".to_owned(), None, None);
     while let Some(argument) = arguments.next() {

@@ -3,6 +3,7 @@
 //! One table has a [`Row`] for each [`Opcode`]: what the instruction does to which types, and its [`Placement`] in each
 //! generation. An [`Isa`], which is a processor and a wave size, decodes, encodes and prints an [`Instruction`] by it.
 
+mod assemble;
 mod decode;
 mod encode;
 pub mod immediate;
@@ -16,6 +17,7 @@ mod rules;
 mod samples;
 mod table;
 
+pub use assemble::{Assembly, AssemblyError, Reference, Specifier};
 pub use decode::DecodeError;
 pub use encode::{Code, EncodeError};
 pub use instruction::{Dpp, DppControl, Dual, Encoding, Instruction, Modifiers, Omod, Sdwa, Select, Switches, Unused};
