@@ -149,6 +149,12 @@ impl<'a> CodeObject<'a> {
         self.flags as u8
     }
 
+    /// Whether the code is meant to run with XNACK, which replays memory instructions after a page fault.
+    pub fn allows_xnack(&self) -> bool {
+        // Of the field's values, "any" and "on" are the odd ones.
+        self.flags >> 8 & 1 != 0
+    }
+
     /// What the file holds for a symbol, up to the end of its section.
     pub fn bytes_from(&self, symbol: &Symbol) -> Option<&'a [u8]> {
         let Place::Section(index) = symbol.place else { return None };

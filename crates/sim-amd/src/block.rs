@@ -39,9 +39,9 @@ enum State {
 }
 
 /// A wave, and where it stands.
-struct Task {
+struct Task<'a> {
     wave: Wave,
-    monitor: Monitor,
+    monitor: Monitor<'a>,
     stack: Stack,
     first_thread: u32,
     /// The index of the next step.
@@ -106,7 +106,7 @@ impl<'a> Runner<'a> {
         Self { entry, code, start, dispatch: Dispatch::default(), spare_files: Mutex::default() }
     }
 
-    fn start_wave(&self, first_thread: u32, block: &mut Block) -> Task {
+    fn start_wave(&self, first_thread: u32, block: &mut Block) -> Task<'_> {
         let Code { isa, declared, .. } = self.code;
         let spare = self.spare_files.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let mut wave = Wave::of_junk(isa, declared, spare, &mut block.junk);
@@ -115,7 +115,7 @@ impl<'a> Runner<'a> {
         self.set_threads(&mut wave, first_thread, &block.launch.grid);
         Task {
             wave,
-            monitor: Monitor::new(isa, declared, block.launch.timed),
+            monitor: Monitor::new(isa, self.entry.xnack, block.launch.timed),
             stack: Stack::new(self.dispatch.stack_bytes, block.junk.word()),
             first_thread,
             next: self.start,
@@ -159,7 +159,7 @@ impl<'a> Runner<'a> {
     }
 
     /// `others_wait` tells whether a wave of the block is at a barrier.
-    fn take_turn(&self, task: &mut Task, block: &mut Block, others_wait: bool) -> Result<(), Failure> {
+    fn take_turn<'t>(&'t self, task: &mut Task<'t>, block: &mut Block, others_wait: bool) -> Result<(), Failure> {
         let max_steps = block.launch.max_steps;
         let cause = match self.run(task, block) {
             Ok(Flow::NotSimulated) => {
@@ -181,7 +181,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Gives what ended the turn: `Flow::Next` if the wave has had its share. After an error `task.next` is its step.
-    fn run(&self, task: &mut Task, block: &mut Block) -> Result<Flow, Cause> {
+    fn run<'t>(&'t self, task: &mut Task<'t>, block: &mut Block) -> Result<Flow, Cause> {
         let Task { wave, monitor, stack, first_thread, next, issued, state } = task;
         let mut ports = Ports { global: block.memory, shared: &mut block.shared, stack, first_thread: *first_thread };
         let limit = block.launch.max_steps.min(*issued + TURN);

@@ -12,7 +12,7 @@ pub struct Hardware {
     /// The most scratch that one wave can have.
     pub wave_scratch_bytes: u32,
     /// How many SGPRs there are to name.
-    sgprs: u16,
+    pub sgprs: u16,
     /// How many of the SGPRs that a descriptor counts go to `vcc`, `flat_scratch` and `xnack_mask`. `None` where every
     /// wave has them all.
     reserved_sgprs: Option<u16>,

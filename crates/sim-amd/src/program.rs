@@ -24,6 +24,7 @@ pub(crate) struct Entry {
     pub metadata: KernelMetadata,
     pub descriptor: Descriptor,
     pub descriptor_address: u64,
+    pub xnack: bool,
 }
 
 impl Entry {
@@ -154,7 +155,8 @@ fn entries(object: &CodeObject, base: u64) -> Result<Vec<Entry>, Cause> {
             fault!("kernel {} has no descriptor {}", metadata.name, metadata.symbol);
         };
         let (symbol, descriptor) = descriptors[index];
-        Ok(Entry { metadata: metadata.clone(), descriptor, descriptor_address: base.wrapping_add(symbol.value) })
+        let descriptor_address = base.wrapping_add(symbol.value);
+        Ok(Entry { metadata: metadata.clone(), descriptor, descriptor_address, xnack: object.allows_xnack() })
     };
     object.metadata.kernels.iter().map(entry).collect()
 }

@@ -39,10 +39,16 @@ impl Step {
 
     /// `time` is how many instructions the wave has issued.
     #[inline]
-    pub fn issue(&self, wave: &mut Wave, monitor: &mut Monitor, ports: &mut Ports, time: u64) -> Result<Flow, Cause> {
+    pub fn issue<'a>(
+        &'a self,
+        wave: &mut Wave,
+        monitor: &mut Monitor<'a>,
+        ports: &mut Ports,
+        time: u64,
+    ) -> Result<Flow, Cause> {
         let instruction = &self.instruction;
         let Some(unit) = &self.unit else { return Ok(Flow::NotSimulated) };
-        monitor.issue(self.checks.as_ref().map_err(Cause::clone)?, instruction, wave)?;
+        monitor.issue(self.checks.as_ref().map_err(Cause::clone)?)?;
         match unit {
             Unit::Control(operation) => return operation.execute(instruction, wave, time),
             Unit::Scalar(operation) => operation.execute(instruction, wave)?,
@@ -60,7 +66,7 @@ impl Step {
     }
 }
 
-fn class(instruction: &Instruction) -> Class {
+pub fn class(instruction: &Instruction) -> Class {
     let row = instruction.row();
     match (row.kind, row.format()) {
         (Kind::Branch, _) => Class::Branch,

@@ -1,34 +1,107 @@
 //! The checks that run before each instruction, and the wave's clock.
+//!
+//! The simulator completes each instruction at once, which hides all that a program owes the hardware. So a [`Monitor`]
+//! follows what a wave issues, and faults where a real one could compute something else. What does not depend on the
+//! path taken is worked out once for each instruction, as its [`Checks`].
 
-use warpwave_amd_isa::{Instruction, Isa};
+mod clauses;
+mod counters;
+mod facts;
+mod hazards;
+mod operands;
+mod rules;
+mod timing;
+mod waits;
+mod wave64;
+
+use warpwave_amd_isa::{Generation, Instruction, Isa, Register, WaveSize};
 use warpwave_sim::{Cause, Class, Clock};
 
-use crate::wave::{Declared, Wave};
+use self::clauses::Clause;
+use self::counters::Traffic;
+use self::facts::{Facts, Roles};
+use self::hazards::{History, Part};
+use self::timing::ReadyTimes;
+use self::waits::{Footprint, Waits};
+use self::wave64::Wave64;
+use crate::wave::Declared;
 
-/// What is worked out once about an instruction.
-pub struct Checks;
+pub struct Checks {
+    touched: Footprint,
+    traffic: Traffic,
+    part: Part,
+    class: Class,
+    facts: Facts,
+}
 
 impl Checks {
     /// An error is the fault of any wave that reaches the instruction.
-    pub fn new(_isa: Isa, _declared: Declared, _instruction: &Instruction, _class: Class) -> Result<Self, Cause> {
-        Ok(Self)
+    pub fn new(isa: Isa, declared: Declared, instruction: &Instruction, class: Class) -> Result<Self, Cause> {
+        let facts = Facts::new(isa, instruction);
+        operands::check(isa, declared, &facts)?;
+        Ok(Self {
+            touched: Footprint::of(facts.registers(Roles::all())),
+            traffic: Traffic::of(isa, instruction),
+            part: Part::new(isa, &facts),
+            class,
+            facts,
+        })
     }
 }
 
 /// What one wave has outstanding.
-pub struct Monitor {
+pub struct Monitor<'a> {
     /// A barrier moves it on, and the block's time is the latest of them.
     pub clock: Clock,
+    isa: Isa,
+    waits: Waits<'a>,
+    history: History<'a>,
+    clause: Option<Clause<'a>>,
+    wave64: Option<Wave64<'a>>,
+    times: Option<ReadyTimes>,
 }
 
-impl Monitor {
-    pub fn new(_isa: Isa, _declared: Declared, _timed: bool) -> Self {
-        Self { clock: Clock::default() }
+impl<'a> Monitor<'a> {
+    /// `xnack` is whether the code may run with page faults that replay memory instructions.
+    pub fn new(isa: Isa, xnack: bool, timed: bool) -> Self {
+        Self {
+            clock: Clock::default(),
+            isa,
+            waits: Waits::default(),
+            history: History::default(),
+            clause: xnack.then(Clause::default),
+            wave64: (isa.generation() == Generation::Gfx11 && isa.wave == WaveSize::Wave64).then(Wave64::default),
+            times: timed.then(ReadyTimes::new),
+        }
     }
 
     /// Called before the instruction takes effect.
     #[inline]
-    pub fn issue(&mut self, _checks: &Checks, _instruction: &Instruction, _wave: &Wave) -> Result<(), Cause> {
+    pub fn issue(&mut self, checks: &'a Checks) -> Result<(), Cause> {
+        let (isa, facts) = (self.isa, &checks.facts);
+        self.waits.check(isa, facts, &checks.touched, checks.traffic)?;
+        self.history.issue(isa, facts, &checks.part)?;
+        if let Some(clause) = &mut self.clause {
+            clause.issue(isa, facts)?;
+        }
+        if let Some(wave64) = &mut self.wave64 {
+            wave64.issue(isa, facts)?;
+        }
+        let ready = self.times.as_mut().map_or(0, |times| times.issue(&mut self.clock, facts, checks.class));
+        match checks.traffic {
+            Traffic::None => {}
+            Traffic::Joins(queues) => self.clock.wait_until(self.waits.join(isa, facts, queues, ready)),
+            Traffic::Waits(counts) => self.clock.wait_until(self.waits.wait(counts)),
+        }
         Ok(())
     }
+}
+
+fn name(isa: Isa, register: Register) -> String {
+    isa.display_register(register).to_string()
+}
+
+/// An earlier instruction, for a message.
+fn quote(isa: Isa, facts: &Facts) -> String {
+    format!("`{}`", isa.display(&facts.instruction))
 }

@@ -1,0 +1,145 @@
+//! Each generation's wait counters: what they count, in which order it completes, and how a wait names them.
+//!
+//! `expcnt` is not among them. It counts exports, parameter loads and GDS, none of which a kernel can use here.
+
+use warpwave_amd_isa::immediate::Waitcnt;
+use warpwave_amd_isa::{Format, Generation, Instruction, Isa, Kind, Opcode};
+
+/// An index into a generation's [`Counter`]s.
+pub type CounterId = usize;
+pub const COUNTERS: usize = 3;
+const VM: CounterId = 0;
+const LGKM: CounterId = 1;
+const VS: CounterId = 2;
+
+pub struct Counter {
+    pub name: &'static str,
+    /// The highest count. An instruction that would go beyond it stalls.
+    pub most: u8,
+    /// Its part of the operand of `s_waitcnt`.
+    field: Option<fn(Waitcnt) -> u8>,
+    /// The instruction that waits for this counter alone.
+    own_wait: Option<Opcode>,
+}
+
+/// The place of an instruction in one counter. Those that are in order complete in the order of their issue; the
+/// others at any time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Queue {
+    pub counter: CounterId,
+    pub in_order: bool,
+}
+
+const fn in_order(counter: CounterId) -> Queue {
+    Queue { counter, in_order: true }
+}
+
+const fn any_order(counter: CounterId) -> Queue {
+    Queue { counter, in_order: false }
+}
+
+type Queues = &'static [Queue];
+
+pub struct Counting {
+    pub counters: &'static [Counter],
+    /// Buffer, global and scratch instructions. Atomics are loads if they return something, and else stores.
+    load: Queues,
+    store: Queues,
+    /// Flat instructions go both to memory and to LDS.
+    flat_load: Queues,
+    flat_store: Queues,
+    /// Invalidations and write-backs of the vector caches.
+    cache: Queues,
+    lds: Queues,
+    /// Scalar memory instructions and messages.
+    scalar: Queues,
+}
+
+const GFX9: Counting = Counting {
+    counters: &[
+        Counter { name: "vmcnt", most: 63, field: Some(|wait| wait.vm), own_wait: None },
+        Counter { name: "lgkmcnt", most: 15, field: Some(|wait| wait.lgkm), own_wait: None },
+    ],
+    load: &[in_order(VM)],
+    store: &[in_order(VM)],
+    flat_load: &[any_order(VM), any_order(LGKM)],
+    flat_store: &[any_order(VM), any_order(LGKM)],
+    cache: &[in_order(VM)],
+    lds: &[in_order(LGKM)],
+    scalar: &[any_order(LGKM)],
+};
+
+const GFX11: Counting = Counting {
+    counters: &[
+        Counter { name: "vmcnt", most: 63, field: Some(|wait| wait.vm), own_wait: Some(Opcode::s_waitcnt_vmcnt) },
+        Counter { name: "lgkmcnt", most: 63, field: Some(|wait| wait.lgkm), own_wait: Some(Opcode::s_waitcnt_lgkmcnt) },
+        Counter { name: "vscnt", most: 63, field: None, own_wait: Some(Opcode::s_waitcnt_vscnt) },
+    ],
+    load: &[in_order(VM)],
+    store: &[in_order(VS)],
+    flat_load: &[in_order(VM), in_order(LGKM)],
+    flat_store: &[in_order(VS), in_order(LGKM)],
+    cache: &[],
+    lds: &[in_order(LGKM)],
+    scalar: &[any_order(LGKM)],
+};
+
+/// What an instruction does to the counters.
+#[derive(Clone, Copy)]
+pub enum Traffic {
+    None,
+    Joins(Queues),
+    /// Waits until each counter is at most this.
+    Waits([u8; COUNTERS]),
+}
+
+impl Traffic {
+    pub fn of(isa: Isa, instruction: &Instruction) -> Self {
+        let (counting, mut counts) = (Counting::of(isa), [u8::MAX; COUNTERS]);
+        for (count, counter) in counts.iter_mut().zip(counting.counters) {
+            *count = counter.awaited(isa, instruction).unwrap_or(u8::MAX);
+        }
+        match counting.queues(instruction) {
+            [] if counts == [u8::MAX; COUNTERS] => Self::None,
+            [] => Self::Waits(counts),
+            queues => Self::Joins(queues),
+        }
+    }
+}
+
+impl Counting {
+    pub fn of(isa: Isa) -> &'static Self {
+        match isa.generation() {
+            Generation::Gfx9 => &GFX9,
+            Generation::Gfx11 => &GFX11,
+        }
+    }
+
+    fn queues(&self, instruction: &Instruction) -> Queues {
+        const MESSAGES: [Opcode; 3] = [Opcode::s_sendmsg, Opcode::s_sendmsg_rtn_b32, Opcode::s_sendmsg_rtn_b64];
+        let row = instruction.row();
+        let loads = matches!(row.kind, Kind::Load(_)) || !instruction.dst[0].is_none();
+        match row.format() {
+            Format::Smem => self.scalar,
+            Format::Ds => self.lds,
+            Format::Flat if loads => self.flat_load,
+            Format::Flat => self.flat_store,
+            _ if MESSAGES.contains(&instruction.opcode) => self.scalar,
+            format if !format.is_vector_memory() => &[],
+            _ if row.kind == Kind::Cache => self.cache,
+            _ if loads => self.load,
+            _ => self.store,
+        }
+    }
+}
+
+impl Counter {
+    fn awaited(&self, isa: Isa, instruction: &Instruction) -> Option<u8> {
+        match instruction.opcode {
+            Opcode::s_wait_idle => Some(0),
+            Opcode::s_waitcnt => Some(self.field?(Waitcnt::decode(isa.generation(), instruction.constant(0)? as u16))),
+            opcode if Some(opcode) == self.own_wait => Some(instruction.constant(1)? as u8 & self.most),
+            _ => None,
+        }
+    }
+}
