@@ -10,7 +10,7 @@ use warpwave_sim::{Accessor, Cause, Junk, fault};
 use crate::lanes::Lanes;
 use crate::types::Space;
 
-pub const MAX_STACK: u64 = 512 << 10;
+const MAX_STACK: u64 = 512 << 10;
 
 const STACK_START: u64 = 0x0100_0000;
 const PARAM_START: u64 = 0x1000_0000;

@@ -186,6 +186,11 @@ impl Slot {
     pub fn is_in_frame(self) -> bool {
         self.row == FRAME_ROW
     }
+
+    /// How many bytes may be accessed. Calls pass whole 32-bit registers, and llc relies on that for `<4 x i1>`.
+    pub fn extent(self) -> Option<u64> {
+        self.size.map(|size| u64::from(size).next_multiple_of(if self.space == Space::Param { 4 } else { 1 }))
+    }
 }
 
 #[derive(Clone, Debug)]

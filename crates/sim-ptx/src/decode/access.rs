@@ -90,10 +90,10 @@ impl Access {
     /// If the address names a variable and the access leaves it, an operation that faults.
     fn overrun(&self, decoder: &mut Decoder, address_index: usize) -> Result<Option<Op>, Cause> {
         let (size, slot) = (self.size, decoder.address(address_index, self.space)?.slot);
-        let Some((length, offset)) = slot.and_then(|(slot, offset)| Some((slot.size?, offset))) else {
+        let Some((length, offset)) = slot.and_then(|(slot, offset)| Some((slot.extent()?, offset))) else {
             return Ok(None);
         };
-        Ok((offset.saturating_add(size.into()) > length.into()).then(|| {
+        Ok((offset.saturating_add(size.into()) > length).then(|| {
             Op::new(self.class, move |_| {
                 let offset = offset as i64;
                 fault!("an access of {size} bytes at offset {offset} is outside the variable, which has {length} bytes")

@@ -6,7 +6,6 @@ use warpwave_sim::Failure;
 use super::lexer::{Lexer, MAX_DEPTH};
 use super::variable::Element;
 use crate::lanes::{FIRST_PARAMETER_ROW, FRAME_ROW};
-use crate::memory::MAX_STACK;
 use crate::special::Special;
 use crate::syntax::{Body, Instruction, Label, Operand, Register, Slot, Variable};
 use crate::types::{Space, Type};
@@ -125,14 +124,14 @@ impl<'a> Parser<'a, '_> {
             self.variables.push(variable);
             return Ok(());
         }
-        let (offset, size) = (self.scope.top.max(self.scope.inner_top).next_multiple_of(align), size.unwrap_or(0));
-        self.scope.top = offset.saturating_add(size);
+        let offset = self.scope.top.max(self.scope.inner_top).next_multiple_of(align);
+        let (Ok(start), Ok(size)) = (offset.try_into(), size.unwrap_or(0).try_into()) else {
+            return Err(lexer.file.error(variable.span.start, "the variable is too large for a stack"));
+        };
+        let slot = Slot { space, row: FRAME_ROW, offset: start, size: Some(size) };
+        self.scope.top = offset + slot.extent().unwrap_or(0);
         self.body.frame_size = self.body.frame_size.max(self.scope.top);
         self.body.frame_align = self.body.frame_align.max(align);
-        if self.scope.top > MAX_STACK << 12 {
-            return Err(lexer.file.error(variable.span.start, "the variable is too large for a stack"));
-        }
-        let slot = Slot { space, row: FRAME_ROW, offset: offset as u32, size: Some(size as u32) };
         self.scope.names.insert(name, Operand::Slot(slot));
         Ok(())
     }
