@@ -32,6 +32,9 @@ pub struct Slot {
 pub enum Shape {
     /// An array that holds the value's memory image.
     Bytes,
+    /// A device function's `<N x i1>` of up to four lanes. It is declared as one byte but travels in a 32-bit register,
+    /// where each lane has a byte.
+    Flags,
     /// A device function's scalar. An integer narrower than the slot is extended, if `signed` says how.
     Untyped { signed: Option<bool> },
     /// A kernel's scalar. A pointer says what it points to.
@@ -81,7 +84,7 @@ impl Signature {
                 None => Some(&mut signature.result),
             };
             if let (Some(slot), Some(align)) = (slot, Align::from_bytes(entry & 0xFFFF))
-                && slot.shape == Shape::Bytes
+                && matches!(slot.shape, Shape::Bytes | Shape::Flags)
                 && !slot.by_value
             {
                 slot.align = align;
@@ -169,7 +172,8 @@ impl Rules<'_> {
             _ if by_value => natural.max(attributes.align().unwrap_or_default()),
             _ => natural,
         };
-        Ok(Slot { ty, by_value, shape: Shape::Bytes, size, align })
+        let flags = !self.kernel && !by_value && ty.is_vector() && ty.element() == Type::I1 && ty.lanes() <= 4;
+        Ok(Slot { ty, by_value, shape: if flags { Shape::Flags } else { Shape::Bytes }, size, align })
     }
 
     fn scalar(&self, ty: Type, attributes: &AttributeSet) -> Slot {
@@ -190,7 +194,9 @@ impl Slot {
         fmt::from_fn(move |f| {
             let bits = 8 * self.size;
             match self.shape {
-                Shape::Bytes => write!(f, ".param .align {} .b8 {name}[{}]", self.align.bytes(), self.size),
+                Shape::Bytes | Shape::Flags => {
+                    write!(f, ".param .align {} .b8 {name}[{}]", self.align.bytes(), self.size)
+                }
                 Shape::Opaque(kind) => write!(f, ".param {kind} {name}"),
                 Shape::Untyped { .. } => write!(f, ".param .b{bits} {name}"),
                 Shape::Typed { pointee_align } if self.ty.is_pointer() => {

@@ -1,7 +1,7 @@
 //! Moves values between registers and `.param` variables: a function's own, and those of its calls.
 //!
 //! A variable holds the value's memory image. Parts that fill whole, aligned bytes move in vectors where they can. The
-//! others, such as the fields of packed structs and the lanes of `<4 x i1>`, move a byte at a time.
+//! others, such as the fields of packed structs and the lanes of `<8 x i1>`, move a byte at a time.
 
 use std::ops::Range;
 
@@ -40,6 +40,9 @@ pub fn bind<'a>(w: &Writer, slots: &'a [Slot], mut values: &'a [Value]) -> Resul
     for slot in slots {
         let mut parts = Vec::new();
         parts_of(&w.module.types, if slot.by_value { Type::PTR } else { slot.ty }, &mut parts)?;
+        if slot.shape == Shape::Flags {
+            parts.iter_mut().for_each(|part| part.bit_offset *= 8);
+        }
         let Some(own) = values.split_off(..parts.len()) else { bail!("there are fewer arguments than parameters") };
         bindings.push(Binding { slot, values: own, parts });
     }
@@ -82,7 +85,8 @@ impl Binding<'_> {
     fn access_bits(&self, index: usize) -> Option<u32> {
         let part = self.parts[index];
         let bits = part.bits.next_power_of_two().max(8);
-        let end = self.parts.get(index + 1).map_or(8 * self.slot.size, |next| next.bit_offset);
+        let size = if self.slot.shape == Shape::Flags { 4 } else { self.slot.size };
+        let end = self.parts.get(index + 1).map_or(8 * size, |next| next.bit_offset);
         (self.is_aligned(part.bit_offset, bits.into()) && part.bit_offset + u64::from(bits) <= end).then_some(bits)
     }
 

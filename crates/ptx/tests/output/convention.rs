@@ -64,6 +64,12 @@ fn unaligned_fields_move_by_bytes() {
 }
 
 #[test]
+fn short_vectors_of_flags_have_a_byte_for_each_lane() {
+    let text = sm_90("define <4 x i1> @f(<4 x i1> %a) {\nret <4 x i1> %a\n}");
+    assert_has(&text, &["[f_param_0+3];", "st.param.b8 [func_retval0+3]"]);
+}
+
+#[test]
 fn calls_that_do_not_know_their_callee_have_a_prototype() {
     let text = sm_90(
         "declare i32 @g(i32, ...)
