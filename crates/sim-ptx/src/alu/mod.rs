@@ -34,6 +34,7 @@ pub fn decode(decoder: &mut Decoder) -> Result<Option<Op>, Cause> {
         "ldmatrix" | "stmatrix" => matrix::transfer,
         "movmatrix" => matrix::transpose,
         "mma" => matrix::multiply,
+        "wmma" => matrix::opaque::decode,
         "wgmma" => matrix::warpgroup::decode,
         "dp4a" | "dp2a" => video::dot_product,
         opcode if video::is_video(opcode) => video::decode,

@@ -106,6 +106,22 @@ fn mma_multiplies_doubles() {
 }
 
 #[test]
+fn wmma_loads_multiplies_and_stores() {
+    let [x, y, z] = ["x", "y", "z"].map(|name| list(name, 8));
+    let body = format!(
+        ".reg .b32 %x<8>, %y<8>; .reg .f32 %z<8>;
+        wmma.load.a.sync.aligned.row.m32n8k16.shared.f16 {x}, [%base];
+        wmma.load.b.sync.aligned.col.m32n8k16.f16 {y}, [%data+1024], 16;
+        wmma.load.c.sync.aligned.row.m32n8k16.f32 {z}, [%data+4096];
+        wmma.mma.sync.aligned.row.col.m32n8k16.f32.f32 {z}, {x}, {y}, {z};
+        wmma.store.d.sync.aligned.col.m32n8k16.shared.f32 [%base+2048], {z}; bar.sync 0;
+        mad.lo.u32 %r0, %thread, 4, %base; ld.shared.b32 %d0, [%r0+2688];"
+    );
+    let got = run_on_tile(&[rows("f16", 32, a), rows("f16", 8, b)].concat(), 32, &body, 1).unwrap();
+    assert_eq!(got, (0..32).map(|row| encode("f32", 0.0 + product(row, 5, 16))).collect::<Vec<_>>());
+}
+
+#[test]
 fn matrices_are_transposed() {
     let body = "mad.lo.u32 %r0, %thread, 16, %base;
         ldmatrix.sync.aligned.m8n8.x1.trans.shared.b16 {%d0}, [%r0]; movmatrix.sync.aligned.m8n8.trans.b16 %d1, %d0;

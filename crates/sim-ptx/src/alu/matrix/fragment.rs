@@ -67,7 +67,7 @@ impl Element {
         }
     }
 
-    fn per_register(self) -> usize {
+    pub fn per_register(self) -> usize {
         (32 / self.bits()).max(1) as usize
     }
 }
@@ -107,15 +107,24 @@ pub struct Fragment {
     columns: usize,
     /// How many neighbouring elements a lane has in each tile.
     run: usize,
+    pub registers: usize,
 }
 
 impl Fragment {
     pub fn factor(element: Element, rows: usize, columns: usize) -> Self {
-        Self { element, rows, columns, run: element.per_register() }
+        Self::new(element, rows, columns, element.per_register())
     }
 
     pub fn accumulator(element: Element, rows: usize, columns: usize) -> Self {
-        Self { element, rows, columns, run: 2 }
+        Self::new(element, rows, columns, 2)
+    }
+
+    fn new(element: Element, rows: usize, columns: usize, run: usize) -> Self {
+        Self { element, rows, columns, run, registers: rows * columns / WARP_SIZE / element.per_register() }
+    }
+
+    pub fn repeated_in(self, registers: usize) -> Self {
+        Self { registers, ..self }
     }
 
     /// Whether it is made of whole tiles, and these of whole registers.
@@ -124,22 +133,18 @@ impl Fragment {
         whole_tiles && self.run.is_multiple_of(self.element.per_register())
     }
 
-    pub fn registers(self) -> usize {
-        self.rows * self.columns / WARP_SIZE / self.element.per_register()
-    }
-
     pub fn sources(self, decoder: &mut Decoder, operand: usize) -> Result<Vec<Source>, Cause> {
         let ty = match self.element {
             Element::Float(F64) => Type::F64,
             Element::Float(F32) => Type::F32,
             _ => Type::B32,
         };
-        counted(decoder.sources(operand, ty)?, self.registers())
+        counted(decoder.sources(operand, ty)?, self.registers)
     }
 
     /// The row and column of the element with this index in a register.
-    fn position(self, register: usize, index: usize) -> impl Fn(usize) -> (usize, usize) {
-        let index = register * self.element.per_register() + index;
+    pub fn position(self, register: usize, index: usize) -> impl Fn(usize) -> (usize, usize) {
+        let index = (register * self.element.per_register() + index) % (self.rows * self.columns / WARP_SIZE);
         let (tile, tiles_down) = (index / self.run, self.rows / 8);
         let (row, column) = (tile % tiles_down * 8, tile / tiles_down * 4 * self.run + index % self.run);
         move |lane| (row + lane / 4, column + lane % 4 * self.run)

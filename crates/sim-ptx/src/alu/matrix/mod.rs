@@ -4,6 +4,7 @@
 //! exactly, and rounds each sum once. Tensor cores add in an unspecified order with fewer bits, so their last bits differ.
 
 mod fragment;
+pub mod opaque;
 pub mod warpgroup;
 
 use warpwave_sim::{Cause, Class, fault};
@@ -106,15 +107,21 @@ fn shape(decoder: &mut Decoder) -> Result<[usize; 3], Cause> {
 pub fn multiply(decoder: &mut Decoder) -> Result<Op, Cause> {
     require_flags(decoder, &["sync", "aligned"])?;
     let layouts = [(); 2].map(|()| decoder.modifier(|name| matches!(name, "row" | "col").then_some(name)));
-    let ([m, n, k], saturate) = (shape(decoder)?, decoder.flag("satfinite"));
-    let [d, a, b, c] = [(); 4].map(|()| Element::decode(decoder));
-    let (d, c) = (Fragment::accumulator(d?, m, n), Fragment::accumulator(c?, m, n));
-    let (a, b) = (Fragment::factor(a?, m, k), Fragment::factor(b?, n, k));
-    let whole = [a, b, c, d].iter().all(|fragment| fragment.fills_registers());
-    if layouts != [Some("row"), Some("col")] || !matches!((m, n, k), (8 | 16, 8, ..=64)) || !whole {
+    let [m, n, k] = shape(decoder)?;
+    if layouts != [Some("row"), Some("col")] || !matches!((m, n, k), (8 | 16, 8, ..=64)) {
         fault!("this shape and layout are not simulated");
     }
-    let results = counted(decoder.destinations(0)?, d.registers())?;
+    let [d, a, b, c] = [(); 4].map(|()| Element::decode(decoder));
+    let (d, c) = (Fragment::accumulator(d?, m, n), Fragment::accumulator(c?, m, n));
+    product(decoder, [d, Fragment::factor(a?, m, k), Fragment::factor(b?, n, k), c])
+}
+
+/// `d = a * b + c`.
+fn product(decoder: &mut Decoder, [d, a, b, c]: [Fragment; 4]) -> Result<Op, Cause> {
+    if ![a, b, c, d].iter().all(|fragment| fragment.fills_registers()) {
+        fault!("this shape is not simulated for these types");
+    }
+    let (results, saturate) = (counted(decoder.destinations(0)?, d.registers)?, decoder.flag("satfinite"));
     let (left, right, addend) = (a.sources(decoder, 1)?, b.sources(decoder, 2)?, c.sources(decoder, 3)?);
     Ok(Op::aligned(Class::Matrix, move |lanes| {
         let mut sums = c.read(lanes, &addend);

@@ -181,7 +181,7 @@ impl Product {
         } else {
             (Left::Stored(stored(decoder, 1, a, 6)?), stored(decoder, 2, b, 7)?)
         };
-        let results = counted(decoder.destinations(0)?, sums.registers())?;
+        let results = counted(decoder.destinations(0)?, sums.registers)?;
         let accumulators = results.into_iter().zip(sums.sources(decoder, 0)?).collect();
         Ok(Self { a, b, width: n, sums, accumulators, accumulate: decoder.source(3, Type::Pred)?, negate, saturate })
     }
