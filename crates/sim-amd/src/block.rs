@@ -183,7 +183,13 @@ impl<'a> Runner<'a> {
     /// Gives what ended the turn: `Flow::Next` if the wave has had its share. After an error `task.next` is its step.
     fn run<'t>(&'t self, task: &mut Task<'t>, block: &mut Block) -> Result<Flow, Cause> {
         let Task { wave, monitor, stack, first_thread, next, issued, state } = task;
-        let mut ports = Ports { global: block.memory, shared: &mut block.shared, stack, first_thread: *first_thread };
+        let mut ports = Ports {
+            global: block.memory,
+            shared: &mut block.shared,
+            stack,
+            first_thread: *first_thread,
+            guessing: false,
+        };
         let limit = block.launch.max_steps.min(*issued + TURN);
         while *issued < limit {
             let step = self.code.steps[*next].as_ref().map_err(Cause::clone)?;

@@ -42,7 +42,9 @@ impl<'a> Code<'a> {
             let (step, size) = match self.isa.decode(&piece.bytes[offset..]) {
                 Ok((instruction, size)) => {
                     let next = piece.address + (offset + size) as u64;
-                    (Ok(Step::new(self.isa, self.declared, instruction, next)), size)
+                    let step = Step::new(self.isa, self.declared, instruction, next);
+                    step.follow(self.steps.iter_mut().flatten());
+                    (Ok(step), size)
                 }
                 Err(error) => (Err(Cause::new(error.to_string())), 4.min(piece.bytes.len() - offset)),
             };

@@ -1,6 +1,6 @@
 //! One instruction, made ready for the unit that executes it.
 
-use warpwave_amd_isa::{Format, Instruction, Isa, Kind, Opcode};
+use warpwave_amd_isa::{Atomic, Format, Instruction, Isa, Kind, Opcode};
 use warpwave_sim::{Cause, Class};
 
 use crate::control::{self, Flow};
@@ -12,6 +12,8 @@ use crate::{scalar, valu};
 pub struct Step {
     pub instruction: Instruction,
     pub class: Class,
+    /// Whether the next step that touches memory is a compare-and-swap.
+    precedes_swap: bool,
     checks: Result<Checks, Cause>,
     /// `None` if the instruction is not simulated.
     unit: Option<Unit>,
@@ -34,7 +36,7 @@ impl Step {
             None if format.is_vector_alu() => valu::Operation::new(isa, &instruction).map(Unit::Vector),
             None => memory::Operation::new(&instruction).map(Unit::Memory),
         };
-        Self { instruction, class, checks: Checks::new(isa, declared, &instruction, class), unit }
+        Self { instruction, class, precedes_swap: false, checks: Checks::new(isa, declared, &instruction, class), unit }
     }
 
     /// `time` is how many instructions the wave has issued.
@@ -53,9 +55,22 @@ impl Step {
             Unit::Control(operation) => return operation.execute(instruction, wave, time),
             Unit::Scalar(operation) => operation.execute(instruction, wave)?,
             Unit::Vector(operation) => operation.execute(instruction, wave)?,
-            Unit::Memory(operation) => operation.execute(instruction, wave, ports)?,
+            Unit::Memory(operation) => {
+                ports.guessing = self.precedes_swap;
+                operation.execute(instruction, wave, ports)?;
+            }
         }
         Ok(Flow::Next)
+    }
+
+    /// If this is a compare-and-swap, marks the last of the `earlier` steps that touches memory or waits for others.
+    pub fn follow<'a>(&self, earlier: impl DoubleEndedIterator<Item = &'a mut Self>) {
+        if let Kind::Atomic(Atomic::CompareSwap | Atomic::CompareFirstSwap, _) = self.instruction.row().kind
+            && let Some(step) =
+                earlier.rev().find(|step| matches!(step.class, Class::Shared | Class::Global | Class::Barrier))
+        {
+            step.precedes_swap = true;
+        }
     }
 
     /// Whether blocks may talk to each other through it: an atomic outside LDS, or a fence wider than a block.

@@ -8,7 +8,8 @@ use crate::{Cause, Junk, fault};
 pub struct Accessor {
     /// The thread's index in its block.
     pub thread: u32,
-    /// Atomic and volatile accesses do not race with each other.
+    /// Atomic and volatile accesses do not race with each other. The load before a compare-and-swap counts as one:
+    /// compilers make it a plain load, as its value is only a first guess.
     pub atomic: bool,
 }
 

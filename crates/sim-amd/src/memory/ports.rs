@@ -21,6 +21,8 @@ pub struct Ports<'a> {
     pub stack: &'a mut Stack,
     /// The index in its block of the thread in lane 0.
     pub first_thread: u32,
+    /// Whether the instruction is the load before a compare-and-swap, which races as an atomic one does.
+    pub guessing: bool,
 }
 
 #[inline]
@@ -42,7 +44,7 @@ impl Ports<'_> {
     pub fn load(&mut self, space: Space, lane: usize, address: u64, size: u32) -> Result<u64, Cause> {
         match space {
             Space::Global => self.global.load(address, size),
-            Space::Shared => self.shared.read(self.accessor(lane, false), address, size as usize).map(bits_of),
+            Space::Shared => self.shared.read(self.accessor(lane, self.guessing), address, size as usize).map(bits_of),
             Space::Stack => self.stack.load(lane, address, size),
         }
     }

@@ -106,10 +106,11 @@ pub fn load(decoder: &mut Decoder) -> Result<Op, Cause> {
     let access = Access::decode(decoder, 1)?;
     let destinations = access.check_count(decoder.destinations(0)?)?;
     let load = [load_of::<1>, load_of::<2>, load_of::<4>, load_of::<8>][access.element_size().ilog2() as usize];
-    Ok(access.overrun(decoder, 1)?.unwrap_or_else(|| load(access, destinations)))
+    let atomic = access.ordering.is_some() || decoder.precedes_swap();
+    Ok(access.overrun(decoder, 1)?.unwrap_or_else(|| load(access, destinations, atomic)))
 }
 
-fn load_of<const N: usize>(access: Access, destinations: Vec<Destination>) -> Op {
+fn load_of<const N: usize>(access: Access, destinations: Vec<Destination>, atomic: bool) -> Op {
     let Access { class, space, address, ty, size, ordering } = access;
     let sign = if ty.kind() == Kind::Signed { 1 << (8 * N - 1) } else { 0 };
     Op::new(class, move |lanes| {
@@ -117,7 +118,7 @@ fn load_of<const N: usize>(access: Access, destinations: Vec<Destination>) -> Op
         lanes.each(|lanes, lane| {
             let place = Place::aligned(space, lanes.get(address, lane), size)?;
             for (index, &destination) in destinations.iter().enumerate() {
-                let bits = lanes.load::<N>(lane, place.plus((index * N) as u64), ordering.is_some())?;
+                let bits = lanes.load::<N>(lane, place.plus((index * N) as u64), atomic)?;
                 lanes.set(destination, lane, (bits ^ sign).wrapping_sub(sign));
             }
             if let Some(ordering) = ordering {

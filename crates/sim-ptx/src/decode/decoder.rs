@@ -50,6 +50,14 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
+    /// Whether the next instruction in the text that touches memory, or waits for others, is a compare-and-swap.
+    pub(super) fn precedes_swap(&self) -> bool {
+        let all = &self.context.function.body.instructions;
+        let later = all.element_offset(self.instruction).map_or(&[][..], |index| &all[index + 1..]);
+        let stops = |mnemonic: &&str| ["ld", "st", "atom", "bar", "call"].iter().any(|name| mnemonic.starts_with(name));
+        later.iter().map(|instruction| instruction.mnemonic).find(stops).is_some_and(|next| next.contains(".cas"))
+    }
+
     /// Takes this modifier, given without its dot, if it is there.
     pub fn flag(&mut self, name: &str) -> bool {
         self.modifier(|modifier| (modifier == name).then_some(())).is_some()

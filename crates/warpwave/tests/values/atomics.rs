@@ -83,6 +83,20 @@ fn each_thread_finds_a_different_old_value() {
 }
 
 #[test]
+fn a_plain_load_may_give_a_compare_and_swap_its_first_guess() {
+    let body = "
+          store i32 1, ptr addrspace(3) @shared
+          call void @sync()
+          %guess = load i32, ptr addrspace(3) @shared
+          %new = or i32 %guess, 6
+          cmpxchg ptr addrspace(3) @shared, i32 %guess, i32 %new monotonic monotonic
+          call void @sync()
+          %result = load i32, ptr addrspace(3) @shared
+          ret i32 %result";
+    check(SHARED, body, |_| 7);
+}
+
+#[test]
 fn a_compare_and_swap_loop_retries_until_it_wins() {
     for width in [8, 16, 32, 64] {
         let body = format!(
