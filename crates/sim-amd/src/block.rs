@@ -15,7 +15,7 @@ use crate::dispatch::{self, Dispatch};
 use crate::memory::{Ports, Stack};
 use crate::mode::Mode;
 use crate::program::{Entry, input_error};
-use crate::strict::Monitor;
+use crate::strict::{Accesses, Monitor};
 use crate::wave::{FILE_SIZE, VectorFile, Wave};
 
 /// The most instructions in one turn.
@@ -92,12 +92,14 @@ impl Kernel for Runner<'_> {
 }
 
 fn pass_barrier(tasks: &mut [Task], block: &mut Block) {
-    let waiting = tasks.iter().filter(|task| task.state == State::AtBarrier);
-    let Some(latest) = waiting.map(|task| task.monitor.clock.0).max() else { return };
-    block.shared.synchronize(0..block.launch.grid.threads_per_block());
+    let mut monitors = Vec::new();
     for task in tasks.iter_mut().filter(|task| task.state == State::AtBarrier) {
-        task.monitor.clock.wait_until(latest);
         task.state = State::Running;
+        monitors.push(&mut task.monitor);
+    }
+    if !monitors.is_empty() {
+        Monitor::meet(&mut monitors);
+        block.shared.synchronize(0..block.launch.grid.threads_per_block());
     }
 }
 
@@ -183,13 +185,8 @@ impl<'a> Runner<'a> {
     /// Gives what ended the turn: `Flow::Next` if the wave has had its share. After an error `task.next` is its step.
     fn run<'t>(&'t self, task: &mut Task<'t>, block: &mut Block) -> Result<Flow, Cause> {
         let Task { wave, monitor, stack, first_thread, next, issued, state } = task;
-        let mut ports = Ports {
-            global: block.memory,
-            shared: &mut block.shared,
-            stack,
-            first_thread: *first_thread,
-            guessing: false,
-        };
+        let (global, shared, accesses) = (block.memory, &mut block.shared, Accesses::default());
+        let mut ports = Ports { global, shared, stack, accesses, first_thread: *first_thread, guessing: false };
         let limit = block.launch.max_steps.min(*issued + TURN);
         while *issued < limit {
             let step = self.code.steps[*next].as_ref().map_err(Cause::clone)?;

@@ -50,14 +50,17 @@ impl Step {
     ) -> Result<Flow, Cause> {
         let instruction = &self.instruction;
         let Some(unit) = &self.unit else { return Ok(Flow::NotSimulated) };
-        monitor.issue(self.checks.as_ref().map_err(Cause::clone)?)?;
+        let checks = self.checks.as_ref().map_err(Cause::clone)?;
+        monitor.issue(checks)?;
         match unit {
             Unit::Control(operation) => return operation.execute(instruction, wave, time),
             Unit::Scalar(operation) => operation.execute(instruction, wave)?,
             Unit::Vector(operation) => operation.execute(instruction, wave)?,
             Unit::Memory(operation) => {
                 ports.guessing = self.precedes_swap;
+                monitor.before_access(checks, &mut ports.accesses);
                 operation.execute(instruction, wave, ports)?;
+                monitor.after_access(checks, &mut ports.accesses)?;
             }
         }
         Ok(Flow::Next)

@@ -3,6 +3,7 @@
 use warpwave_sim::{Accessor, Cause, Memory, SharedMemory, fault};
 
 use super::Stack;
+use crate::strict::Accesses;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Space {
@@ -19,6 +20,7 @@ pub struct Ports<'a> {
     pub global: &'a Memory,
     pub shared: &'a mut SharedMemory,
     pub stack: &'a mut Stack,
+    pub accesses: Accesses,
     /// The index in its block of the thread in lane 0.
     pub first_thread: u32,
     /// Whether the instruction is the load before a compare-and-swap, which races as an atomic one does.
@@ -44,7 +46,10 @@ impl Ports<'_> {
     pub fn load(&mut self, space: Space, lane: usize, address: u64, size: u32) -> Result<u64, Cause> {
         match space {
             Space::Global => self.global.load(address, size),
-            Space::Shared => self.shared.read(self.accessor(lane, self.guessing), address, size as usize).map(bits_of),
+            Space::Shared => {
+                self.accesses.note(address, size);
+                self.shared.read(self.accessor(lane, self.guessing), address, size as usize).map(bits_of)
+            }
             Space::Stack => self.stack.load(lane, address, size),
         }
     }
@@ -54,6 +59,7 @@ impl Ports<'_> {
         match space {
             Space::Global => self.global.store(address, size, bits),
             Space::Shared => {
+                self.accesses.note(address, size);
                 self.shared.write(self.accessor(lane, false), address, &bits.to_le_bytes()[..size as usize])
             }
             Space::Stack => self.stack.store(lane, address, size, bits),

@@ -14,7 +14,7 @@ use super::{name, quote};
 const REACH: usize = 5;
 
 #[derive(Default)]
-pub struct Clause<'a>(SmallVec<[&'a Facts; REACH]>);
+pub struct Clause<'a>(SmallVec<[&'a Facts; REACH + 1]>);
 
 impl<'a> Clause<'a> {
     #[inline]
@@ -27,27 +27,22 @@ impl<'a> Clause<'a> {
     }
 
     fn extend(&mut self, isa: Isa, newest: &'a Facts) -> Result<(), Cause> {
-        // Leading stores change no register, so a replay may as well begin after them.
-        if self.0.iter().any(|earlier| earlier.registers(Roles::WRITES).next().is_some()) {
-            self.0.iter().try_for_each(|earlier| compare(isa, earlier, newest))?;
-        }
-        if self.0.len() == REACH {
-            self.0.remove(0);
-        }
         self.0.push(newest);
-        Ok(())
-    }
-}
-
-fn compare(isa: Isa, earlier: &Facts, newest: &Facts) -> Result<(), Cause> {
-    for (writer, reader) in [(newest, earlier), (newest, newest), (earlier, earlier)] {
-        if let Some(register) = writer.registers(Roles::WRITES).find(|&own| reader.touches(Roles::READS, own)) {
-            let (register, earlier) = (name(isa, register), quote(isa, earlier));
+        // Until something follows a load, a page fault comes before any register has changed.
+        if let [earlier @ .., last, _] = &self.0[..]
+            && earlier.iter().chain([last]).any(|facts| facts.registers(Roles::WRITES).next().is_some())
+            && let Some(register) = (last.registers(Roles::WRITES).chain(newest.registers(Roles::WRITES)))
+                .find(|&written| self.0.iter().any(|facts| facts.touches(Roles::READS, written)))
+        {
+            let (register, last) = (name(isa, register), quote(isa, last));
             fault!(
                 "hazard (a clause that XNACK may replay): {register} is both a source and a destination in the clause \
-                 that this forms with {earlier}; add s_nop 0 to end that clause"
+                 that this forms with {last}; add s_nop 0 to end that clause"
             );
         }
+        if self.0.len() > REACH {
+            self.0.remove(0);
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -8,8 +8,11 @@ mod clauses;
 mod counters;
 mod facts;
 mod hazards;
+mod lds;
 mod operands;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod timing;
 mod waits;
 mod wave64;
@@ -21,6 +24,8 @@ use self::clauses::Clause;
 use self::counters::Traffic;
 use self::facts::{Facts, Roles};
 use self::hazards::{History, Part};
+pub use self::lds::Accesses;
+use self::lds::{Effect, Writes};
 use self::timing::ReadyTimes;
 use self::waits::{Footprint, Waits};
 use self::wave64::Wave64;
@@ -29,6 +34,7 @@ use crate::wave::Declared;
 pub struct Checks {
     touched: Footprint,
     traffic: Traffic,
+    effect: Effect,
     part: Part,
     class: Class,
     facts: Facts,
@@ -39,9 +45,11 @@ impl Checks {
     pub fn new(isa: Isa, declared: Declared, instruction: &Instruction, class: Class) -> Result<Self, Cause> {
         let facts = Facts::new(isa, instruction);
         operands::check(isa, declared, &facts)?;
+        let traffic = Traffic::of(isa, instruction);
         Ok(Self {
             touched: Footprint::of(facts.registers(Roles::all())),
-            traffic: Traffic::of(isa, instruction),
+            traffic,
+            effect: Effect::of(&facts, traffic),
             part: Part::new(isa, &facts),
             class,
             facts,
@@ -51,10 +59,11 @@ impl Checks {
 
 /// What one wave has outstanding.
 pub struct Monitor<'a> {
-    /// A barrier moves it on, and the block's time is the latest of them.
+    /// The block's time is the latest of these.
     pub clock: Clock,
     isa: Isa,
     waits: Waits<'a>,
+    lds: Writes<'a>,
     history: History<'a>,
     clause: Option<Clause<'a>>,
     wave64: Option<Wave64<'a>>,
@@ -68,6 +77,7 @@ impl<'a> Monitor<'a> {
             clock: Clock::default(),
             isa,
             waits: Waits::default(),
+            lds: Writes::default(),
             history: History::default(),
             clause: xnack.then(Clause::default),
             wave64: (isa.generation() == Generation::Gfx11 && isa.wave == WaveSize::Wave64).then(Wave64::default),
@@ -88,12 +98,40 @@ impl<'a> Monitor<'a> {
             wave64.issue(isa, facts)?;
         }
         let ready = self.times.as_mut().map_or(0, |times| times.issue(&mut self.clock, facts, checks.class));
-        match checks.traffic {
-            Traffic::None => {}
-            Traffic::Joins(queues) => self.clock.wait_until(self.waits.join(isa, facts, queues, ready)),
-            Traffic::Waits(counts) => self.clock.wait_until(self.waits.wait(counts)),
+        let resumes = match checks.traffic {
+            Traffic::None => return Ok(()),
+            Traffic::Joins(queues) => self.waits.join(isa, facts, queues, ready),
+            Traffic::Waits(counts) => self.waits.wait(counts),
+        };
+        self.clock.wait_until(resumes);
+        self.lds.forget_completed(&self.waits);
+        Ok(())
+    }
+
+    /// Called between `issue` and a memory instruction's execution, which then notes what it touches of LDS.
+    #[inline]
+    pub fn before_access(&self, checks: &Checks, accesses: &mut Accesses) {
+        accesses.wanted = self.lds.concern(checks.effect);
+    }
+
+    #[inline]
+    pub fn after_access(&mut self, checks: &'a Checks, accesses: &mut Accesses) -> Result<(), Cause> {
+        match checks.effect {
+            Effect::None => {}
+            Effect::Reads => self.lds.check_read(self.isa, accesses)?,
+            Effect::Writes(counter) => self.lds.add(&checks.facts, counter, &self.waits, accesses),
         }
         Ok(())
+    }
+
+    /// These waves pass a barrier together.
+    pub fn meet(monitors: &mut [&mut Self]) {
+        let latest = monitors.iter().map(|monitor| monitor.clock.0).max().unwrap_or(0);
+        for wave in 0..monitors.len() {
+            let others = monitors[..wave].iter().chain(&monitors[wave + 1..]);
+            monitors[wave].lds.foreign = others.flat_map(|other| other.lds.outstanding()).cloned().collect();
+            monitors[wave].clock.wait_until(latest);
+        }
     }
 }
 

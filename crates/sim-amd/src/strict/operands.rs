@@ -4,8 +4,7 @@
 
 use smallvec::SmallVec;
 use warpwave_amd_isa::{
-    DppControl, Features, File, Format, Generation, Implicit, Instruction, Isa, Kind, Opcode, Operand, Register,
-    WaveSize,
+    Features, File, Format, Generation, Implicit, Instruction, Isa, Kind, Opcode, Operand, Register, WaveSize,
 };
 use warpwave_sim::{Cause, fault};
 
@@ -30,7 +29,6 @@ pub fn check(isa: Isa, declared: Declared, facts: &Facts) -> Result<(), Cause> {
     let instruction = &facts.instruction;
     let format = instruction.row().format();
     if format.is_vector_alu() {
-        check_wide_dpp(instruction)?;
         check_constant_bus(isa, facts)?;
         check_overlap(isa, instruction)?;
     }
@@ -58,16 +56,6 @@ fn check_declared(isa: Isa, declared: Declared, register: Register) -> Result<()
     };
     if register.range().end > count.into() {
         fault!("{} is beyond the {count} {what} that the kernel's descriptor declares", name(isa, register));
-    }
-    Ok(())
-}
-
-fn check_wide_dpp(instruction: &Instruction) -> Result<(), Cause> {
-    let wide = [instruction.dst[0], instruction.src[0]]
-        .iter()
-        .any(|operand| operand.register().is_some_and(|register| register.file == File::Vector && register.dwords > 1));
-    if wide && instruction.encoding.dpp().is_some_and(|dpp| !matches!(dpp.control, DppControl::RowShare(_))) {
-        fault!("DPP on 64 bits works only with row_newbcast");
     }
     Ok(())
 }

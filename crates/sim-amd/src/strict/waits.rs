@@ -6,11 +6,12 @@
 //! whole. The lanes do not matter, nor does the half that a `d16` load fills, since gfx11 rewrites the other half too.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use warpwave_amd_isa::{File, Isa, Register};
 use warpwave_sim::{Cause, fault};
 
-use super::counters::{COUNTERS, Counting, Queue, Traffic};
+use super::counters::{COUNTERS, CounterId, Counting, Queue, Traffic};
 use super::facts::{Facts, Roles, Use};
 use super::{name, quote};
 
@@ -54,6 +55,8 @@ struct Outstanding<'a> {
 #[derive(Default)]
 struct Counted<'a> {
     in_order: VecDeque<Outstanding<'a>>,
+    /// How many have ever joined `in_order`.
+    issued: u64,
     /// Only those with a destination. Their number is bounded, as no two may have the same.
     any_order: Vec<Outstanding<'a>>,
     any_order_ready: u64,
@@ -100,6 +103,12 @@ impl<'a> Waits<'a> {
         })
     }
 
+    /// The numbers of what is outstanding in order, counted from the wave's start.
+    pub fn numbers(&self, counter: CounterId) -> Range<u64> {
+        let counted = &self.counters[counter];
+        counted.issued - counted.in_order.len() as u64..counted.issued
+    }
+
     /// Counts an instruction that completes at `ready`. Gives the time until which a full counter stalls it.
     pub fn join(&mut self, isa: Isa, facts: &'a Facts, queues: &[Queue], ready: u64) -> u64 {
         let destination = facts.instruction.dst[0].register();
@@ -111,6 +120,7 @@ impl<'a> Waits<'a> {
                     stall = stall.max(counted.in_order.pop_front().map(|oldest| oldest.ready));
                 }
                 counted.in_order.push_back(joining);
+                counted.issued += 1;
             } else {
                 counted.any_order.extend(destination.map(|_| joining));
                 counted.any_order_ready = counted.any_order_ready.max(ready);
