@@ -164,10 +164,6 @@ impl Decoder {
             Field::Neg => modifiers.neg = small,
             Field::Abs => modifiers.abs = small,
             Field::Sext => modifiers.sext = small,
-            Field::NegOrSext => {
-                let sext = self.isa.allowed_modifiers(instruction.opcode, instruction.encoding).sext;
-                (modifiers.neg, modifiers.sext) = (small & !sext, small & sext);
-            }
             Field::OpSel => modifiers.op_sel = small,
             Field::OpSelHi if options.intersects(Options::PACKED | Options::MIX) => {
                 modifiers.op_sel_hi = small & row.source_mask()

@@ -289,7 +289,7 @@ impl<'a> Encoder<'a> {
             Field::Neg => take(&mut modifiers.neg),
             Field::Abs => take(&mut modifiers.abs),
             Field::Sext => take(&mut modifiers.sext),
-            Field::NegOrSext => take(&mut modifiers.neg) | take(&mut modifiers.sext),
+
             Field::OpSel => take(&mut modifiers.op_sel),
             // The bits that select nothing are set.
             Field::OpSelHi if options.intersects(Options::PACKED | Options::MIX) => {

@@ -89,8 +89,7 @@ pub enum Field {
     Neg,
     Abs,
     Sext,
-    /// `neg` for a source that takes it, else `sext`.
-    NegOrSext,
+
     OpSel,
     OpSelHi,
     NegHi,
@@ -343,7 +342,7 @@ const E64_SRC1: (Field, Bits) = (Operand(SRC1, Code), bits(41, 9));
 const E64_SRC2: (Field, Bits) = (Operand(SRC2, Code), bits(50, 9));
 const E64_CLAMP: (Field, Bits) = (Switch(Switches::CLAMP), bit(15));
 const E64_OMOD: (Field, Bits) = (Field::Omod, bits(59, 2));
-const E64_NEG: (Field, Bits) = (Field::NegOrSext, bits(61, 3));
+const E64_NEG: (Field, Bits) = (Neg, bits(61, 3));
 
 const VOP3: Fields =
     &[E64_DST, (Abs, bits(8, 3)), (Field::OpSel, bits(11, 4)), E64_CLAMP, E64_SRC1, E64_SRC2, E64_OMOD, E64_NEG];
@@ -388,7 +387,7 @@ const SDWA: Fields = &[
 ];
 
 /// What a 32-bit encoding has in its extension, counted from the first word.
-const E32_DPP16: Fields = &[(Field::NegOrSext, split(52, 1, 54)), (Abs, split(53, 1, 55))];
+const E32_DPP16: Fields = &[(Neg, split(52, 1, 54)), (Abs, split(53, 1, 55))];
 const SDWA_SRC1: (Field, Bits) = (Operand(SRC1, SdwaSource), split(9, 8, 63));
 const SDWA_COMPARE: Fields = &[SDWA_SRC1, (Operand(DST, SdwaMask), split(40, 7, 47))];
 const SDWA_RESULT: Fields = &[

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::immediate::{DelayAlu, Depctr, GPR_INDEX_NAMES, Hwreg, Sendmsg, Swizzle, Waitcnt};
 use crate::layout::{self, ADDRESS, BASE, CARRY, DATA, DST, SRC0, SRC1, SRC2, SRC3};
-use crate::rules::op_sel_bits;
+
 use crate::{
     Dpp, DppControl, Encoding, Features, File, Format, Generation, Inline, Instruction, Isa, Kind, Opcode, Operand,
     Options, Placement, Register, Sdwa, Select, Special, Switches, Type, Unused,
@@ -112,8 +112,8 @@ impl Text {
         let Placement { format, options, .. } = *self.placement;
         let has_both = format.is_e32() && !options.contains(Options::E32_ONLY);
         match self.instruction.encoding {
-            Encoding::E32 if has_both && self.instruction.row().source_mask() != 0 => "_e32",
-            Encoding::E64 if has_both && self.instruction.row().source_mask() != 0 => "_e64",
+            Encoding::E32 if has_both => "_e32",
+            Encoding::E64 if has_both => "_e64",
             Encoding::E32Dpp(_) if format != Format::Vopc => "_dpp",
             Encoding::E64Dpp(_) => "_e64_dpp",
             Encoding::Sdwa(_) => "_sdwa",
@@ -159,7 +159,10 @@ impl Text {
         let (modifiers, index) = (self.instruction.modifiers, place - SRC0);
         let is_listed = self.placement.format == Format::Vop3p && !self.placement.options.contains(Options::MIX);
         let has = |mask: u8| mask >> index & 1 != 0 && !is_listed;
-        let is_constant = matches!(self.instruction.src[index], Operand::Inline(_) | Operand::Literal);
+        let is_constant = match self.instruction.src[index] {
+            Operand::Literal => !looks_inline(self.instruction.literal, self.instruction.row().src[index]),
+            source => matches!(source, Operand::Inline(_)),
+        };
         let (open, close) = match (has(modifiers.neg), has(modifiers.abs)) {
             _ if has(modifiers.sext) => ("sext(", ")"),
             (true, true) => ("-|", "|"),
@@ -191,7 +194,10 @@ impl Text {
                 Special::NAMES.iter().filter(|entry| entry.0 == special).try_for_each(|entry| f.write_str(entry.1))
             }
             Operand::Inline(inline) => write_inline(f, inline, constant_type()),
-            Operand::Literal => write_literal(f, self.instruction.literal, constant_type()),
+            Operand::Literal => match Inline::with_bits(self.instruction.literal.into(), Type::U32) {
+                Some(inline) if self.placement.format == Format::Sopk => write_inline(f, inline, Type::U32),
+                _ => write_literal(f, self.instruction.literal, constant_type()),
+            },
             Operand::Immediate(bits) => self.immediate(f, bits, constant_type()),
         }
     }
@@ -216,8 +222,9 @@ impl Text {
 
     fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let modifiers = self.instruction.modifiers;
-        if self.instruction.encoding.is_e64() && modifiers.op_sel != 0 {
-            write_mask(f, "op_sel", modifiers.op_sel, op_sel_bits(self.instruction.opcode))?;
+        let shown = self.isa.op_sel_bits(self.instruction.opcode, self.instruction.encoding);
+        if self.instruction.encoding.is_e64() && modifiers.op_sel & shown != 0 {
+            write_mask(f, "op_sel", modifiers.op_sel, shown)?;
         }
         self.switches(f, &[(Switches::CLAMP, "clamp")])?;
         f.write_str(["", " mul:2", " mul:4", " div:2"][modifiers.omod as usize])
@@ -283,7 +290,7 @@ impl Text {
 
     fn sdwa(&self, f: &mut Formatter, sdwa: Sdwa) -> fmt::Result {
         let name = |select: Select| Select::NAMES[select as usize].1;
-        if self.placement.format != Format::Vopc {
+        if self.placement.format != Format::Vopc && !self.placement.options.contains(Options::SOURCE_SDWA) {
             write!(f, " dst_sel:{} dst_unused:{}", name(sdwa.dst), Unused::NAMES[sdwa.unused as usize].1)?;
         }
         let mut sources = (0..2).filter(|&i| !self.instruction.src[i].is_none());
@@ -300,13 +307,24 @@ fn write_inline(f: &mut Formatter, inline: Inline, ty: Type) -> fmt::Result {
     }
 }
 
-/// A literal that could have been inline is written as if it were.
+/// A literal that an assembler would make an inline constant is marked.
 fn write_literal(f: &mut Formatter, literal: u32, ty: Type) -> fmt::Result {
-    let literal = if ty.is_16_bit() { literal & 0xffff } else { literal };
-    match Inline::with_bits(ty.literal_bits(literal), ty) {
-        Some(inline) if !matches!(ty, Type::K16 | Type::K32) => write_inline(f, inline, ty),
+    match ty {
+        _ if looks_inline(literal, ty) => write!(f, "lit({literal:#x})"),
+        Type::I16 | Type::U16 | Type::F16 | Type::BF16 => write!(f, "{:#x}", literal as u16),
         _ => write!(f, "{literal:#x}"),
     }
+}
+
+fn looks_inline(literal: u32, ty: Type) -> bool {
+    let (bits, ty) = match ty {
+        Type::K16 | Type::K32 => return false,
+        Type::F16 | Type::BF16 => (u64::from(literal as u16), ty),
+        Type::I16 | Type::U16 => (literal.into(), Type::U32),
+        Type::I64 => (literal.into(), ty),
+        _ => (ty.literal_bits(literal), ty),
+    };
+    Inline::with_bits(bits, ty).is_some()
 }
 
 /// Writes nothing for zero.

@@ -121,7 +121,7 @@ bitflags! {
         const E32_ONLY = 1 << 0;
         const DPP = 1 << 1;
         const SDWA = 1 << 2;
-        /// `neg` and `abs` on the float sources of the VOP3 form, and `sext` on the others.
+        /// `neg` and `abs` on the float sources of the VOP3, DPP and SDWA forms.
         const NEG = 1 << 3;
         const CLAMP = 1 << 4;
         const OMOD = 1 << 5;
@@ -138,7 +138,9 @@ bitflags! {
         const NEG_BITS = 1 << 11;
         /// Exists only as a half of a dual instruction.
         const DUAL_ONLY = 1 << 12;
-        const FLOAT = Self::NEG.bits() | Self::CLAMP.bits() | Self::OMOD.bits();
+        /// SDWA selects from the source alone.
+ const SOURCE_SDWA = 1 << 13;
+ const FLOAT = Self::NEG.bits() | Self::CLAMP.bits() | Self::OMOD.bits();
     }
 }
 

@@ -1,12 +1,16 @@
 //! Which encodings, operands and modifiers an instruction can have. Rules that the encoding does not impose, such as
 //! the limit on scalar sources and the alignment of vector tuples, are left to the crate's users.
 
-use crate::layout::{ADDRESS, BASE, DATA, DST, SRC0, SRC1, SRC2, SRC3};
+use crate::layout::{ADDRESS, BASE, DATA, DST, HALVES, SRC0, SRC1, SRC2, SRC3};
 use crate::{
     Access, Atomic, Dpp, DppControl, Element, EncodeError, Encoding, Features, File, Format, Generation, Implicit,
-    Instruction, Isa, Kind, Modifiers, Omod, Opcode, Operand, Options, Placement, Register, Row, Shape, Switches, Type,
-    WaveSize,
+    Instruction, Isa, Kind, Modifiers, Omod, Opcode, Operand, Options, Placement, Register, Row, Select, Shape,
+    Switches, Type, Unused, WaveSize,
 };
+
+/// The DS instructions that cannot have `gds`.
+const NEVER_GLOBAL: [Opcode; 4] =
+    [Opcode::ds_nop, Opcode::ds_permute_b32, Opcode::ds_bpermute_b32, Opcode::ds_bvh_stack_rtn_b32];
 
 impl Isa {
     /// The type of the operand at `place` among [`Instruction::operands`]: the row's, adapted to the processor and to
@@ -60,7 +64,11 @@ impl Isa {
             Encoding::E64 => has_e64,
             Encoding::E32Dpp(dpp) => format.is_e32() && has_dpp(dpp),
             Encoding::E64Dpp(dpp) => has_e64 && self.has(Features::E64_DPP) && has_dpp(dpp),
-            Encoding::Sdwa(_) => options.contains(Options::SDWA) && self.has(Features::SDWA),
+            Encoding::Sdwa(sdwa) => {
+                let selects_result = sdwa.dst != Select::Dword || sdwa.unused != Unused::Pad;
+                let can_select_result = *format != Format::Vopc && !options.contains(Options::SOURCE_SDWA);
+                options.contains(Options::SDWA) && self.has(Features::SDWA) && (can_select_result || !selects_result)
+            }
             Encoding::Dual(second) => {
                 self.has(Features::VOPD)
                     && self.wave == WaveSize::Wave32
@@ -103,10 +111,10 @@ impl Isa {
         let mut switches = match (placement.format, row.kind) {
             (Format::Smem, Kind::Cache | Kind::Other) => Switches::ZERO_OFFSET,
             (Format::Smem, _) => cache | Switches::ZERO_OFFSET,
-            (Format::Ds, Kind::Permute) if opcode != Opcode::ds_swizzle_b32 => Switches::empty(),
+            (Format::Ds, _) if NEVER_GLOBAL.contains(&opcode) => Switches::empty(),
             (Format::Ds, _) if placement.options.contains(Options::GDS_ONLY) => Switches::GDS,
-            (Format::Ds, _) if self.has(Features::GDS) && opcode != Opcode::ds_nop => Switches::GDS,
-            (Format::Mubuf, Kind::Cache) if self.has(Features::SCOPE_BITS) => cache,
+            (Format::Ds, _) if self.has(Features::GDS) => Switches::GDS,
+            (Format::Mubuf, Kind::Cache) if self.has(Features::SCOPE_BITS) => Switches::GLC | Switches::SC1,
             (Format::Mubuf, Kind::Cache) => Switches::empty(),
             (Format::Mubuf, Kind::Load(_)) => cache | Switches::OFFEN | Switches::IDXEN | Switches::TFE,
             (Format::Mubuf, _) => cache | Switches::OFFEN | Switches::IDXEN,
@@ -133,9 +141,7 @@ impl Isa {
         let mut allowed = Modifiers::default();
         if !matches!(encoding, Encoding::E32 | Encoding::Dual(_)) {
             (allowed.neg, allowed.abs) = (floats, floats);
-            if is_sdwa || floats != 0 && row.kind != Kind::Class {
-                allowed.sext = values & !floats;
-            }
+            allowed.sext = if is_sdwa && !options.contains(Options::SOURCE_SDWA) { values & !floats } else { 0 };
         }
         if is_sdwa || encoding.is_e64() {
             allowed.switches.set(Switches::CLAMP, is_sdwa || options.contains(Options::CLAMP));
@@ -143,13 +149,30 @@ impl Isa {
                 allowed.omod = Omod::Div2;
             }
         }
-        let halves = (0..3).filter(|&i| self.names_half(opcode, SRC0 + i)).fold(0, |mask, i| mask | 1 << i);
+        let halves = HALVES.iter().filter(|half| self.names_half(opcode, half.0)).fold(0, |mask, half| mask | half.1);
         allowed.op_sel = match encoding {
-            _ if !encoding.is_e64() => halves | if self.names_half(opcode, DST) { Modifiers::DST_HIGH } else { 0 },
-            _ if options.contains(Options::OP_SEL) => op_sel_bits(opcode),
-            _ => 0,
+            _ if !encoding.is_e64() => halves,
+            _ if !options.contains(Options::OP_SEL) => 0,
+            // The accumulator has a bit of its own, though it is the destination.
+            _ if opcode == Opcode::v_fmac_f16 => 0b1111,
+            _ if halves != 0 && (row.kind == Kind::Dot || row.format() != Format::Vop3 || row.src[2] == Type::Mask) => {
+                halves
+            }
+            _ => self.op_sel_bits(opcode, encoding),
         };
         allowed
+    }
+
+    /// The bits of `op_sel` that the text of a VOP3 encoding lists, if any is set.
+    pub fn op_sel_bits(self, opcode: Opcode, encoding: Encoding) -> u8 {
+        match opcode {
+            Opcode::v_cndmask_b16 => 0,
+            Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => 0b0011,
+            Opcode::v_fmac_f16 | Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32 => 0b1111,
+            _ if self.writes_only_exec(opcode.row()) => 0b0011,
+            _ if opcode.row().format() == Format::Vopc && encoding.dpp().is_some() => 0b0011,
+            _ => opcode.row().source_mask() | Modifiers::DST_HIGH,
+        }
     }
 
     /// Checks all that does not depend on the layout of the fields.
@@ -208,10 +231,13 @@ impl Isa {
         if matches!(ty, Type::Vgpr | Type::Agpr) || is_dpp_source || is_wide || is_swapped {
             return false;
         }
+        let is_indexed =
+            matches!(instruction.opcode, Opcode::s_movrels_b32 | Opcode::s_movrels_b64 | Opcode::s_movrelsd_2_b32);
         match operand {
+            Operand::Register(Register { first: Register::EXEC, .. }) if row.format() == Format::Global => false,
             Operand::Register(register) => is_scalar_tuple(register),
             Operand::Null => self.generation() > Generation::Gfx9 && ty.dwords(self.wave) <= 2,
-            _ if place < SRC0 || ty == Type::Mask => false,
+            _ if place < SRC0 || ty == Type::Mask || is_indexed => false,
             Operand::Literal => match instruction.encoding {
                 Encoding::Fixed => row.format().is_scalar_alu(),
                 Encoding::E32 | Encoding::Dual(_) => true,
@@ -234,16 +260,6 @@ fn is_scalar_tuple(register: Register) -> bool {
         _ => return false,
     };
     register.first.is_multiple_of(register.dwords.min(4)) && register.range().end <= end.into()
-}
-
-/// The bits that VOP3's `op_sel` has in assembly.
-pub(crate) fn op_sel_bits(opcode: Opcode) -> u8 {
-    match opcode {
-        Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => 0b0011,
-        Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32 => 0b1111,
-        _ if opcode.row().format() == Format::Vopc => 0b0011,
-        _ => opcode.row().source_mask() | Modifiers::DST_HIGH,
-    }
 }
 
 fn packed_modifiers(row: &Row, options: Options) -> Modifiers {

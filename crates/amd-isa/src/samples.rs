@@ -2,8 +2,8 @@
 
 use crate::layout::{DATA, DST, SRC0, SRC1, SRC2, SRC3};
 use crate::{
-    Dpp, DppControl, Dual, Encoding, Format, Inline, Instruction, Isa, Kind, Modifiers, Omod, Opcode, Operand,
-    Register, Sdwa, Select, Switches, Type, Unused,
+    Dpp, DppControl, Dual, Encoding, Features, File, Format, Implicit, Inline, Instruction, Isa, Kind, Modifiers, Omod,
+    Opcode, Operand, Options, Register, Sdwa, Select, Switches, Type, Unused,
 };
 
 impl Isa {
@@ -48,6 +48,7 @@ impl Isa {
                 Type::None => Operand::None,
                 Type::K16 | Type::K32 => Operand::Literal,
                 _ if ty.is_immediate() => Operand::Immediate(if ty == Type::Hwreg { 0x1881 } else { 1 }),
+                _ if format == Format::Sopk && row.name.starts_with("s_waitcnt") => Operand::Null,
                 Type::Mask if !sample.encoding.is_e64() => Operand::vcc(self.wave),
                 Type::Sgpr if place == SRC1 && row.src[0] == Type::Sgpr => Operand::scalar(Register::M0, 1),
                 Type::Agpr => Operand::accumulator(vector, dwords),
@@ -68,9 +69,7 @@ impl Isa {
         };
         let to_accumulators = |variant: &mut Instruction| {
             for place in [DST, SRC1, SRC2] {
-                if let Some(Register { file: crate::File::Vector, first, dwords }) =
-                    variant.operands()[place].register()
-                {
+                if let Some(Register { file: File::Vector, first, dwords }) = variant.operands()[place].register() {
                     *variant.operand_mut(place) = Operand::accumulator(first, dwords);
                 }
             }
@@ -79,8 +78,8 @@ impl Isa {
         if row.format().is_vector_alu() || row.format().is_scalar_alu() {
             // A second scalar source may be more than the constant bus carries.
             let is_alone = row.format().is_scalar_alu() || !plain.src.iter().any(|source| self.uses_bus(*source));
-            let takes_constant = !row.implicit.intersects(crate::Implicit::READS_M0 | crate::Implicit::READS_VCC);
-            if is_alone && takes_constant && row.kind != Kind::Branch {
+            let takes_constant = !row.implicit.intersects(Implicit::READS_M0 | Implicit::READS_VCC);
+            if is_alone && takes_constant && !matches!(row.kind, Kind::Branch | Kind::Control) {
                 variants.push(changed(&|v| v.src[0] = Operand::scalar(40, self.operand_dwords(plain, SRC0))));
                 variants.push(changed(&|v| (v.src[0], v.literal) = (Operand::Literal, LITERAL)));
                 variants.extend(Inline::integer(-3).map(|inline| changed(&|v| v.src[0] = Operand::Inline(inline))));
@@ -98,7 +97,7 @@ impl Isa {
     }
 
     fn uses_bus(self, source: Operand) -> bool {
-        source == Operand::Literal || source.is_in(crate::File::Scalar)
+        source == Operand::Literal || source.is_in(File::Scalar)
     }
 
     fn modifier_variants(self, plain: &Instruction) -> Vec<Instruction> {
@@ -108,7 +107,8 @@ impl Isa {
         let op_sel = match plain.row().kind {
             Kind::Wmma(_) => 0b100,
             Kind::Dot => 0,
-            _ if self.has(crate::Features::TRUE16) && plain.row().format() != Format::Vop3p => {
+            _ if plain.opcode == Opcode::v_fmac_f16 => 1,
+            _ if self.has(Features::TRUE16) && plain.row().format() != Format::Vop3p => {
                 halves(SRC0, 1) | halves(DST, Modifiers::DST_HIGH)
             }
             _ => lowest(allowed.op_sel),
@@ -162,10 +162,10 @@ const LITERAL: u32 = 0x1234;
 
 fn encodings(opcode: Opcode) -> Vec<Encoding> {
     let row = opcode.row();
-    let is_compare = row.format() == Format::Vopc;
+    let has_dst_select = row.format() != Format::Vopc && !row.placements[0].options.contains(Options::SOURCE_SDWA);
     let sdwa = Sdwa {
-        dst: if is_compare || !row.dst[0].is_float() || row.src[0].is_float() { Select::Dword } else { Select::Word1 },
-        unused: Unused::Pad,
+        dst: if has_dst_select { Select::Word1 } else { Select::Dword },
+        unused: if has_dst_select { Unused::Preserve } else { Unused::Pad },
         src: [Select::Byte1, if row.src[1] == Type::None { Select::Dword } else { Select::Word1 }],
     };
     let dpp16 = Dpp { row_mask: 0xa, bank_mask: 0x3, bound_ctrl: true, ..Dpp::new(DppControl::RowShare(5)) };

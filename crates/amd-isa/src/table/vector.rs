@@ -5,7 +5,7 @@ use super::Opcode;
 rows! {
     from super::scalar_memory::END;
 
-    v_nop [] [] Valu => GFX9 Vop1 0, GFX11 Vop1 0;
+    v_nop [] [] Valu => GFX9 Vop1 0 E32_ONLY, GFX11 Vop1 0 E32_ONLY;
     v_mov_b32 [U32] [U32] Valu => GFX9 Vop1 1 DPP SDWA, GFX11 Vop1 1 DPP;
     v_readfirstlane_b32 [Sgpr] [Vgpr] Valu => GFX9 Vop1 2 E32_ONLY, GFX11 Vop1 2 E32_ONLY;
     v_cvt_i32_f64 [I32] [F64] Double => GFX9 Vop1 3 FLOAT DPP, GFX11 Vop1 3 FLOAT;
@@ -33,7 +33,7 @@ rows! {
     v_ceil_f64 [F64] [F64] Double => GFX9 Vop1 24 FLOAT DPP, GFX11 Vop1 24 FLOAT;
     v_rndne_f64 [F64] [F64] Double => GFX9 Vop1 25 FLOAT DPP, GFX11 Vop1 25 FLOAT;
     v_floor_f64 [F64] [F64] Double => GFX9 Vop1 26 FLOAT DPP, GFX11 Vop1 26 FLOAT;
-    v_pipeflush [] [] Valu => GFX11 Vop1 27;
+    v_pipeflush [] [] Valu => GFX11 Vop1 27 E32_ONLY;
     v_mov_b16 [U16] [U16] Valu => GFX11 Vop1 28 OP_SEL DPP;
     v_fract_f32 [F32] [F32] Valu => GFX9 Vop1 27 FLOAT DPP SDWA, GFX11 Vop1 32 FLOAT DPP;
     v_trunc_f32 [F32] [F32] Valu => GFX9 Vop1 28 FLOAT DPP SDWA, GFX11 Vop1 33 FLOAT DPP;
@@ -93,16 +93,16 @@ rows! {
     v_not_b16 [U16] [U16] Valu => GFX11 Vop1 105 OP_SEL DPP;
     v_cvt_i32_i16 [I32] [I16] Valu => GFX11 Vop1 106 OP_SEL DPP;
     v_cvt_u32_u16 [U32] [U16] Valu => GFX11 Vop1 107 OP_SEL DPP;
-    v_clrexcp [] [] Valu => GFX9 Vop1 53;
+    v_clrexcp [] [] Valu => GFX9 Vop1 53 E32_ONLY;
     v_screen_partition_4se_b32 [U32] [U32] Valu => GFX9 Vop1 55 DPP SDWA;
     v_mov_b64 [U64] [U64] Valu => CDNA3 Vop1 56 DPP;
     v_exp_legacy_f32 [F32] [F32] Transcendental => GFX9 Vop1 75 FLOAT DPP SDWA;
     v_log_legacy_f32 [F32] [F32] Transcendental => GFX9 Vop1 76 FLOAT DPP SDWA;
     v_accvgpr_mov_b32 [Agpr] [Agpr] Valu => CDNA3 Vop1 82 E32_ONLY;
-    v_cvt_f32_fp8 [F32] [U32] Valu => CDNA3 Vop1 84 CLAMP OMOD DPP SDWA;
-    v_cvt_f32_bf8 [F32] [U32] Valu => CDNA3 Vop1 85 CLAMP OMOD DPP SDWA;
-    v_cvt_pk_f32_fp8 [PkF32] [U32] Valu => CDNA3 Vop1 86 CLAMP OMOD DPP SDWA;
-    v_cvt_pk_f32_bf8 [PkF32] [U32] Valu => CDNA3 Vop1 87 CLAMP OMOD DPP SDWA;
+    v_cvt_f32_fp8 [F32] [U32] Valu => CDNA3 Vop1 84 CLAMP OMOD DPP SDWA SOURCE_SDWA;
+    v_cvt_f32_bf8 [F32] [U32] Valu => CDNA3 Vop1 85 CLAMP OMOD DPP SDWA SOURCE_SDWA;
+    v_cvt_pk_f32_fp8 [PkF32] [U32] Valu => CDNA3 Vop1 86 CLAMP OMOD DPP SDWA SOURCE_SDWA;
+    v_cvt_pk_f32_bf8 [PkF32] [U32] Valu => CDNA3 Vop1 87 CLAMP OMOD DPP SDWA SOURCE_SDWA;
 
     v_cndmask_b32 [U32] [U32 U32 Mask] Valu => GFX9 Vop2 0 NEG_BITS DPP SDWA, GFX11 Vop2 1 NEG_BITS DPP;
     v_dot2acc_f32_f16 [F32] [PkF16 PkF16] Dot {READS_DST} =>
@@ -154,7 +154,7 @@ rows! {
     v_max_f16 [F16] [F16 F16] Valu => GFX9 Vop2 45 FLOAT DPP SDWA, GFX11 Vop2 57 FLOAT OP_SEL DPP;
     v_min_f16 [F16] [F16 F16] Valu => GFX9 Vop2 46 FLOAT DPP SDWA, GFX11 Vop2 58 FLOAT OP_SEL DPP;
     v_ldexp_f16 [F16] [F16 I16] Valu => GFX9 Vop2 51 FLOAT DPP SDWA, GFX11 Vop2 59 FLOAT OP_SEL DPP;
-    v_pk_fmac_f16 [PkF16] [PkF16 PkF16] Valu {READS_DST} => CDNA3 Vop2 60 FLOAT DPP SDWA, GFX11 Vop2 60 E32_ONLY;
+    v_pk_fmac_f16 [PkF16] [PkF16 PkF16] Valu {READS_DST} => CDNA3 Vop2 60 FLOAT DPP, GFX11 Vop2 60 E32_ONLY;
     v_fmac_f64 [F64] [F64 F64] Double {READS_DST} => CDNA3 Vop2 4 FLOAT DPP;
     v_add_co_u32 [U32 Mask] [U32 U32] Valu => GFX9 Vop2 25 CLAMP DPP SDWA, GFX11 Vop3 768 CLAMP DPP;
     v_sub_co_u32 [U32 Mask] [U32 U32] Valu => GFX9 Vop2 26 CLAMP DPP SDWA, GFX11 Vop3 769 CLAMP DPP;
