@@ -206,7 +206,7 @@ impl Decoder {
             Class::Code | Class::CodeOr(_) => value,
             Class::Aligned(shift) => value << shift,
             Class::Vector if place < SRC0 && matches!(ty, Type::Sgpr | Type::Mask) => value,
-            Class::Vector => layout::VECTOR_CODE | value & 0xff | (value >> 8) * layout::ACCUMULATOR_BIT,
+            Class::Vector => layout::VECTOR_CODE | value & 0xff | ((value >> 8) * layout::ACCUMULATOR_BIT),
             Class::OptionalVector if value < 0x100 => return Some(()),
             Class::OptionalVector => value,
             Class::SdwaSource => value ^ layout::VECTOR_CODE,

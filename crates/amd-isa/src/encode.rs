@@ -6,8 +6,8 @@ use std::mem::take;
 
 use crate::layout::{self, Bits, Class, DST, Field, Layouts, SRC0, SRC3};
 use crate::{
-    DppControl, Encoding, File, Format, Instruction, Isa, Modifiers, Operand, Options, Placement, Register, Switches,
-    Type,
+    DppControl, Encoding, File, Format, Instruction, Isa, Modifiers, Opcode, Operand, Options, Placement, Register,
+    Switches, Type,
 };
 
 /// The words of one instruction.
@@ -290,6 +290,8 @@ impl<'a> Encoder<'a> {
             Field::Abs => take(&mut modifiers.abs),
             Field::Sext => take(&mut modifiers.sext),
 
+            // The text has a bit for the accumulator, but the destination's bit selects its half.
+            Field::OpSel if self.instruction.opcode == Opcode::v_fmac_f16 => take(&mut modifiers.op_sel) & !0b100,
             Field::OpSel => take(&mut modifiers.op_sel),
             // The bits that select nothing are set.
             Field::OpSelHi if options.intersects(Options::PACKED | Options::MIX) => {

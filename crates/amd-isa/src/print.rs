@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use crate::immediate::{DelayAlu, Depctr, GPR_INDEX_NAMES, Hwreg, Sendmsg, Swizzle, Waitcnt};
 use crate::layout::{self, ADDRESS, BASE, CARRY, DATA, DST, SRC0, SRC1, SRC2, SRC3};
 
+use crate::rules::op_sel_bits;
 use crate::{
     Dpp, DppControl, Encoding, Features, File, Format, Generation, Inline, Instruction, Isa, Kind, Opcode, Operand,
     Options, Placement, Register, Sdwa, Select, Special, Switches, Type, Unused,
@@ -222,7 +223,12 @@ impl Text {
 
     fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let modifiers = self.instruction.modifiers;
-        let shown = self.isa.op_sel_bits(self.instruction.opcode, self.instruction.encoding);
+        let is_dpp_compare = self.placement.format == Format::Vopc && self.instruction.encoding.dpp().is_some();
+        let shown = match self.instruction.opcode {
+            Opcode::v_cndmask_b16 => 0,
+            opcode if is_dpp_compare || self.isa.writes_only_exec(opcode.row()) => opcode.row().source_mask(),
+            opcode => op_sel_bits(opcode),
+        };
         if self.instruction.encoding.is_e64() && modifiers.op_sel & shown != 0 {
             write_mask(f, "op_sel", modifiers.op_sel, shown)?;
         }

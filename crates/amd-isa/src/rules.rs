@@ -153,26 +153,13 @@ impl Isa {
         allowed.op_sel = match encoding {
             _ if !encoding.is_e64() => halves,
             _ if !options.contains(Options::OP_SEL) => 0,
-            // The accumulator has a bit of its own, though it is the destination.
-            _ if opcode == Opcode::v_fmac_f16 => 0b1111,
+            _ if opcode == Opcode::v_fmac_f16 => op_sel_bits(opcode),
             _ if halves != 0 && (row.kind == Kind::Dot || row.format() != Format::Vop3 || row.src[2] == Type::Mask) => {
                 halves
             }
-            _ => self.op_sel_bits(opcode, encoding),
+            _ => op_sel_bits(opcode),
         };
         allowed
-    }
-
-    /// The bits of `op_sel` that the text of a VOP3 encoding lists, if any is set.
-    pub fn op_sel_bits(self, opcode: Opcode, encoding: Encoding) -> u8 {
-        match opcode {
-            Opcode::v_cndmask_b16 => 0,
-            Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => 0b0011,
-            Opcode::v_fmac_f16 | Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32 => 0b1111,
-            _ if self.writes_only_exec(opcode.row()) => 0b0011,
-            _ if opcode.row().format() == Format::Vopc && encoding.dpp().is_some() => 0b0011,
-            _ => opcode.row().source_mask() | Modifiers::DST_HIGH,
-        }
     }
 
     /// Checks all that does not depend on the layout of the fields.
@@ -260,6 +247,15 @@ fn is_scalar_tuple(register: Register) -> bool {
         _ => return false,
     };
     register.first.is_multiple_of(register.dwords.min(4)) && register.range().end <= end.into()
+}
+
+/// The bits that VOP3's `op_sel` has in assembly.
+pub(crate) fn op_sel_bits(opcode: Opcode) -> u8 {
+    match opcode {
+        Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => 0b0011,
+        Opcode::v_fmac_f16 | Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32 => 0b1111,
+        _ => opcode.row().source_mask() | Modifiers::DST_HIGH,
+    }
 }
 
 fn packed_modifiers(row: &Row, options: Options) -> Modifiers {

@@ -4,8 +4,8 @@
 //! name  [destinations] [sources]  kind  {what it implicitly reads and writes}  => column, column;
 //! ```
 //!
-//! and a column is `FEATURE format number "name if it differs" OPTIONS`. A processor takes the first column whose feature
-//! it has. The names of types, kinds and flags are those of [`Type`], [`Kind`], [`Implicit`] and [`Options`].
+//! and a column is `FEATURE format number "name if it differs" OPTIONS`. A processor takes the first column whose
+//! feature it has. The words are those of [`Type`], [`Kind`], [`Implicit`] and [`Options`](crate::Options).
 
 use std::fmt;
 
