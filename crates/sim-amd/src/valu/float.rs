@@ -70,9 +70,13 @@ fn in_format<const BITS: u32>(opcode: Opcode) -> Option<Function> {
 
 fn in_one_format(opcode: Opcode) -> Option<Function> {
     table! { opcode, u64, f = Unit::new::<32>;
-        v_mul_dx9_zero_f32 => |a, b| if F32.is_zero(a) || F32.is_zero(b) { 0 } else { F32.mul(a, b, f.rounding) };
+        v_mul_dx9_zero_f32 => |a, b| dx9_product(a, b, f.rounding);
         v_fma_dx9_zero_f32 v_fmac_dx9_zero_f32 =>
             |a, b, c| if F32.is_zero(a) || F32.is_zero(b) { c } else { F32.fma(a, b, c, f.rounding) };
+        v_mullit_f32 => |a, b, c| {
+            let lit = F32.to_f64(b) > f32::MIN.into() && F32.to_f64(c) > 0.0;
+            if lit { dx9_product(a, b, f.rounding) } else { f32::MIN.to_bits().into() }
+        };
         v_mad_f16 v_mac_f16 v_madmk_f16 v_madak_f16 v_mad_legacy_f16 => |a, b, c| {
             let rounding = f.lane.mode.rounding(F16);
             F16.add(F16.flush(F16.mul(a, b, rounding)), c, rounding)
@@ -81,7 +85,7 @@ fn in_one_format(opcode: Opcode) -> Option<Function> {
             |a, b, c| F32.convert(F32.fma(a, b, c, f.rounding), F16, f.lane.mode.rounding(F16));
 
         v_dot2_f32_f16 v_dot2acc_f32_f16 => |a, b, c| F32.flush(dot(F16, a, b, F32, F32.flush(c)));
-        v_dot2_f32_bf16 => |a, b, c| F32.flush(dot(BF16, a, b, F32, F32.flush(c)));
+        v_dot2_f32_bf16 v_dot2acc_f32_bf16 => |a, b, c| F32.flush(dot(BF16, a, b, F32, F32.flush(c)));
         v_dot2_f16_f16 => |a, b, c| dot(F16, a, b, F16, c);
         v_dot2_bf16_bf16 => |a, b, c| BF16.flush(dot(BF16, a, b, BF16, BF16.flush(c)));
 
@@ -184,6 +188,11 @@ impl Unit {
             result => format.round(result, Rounding::Nearest),
         }
     }
+}
+
+/// Zero times anything is zero.
+fn dx9_product(a: u64, b: u64, rounding: Rounding) -> u64 {
+    if F32.is_zero(a) || F32.is_zero(b) { 0 } else { F32.mul(a, b, rounding) }
 }
 
 /// Folds the angle into the quarter turns on each side of zero, where that is exact.

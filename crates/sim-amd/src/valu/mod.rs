@@ -1,9 +1,9 @@
 //! The vector ALU, with the matrix and lane instructions.
 //!
 //! Most instructions are one [`Part`]: up to three sources, each widened to a column of 64-bit values with its
-//! modifiers applied; a function from the tables in `integer`, `float` and `convert`; and a destination that applies the
-//! output modifiers. Packed and dual instructions are [split](split::parts) into several parts, which all read before
-//! any writes. DPP and the lane permutes [shuffle](Shuffle) the first column.
+//! modifiers applied; a function from the tables in `integer`, `float` and `convert`; and a destination that applies
+//! the output modifiers. Packed and dual instructions are [split](split::parts) into several parts, which all read
+//! before any writes. DPP and the lane permutes [shuffle](Shuffle) the first column.
 
 mod convert;
 mod division;
@@ -17,6 +17,8 @@ mod reduction;
 mod relative;
 mod shuffle;
 mod split;
+#[cfg(test)]
+mod tests;
 
 use warpwave_amd_isa::{Implicit, Instruction, Isa, Opcode, WaveSize};
 use warpwave_sim::Cause;

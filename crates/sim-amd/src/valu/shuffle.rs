@@ -54,7 +54,7 @@ impl Shuffle {
     }
 }
 
-/// A row is 16 lanes. The left is the side of the higher lanes' values: shifting left reads from a higher lane.
+/// A row is 16 lanes. A shift to the left reads from a higher lane.
 fn dpp_source(control: DppControl, lane: u8) -> Option<u8> {
     let (row, place) = (lane & !15, lane % 16);
     match control {
