@@ -153,6 +153,6 @@ fn as_text(word: &OsStr) -> Result<&str, Failure> {
     word.to_str().ok_or_else(|| Failure::usage(complain()))
 }
 
-pub fn unsupported(what: &str) -> Failure {
+fn unsupported(what: &str) -> Failure {
     Failure::new(INPUT_IS_WRONG, format!("{what} is not supported by this version"))
 }
