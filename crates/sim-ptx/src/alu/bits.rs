@@ -15,6 +15,7 @@ pub fn decode(decoder: &mut Decoder) -> Result<Op, Cause> {
     let int = Integer::of(ty)?;
     let unused = 64 - int.bits;
     match decoder.opcode {
+        _ if int.bits != ty.bits() => wrong_type(ty),
         "and" => map(decoder, [ty; 2], |[a, b]| a & b),
         "or" => map(decoder, [ty; 2], |[a, b]| a | b),
         "xor" => map(decoder, [ty; 2], |[a, b]| a ^ b),

@@ -58,6 +58,9 @@ const COMBINATIONS: &[(&str, u64)] = &[("and", 0b1000), ("or", 0b1110), ("xor", 
 pub fn set(decoder: &mut Decoder) -> Result<Op, Cause> {
     let relation = Relation::decode(decoder)?;
     let result = if decoder.opcode == "set" { decoder.ty()? } else { Type::Pred };
+    if result.bits() > 32 {
+        return wrong_type(result);
+    }
     let ty = decoder.ty()?;
     let operands = sources(decoder, [ty; 2])?;
     if ty.kind() == Kind::Float {

@@ -131,8 +131,18 @@ impl Conversion {
         Ok(Self { to, from, rounding, integral: integral.is_some(), flush, finite, clamp })
     }
 
+    /// The commonest pairs of formats get code of their own.
     fn apply(&self, value: u64) -> u64 {
-        let Self { to, from, rounding, .. } = *self;
+        match (self.to, self.from) {
+            (F32, F16) => self.apply_between(F32, F16, value),
+            (F16, F32) => self.apply_between(F16, F32, value),
+            (to, from) => self.apply_between(to, from, value),
+        }
+    }
+
+    #[inline(always)]
+    fn apply_between(&self, to: Format, from: Format, value: u64) -> u64 {
+        let rounding = self.rounding;
         let value = flushed(self.flush, from, value);
         let result = match from.is_nan(value) {
             // The hardware widens a bf16 with a shift, and only its f64 unit keeps payloads.

@@ -100,33 +100,24 @@ impl Mode {
         packed
     }
 
+    /// An instruction that works element by element. `compute` should be inlined, so that it sees a constant mode.
     fn map<const N: usize>(
-        self,
-        decoder: &mut Decoder,
-        (class, ty): (Class, Type),
-        compute: impl Fn(Self, [u64; N]) -> u64 + Sync + 'static,
-    ) -> Result<Op, Cause> {
-        let (result, sources) = (decoder.destination(0)?, sources(decoder, [ty; N])?);
-        Ok(Op::map(class, result, sources, move |operands| self.apply(operands, &compute)))
-    }
-
-    /// Like [`Mode::map`], with code of their own for the commonest modes.
-    fn map_quickly<const N: usize>(
         self,
         decoder: &mut Decoder,
         (class, ty): (Class, Type),
         compute: impl Fn(Self, [u64; N]) -> u64 + Copy + Sync + 'static,
     ) -> Result<Op, Cause> {
+        let (result, sources) = (decoder.destination(0)?, sources(decoder, [ty; N])?);
         macro_rules! specialize {
             ($($mode:expr),*) => {$(
                 if self == $mode {
-                    let (result, sources) = (decoder.destination(0)?, sources(decoder, [ty; N])?);
-                    return Ok(Op::map(class, result, sources, move |operands| $mode.apply(operands, compute)));
+                    return Ok(Op::map(class, result, sources, move |operands| const { $mode }.apply(operands, compute)));
                 }
             )*};
         }
         specialize!(Self::plain(F32), Self { flush: true, ..Self::plain(F32) }, Self::plain(F64));
-        self.map(decoder, (class, ty), compute)
+        specialize!(Self::plain(F16), Self { count: 2, ..Self::plain(F16) }, Self { count: 2, ..Self::plain(BF16) });
+        Ok(Op::map(class, result, sources, move |operands| self.apply(operands, compute)))
     }
 }
 
@@ -149,19 +140,19 @@ pub fn decode(decoder: &mut Decoder, ty: Type) -> Result<Op, Cause> {
     }
     mode.clamp = Clamp::decode(decoder);
     macro_rules! operation {
-        ($map:ident, $class:expr, $name:ident($($operand:ident),*)) => {
-            mode.$map(decoder, ($class, ty), #[inline(always)] |mode, [$($operand),*]| {
+        ($class:expr, $name:ident($($operand:ident),*)) => {
+            mode.map(decoder, ($class, ty), #[inline(always)] |mode, [$($operand),*]| {
                 mode.format.$name($($operand,)* mode.rounding)
             })
         };
     }
     match decoder.opcode {
-        "add" => operation!(map_quickly, mode.class(), add(a, b)),
-        "sub" => operation!(map_quickly, mode.class(), sub(a, b)),
-        "mul" => operation!(map_quickly, mode.class(), mul(a, b)),
-        "fma" | "mad" => operation!(map_quickly, mode.class(), fma(a, b, c)),
-        "div" => operation!(map, Class::Special, div(a, b)),
-        "sqrt" => operation!(map, Class::Special, sqrt(a)),
+        "add" => operation!(mode.class(), add(a, b)),
+        "sub" => operation!(mode.class(), sub(a, b)),
+        "mul" => operation!(mode.class(), mul(a, b)),
+        "fma" | "mad" => operation!(mode.class(), fma(a, b, c)),
+        "div" => operation!(Class::Special, div(a, b)),
+        "sqrt" => operation!(Class::Special, sqrt(a)),
         "rcp" => {
             mode.map(decoder, (Class::Special, ty), |mode, [a]| mode.format.div(mode.format.one(), a, mode.rounding))
         }
@@ -181,22 +172,44 @@ fn change_sign(decoder: &mut Decoder, ty: Type, mode: Mode) -> Result<Op, Cause>
     super::map(decoder, [ty], move |[a]| pack(mode.count, bits, |index| mode.element(a, index)) & !clear ^ flip)
 }
 
-fn extremum(decoder: &mut Decoder, ty: Type, mode: Mode) -> Result<Op, Cause> {
-    let (format, largest, keeps_nan) = (mode.format, decoder.opcode == "max", decoder.flag("NaN"));
-    let xor_sign = if decoder.flag("xorsign") { format.sign_bit() } else { 0 };
-    let kept = if decoder.flag("abs") { !format.sign_bit() } else { u64::MAX };
-    let choose = move |a: u64, b: u64| match (format.is_nan(a), format.is_nan(b)) {
-        (false, false) if (format.rank(a & kept) > format.rank(b & kept)) == largest => a & kept,
-        (false, false) => b & kept,
-        (false, true) if !keeps_nan => a & kept,
-        (true, false) if !keeps_nan => b & kept,
-        (true, _) => format.quiet(a),
-        (false, true) => format.quiet(b),
-    };
-    if decoder.operand_count() == 4 {
-        return mode.map(decoder, (mode.class(), ty), move |_, [a, b, c]| choose(choose(a, b), c));
+/// `min` or `max`.
+#[derive(Clone, Copy)]
+struct Extremum {
+    largest: bool,
+    keeps_nan: bool,
+    /// The bits of the operands that count: with `.abs`, all but the sign.
+    kept: u64,
+}
+
+impl Extremum {
+    #[inline(always)]
+    fn of(self, format: Format, a: u64, b: u64) -> u64 {
+        let (a, b) = (a & self.kept, b & self.kept);
+        match (format.is_nan(a), format.is_nan(b)) {
+            (false, false) if (format.rank(a) > format.rank(b)) == self.largest => a,
+            (false, false) => b,
+            (false, true) if !self.keeps_nan => a,
+            (true, false) if !self.keeps_nan => b,
+            (true, _) => format.quiet(a),
+            (false, true) => format.quiet(b),
+        }
     }
-    mode.map(decoder, (mode.class(), ty), move |_, [a, b]| choose(a, b) | (a ^ b) & xor_sign)
+}
+
+fn extremum(decoder: &mut Decoder, ty: Type, mode: Mode) -> Result<Op, Cause> {
+    let xor_sign = if decoder.flag("xorsign") { mode.format.sign_bit() } else { 0 };
+    let kept = if decoder.flag("abs") { !mode.format.sign_bit() } else { u64::MAX };
+    let best = Extremum { largest: decoder.opcode == "max", keeps_nan: decoder.flag("NaN"), kept };
+    if ty == Type::F32 && decoder.operand_count() == 4 {
+        let of_three = move |_, [a, b, c]: [u64; 3]| best.of(F32, best.of(F32, a, b), c);
+        return super::map(decoder, [ty; 3], move |operands| mode.apply(operands, of_three));
+    }
+    mode.map(
+        decoder,
+        (mode.class(), ty),
+        #[inline(always)]
+        move |mode, [a, b]| best.of(mode.format, a, b) | (a ^ b) & xor_sign,
+    )
 }
 
 fn approximate(decoder: &mut Decoder, ty: Type, mode: Mode) -> Result<Op, Cause> {
@@ -209,15 +222,23 @@ fn approximate(decoder: &mut Decoder, ty: Type, mode: Mode) -> Result<Op, Cause>
         "lg2" => libm::log2,
         "ex2" => libm::exp2,
         "tanh" => libm::tanh,
-        "div" if ty == Type::F32 => return mode.map(decoder, (Class::Special, ty), |_, [a, b]| divide_roughly(a, b)),
+        "div" if ty == Type::F32 => {
+            let divide = move |operands| mode.apply(operands, |_, [a, b]| divide_roughly(a, b));
+            return Ok(Op::map(Class::Special, decoder.destination(0)?, sources(decoder, [ty; 2])?, divide));
+        }
         _ => return wrong_type(ty),
     };
     // With .ftz, the f64 forms only read and write the upper word.
     let kept = if mode.format == F64 && mode.flush { !ones(32) } else { u64::MAX };
-    mode.map(decoder, (Class::Special, ty), move |Mode { format, .. }, [a]| {
-        let value = function(format.to_f64(a & kept));
-        kept & if value.is_nan() { canonical_nan(format) } else { format.round(value, Rounding::Nearest) }
-    })
+    mode.map(
+        decoder,
+        (Class::Special, ty),
+        #[inline(always)]
+        move |Mode { format, .. }, [a]| {
+            let value = function(format.to_f64(a & kept));
+            kept & if value.is_nan() { canonical_nan(format) } else { format.round(value, Rounding::Nearest) }
+        },
+    )
 }
 
 /// `div.approx` multiplies by a reciprocal, which is zero for a divisor above 2^126.
