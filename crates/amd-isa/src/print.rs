@@ -296,7 +296,7 @@ impl Text {
 
     fn sdwa(&self, f: &mut Formatter, sdwa: Sdwa) -> fmt::Result {
         let name = |select: Select| Select::NAMES[select as usize].1;
-        if self.placement.format != Format::Vopc && !self.placement.options.contains(Options::SOURCE_SDWA) {
+        if self.placement.selects_result() {
             write!(f, " dst_sel:{} dst_unused:{}", name(sdwa.dst), Unused::NAMES[sdwa.unused as usize].1)?;
         }
         let mut sources = (0..2).filter(|&i| !self.instruction.src[i].is_none());

@@ -55,7 +55,9 @@ impl Isa {
 
     /// Whether the processor has the instruction in this encoding.
     pub fn has_encoding(self, opcode: Opcode, encoding: Encoding) -> bool {
-        let Some(Placement { format, options, .. }) = opcode.row().placement(self.processor) else { return false };
+        let Some(placement @ Placement { format, options, .. }) = opcode.row().placement(self.processor) else {
+            return false;
+        };
         let has_e64 = format.is_vector_alu() && !options.contains(Options::E32_ONLY);
         let has_dpp = |dpp| options.contains(Options::DPP) && self.has_dpp(opcode.row(), dpp);
         match encoding {
@@ -66,7 +68,7 @@ impl Isa {
             Encoding::E64Dpp(dpp) => has_e64 && self.has(Features::E64_DPP) && has_dpp(dpp),
             Encoding::Sdwa(sdwa) => {
                 let selects_result = sdwa.dst != Select::Dword || sdwa.unused != Unused::Pad;
-                let can_select_result = *format != Format::Vopc && !options.contains(Options::SOURCE_SDWA);
+                let can_select_result = placement.selects_result();
                 options.contains(Options::SDWA) && self.has(Features::SDWA) && (can_select_result || !selects_result)
             }
             Encoding::Dual(second) => {
@@ -269,6 +271,13 @@ fn packed_modifiers(row: &Row, options: Options) -> Modifiers {
         Kind::Mfma(_) => Modifiers { blgp: 7, cbsz: 7, abid: 15, ..allowed },
         Kind::Smfmac(_) => Modifiers { cbsz: 7, abid: 15, ..allowed },
         _ => allowed,
+    }
+}
+
+impl Placement {
+    /// Whether SDWA has `dst_sel` and `dst_unused`.
+    pub(crate) fn selects_result(&self) -> bool {
+        self.format != Format::Vopc && !self.options.contains(Options::SOURCE_SDWA)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::layout::{DATA, DST, SRC0, SRC1, SRC2, SRC3};
 use crate::{
     Dpp, DppControl, Dual, Encoding, Features, File, Format, Implicit, Inline, Instruction, Isa, Kind, Modifiers, Omod,
-    Opcode, Operand, Options, Register, Sdwa, Select, Switches, Type, Unused,
+    Opcode, Operand, Register, Sdwa, Select, Switches, Type, Unused,
 };
 
 impl Isa {
@@ -162,7 +162,7 @@ const LITERAL: u32 = 0x1234;
 
 fn encodings(opcode: Opcode) -> Vec<Encoding> {
     let row = opcode.row();
-    let has_dst_select = row.format() != Format::Vopc && !row.placements[0].options.contains(Options::SOURCE_SDWA);
+    let has_dst_select = row.placements[0].selects_result();
     let sdwa = Sdwa {
         dst: if has_dst_select { Select::Word1 } else { Select::Dword },
         unused: if has_dst_select { Unused::Preserve } else { Unused::Pad },

@@ -11,6 +11,14 @@ use warpwave_amd_isa::{Isa, Opcode, WaveSize};
 use crate::{Result, USAGE};
 use llvm_mc::LlvmMc;
 
+/// What llvm-mc decodes and the table leaves out on purpose.
+const LEFT_OUT: [&str; 2] = [
+    // A word of zeros, which is better reported as no instruction.
+    "v_illegal",
+    // LLVM's assembler and disassembler disagree on its modifiers.
+    "v_pk_fmac_f16_sdwa",
+];
+
 pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     let program = match (arguments.next().as_deref(), arguments.next(), arguments.next()) {
         (None, ..) => "llvm-mc-22".to_owned(),
@@ -67,7 +75,7 @@ fn compare(llvm: &LlvmMc, texts: &[String], codes: &[Vec<u8>], differences: &mut
 /// Notes each mnemonic, with the suffix of its encoding, that llvm-mc decodes and no sample has. Returns how many it
 /// decodes in all.
 fn find_missing(llvm: &LlvmMc, texts: &[String], differences: &mut Vec<String>) -> Result<usize> {
-    let ours: HashSet<_> = texts.iter().flat_map(|text| mnemonics(text)).collect();
+    let ours: HashSet<_> = texts.iter().flat_map(|text| mnemonics(text)).chain(LEFT_OUT).collect();
     let probes = probes::all(llvm.isa.generation());
     let answers = llvm.disassemble(&probes)?;
     let decoded = answers.iter().zip(&probes).filter_map(|(answer, code)| Some((answer.as_ref().ok()?, code)));

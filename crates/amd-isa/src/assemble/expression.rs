@@ -196,7 +196,7 @@ pub fn within(at: usize, number: i64, range: RangeInclusive<i64>) -> Result<i64>
     flaw(at, format!("{number} is not between {} and {}", range.start(), range.end()))
 }
 
-/// The numbers that fit in so many bits, fewer than 64, as signed or as unsigned.
+/// The numbers that fit in so many bits, at most 32, as signed or as unsigned.
 pub fn either_sign(bits: u32) -> RangeInclusive<i64> {
     -1 << (bits - 1)..=(1 << bits) - 1
 }
@@ -208,7 +208,6 @@ pub fn is_decimal(word: &[u8]) -> bool {
 fn integer(word: &str) -> Option<u64> {
     let (digits, radix) = match word.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&word[2..], 16),
-        [.., b'h' | b'H'] => (&word[..word.len() - 1], 16),
         [b'0', b'b' | b'B', ..] => (&word[2..], 2),
         [b'0', ..] => (word, 8),
         _ => (word, 10),

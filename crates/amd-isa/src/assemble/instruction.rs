@@ -40,7 +40,7 @@ impl<'a> Draft<'a> {
 
     /// The settings of SDWA, or those that it has when none is written.
     pub fn sdwa_settings(&self) -> Sdwa {
-        let unused = if self.placement.format == Format::Vopc { Unused::Pad } else { Unused::Preserve };
+        let unused = if self.placement.selects_result() { Unused::Preserve } else { Unused::Pad };
         self.sdwa.unwrap_or(Sdwa { unused, ..Sdwa::default() })
     }
 
@@ -178,14 +178,15 @@ impl<'a> Parser<'a> {
         for &place in self.isa.text_order(opcode) {
             let ty = if place < SRC0 { row.dst[place] } else { row.src[place - SRC0] };
             let is_absent = place == DST && (omitted == Omitted::Destination || self.isa.writes_only_exec(row));
-            let is_zero_offset = row.format() == Format::Smem && place == SRC3 && !self.cursor.sees(",");
+            let is_zero_offset = row.format() == Format::Smem && place == SRC3 && self.only_modifiers_remain();
             *draft.instruction.operand_mut(place) = match ty {
                 _ if ty == Type::None || is_absent || is_zero_offset => continue,
                 Type::Mask if omitted == Omitted::Masks => Operand::vcc(self.isa.wave),
                 Type::Optional if self.cursor.at_line_end() => Operand::Immediate(0),
                 _ => {
+                    // As in LLVM, the commas may be left out.
                     if !std::mem::take(&mut is_first) {
-                        self.cursor.expect(",")?;
+                        self.cursor.eat(",");
                     }
                     draft.operands_at[place] = self.cursor.at;
                     self.operand(&mut draft, place)?
@@ -193,6 +194,13 @@ impl<'a> Parser<'a> {
             };
         }
         Ok(draft)
+    }
+
+    fn only_modifiers_remain(&self) -> bool {
+        let mut ahead = self.cursor;
+        ahead.eat(",");
+        let switches = self.isa.switch_names(Format::Smem).iter().copied();
+        ahead.at_line_end() || ahead.choose(switches).is_some()
     }
 
     /// Takes the first encoding that holds the instruction. The error is that of the last one that it has.
@@ -211,7 +219,7 @@ impl<'a> Parser<'a> {
             }
         }
         match error {
-            EncodeError::Operand(place) => flaw(draft.operands_at[place], self.misfit(&draft.instruction, place)),
+            EncodeError::Operand(place) => flaw(draft.operands_at[place], self.misfit(&draft, place)),
             EncodeError::Modifier | EncodeError::Offset => flaw(draft.modifiers_at, error.to_string()),
             EncodeError::Opcode | EncodeError::Encoding => flaw(draft.at, error.to_string()),
         }
@@ -228,9 +236,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn misfit(&self, instruction: &Instruction, place: usize) -> String {
+    fn misfit(&self, draft: &Draft, place: usize) -> String {
+        let instruction = &draft.instruction;
         match (instruction.operands()[place], self.isa.operand_dwords(instruction, place)) {
             (Operand::None, _) => "an operand is missing for these modifiers".to_owned(),
+            (Operand::Literal, _) if draft.literal == Some(Literal::Pending) => {
+                "this is neither a register nor a symbol that is set above".to_owned()
+            }
             (_, 0) => "with these modifiers the instruction does not take this operand".to_owned(),
             _ if instruction.second_half().is_some() => "a dual instruction cannot have these operands".to_owned(),
             (Operand::Register(register), dwords) if register.dwords != dwords => {

@@ -4,7 +4,7 @@ use super::Parser;
 use super::cursor::{Result, flaw};
 use super::instruction::Draft;
 use crate::rules::op_sel_bits;
-use crate::{Dpp, DppControl, Format, Generation, Instruction, Omod, Opcode, Sdwa, Select, Switches, Unused};
+use crate::{Dpp, DppControl, Format, Generation, Instruction, Omod, Opcode, Row, Select, Switches, Unused};
 
 /// Those that are named alike on every processor.
 const SWITCHES: [(Switches, &str); 3] =
@@ -64,14 +64,15 @@ impl Parser<'_> {
             "offset0" if row.has_two_offsets() => modifiers.offset |= i32::from(self.byte(0, 255)?),
             "offset1" if row.has_two_offsets() => modifiers.offset |= i32::from(self.byte(0, 255)?) << 8,
             "mul" | "div" if modifiers.omod == Omod::None => modifiers.omod = self.omod(name)?,
+            "op_sel" if is_packed => modifiers.op_sel = self.packed_mask(row)?,
             "op_sel" => {
-                modifiers.op_sel |= self.mask(if is_packed { row.source_mask() } else { op_sel_bits(opcode) })?;
+                modifiers.op_sel |= self.mask(op_sel_bits(opcode))?;
                 draft.lists_op_sel = true;
             }
-            "op_sel_hi" if is_packed => modifiers.op_sel_hi = self.mask(row.source_mask())?,
-            "neg_lo" if is_packed => modifiers.neg |= self.mask(row.source_mask())?,
-            "neg_hi" if is_packed => modifiers.neg_hi = self.mask(row.source_mask())?,
-            "neg" if row.negates_by_blgp() => modifiers.neg = self.mask(row.source_mask())?,
+            "op_sel_hi" if is_packed => modifiers.op_sel_hi = self.packed_mask(row)?,
+            "neg_lo" if is_packed => modifiers.neg |= self.packed_mask(row)?,
+            "neg_hi" if is_packed => modifiers.neg_hi = self.packed_mask(row)?,
+            "neg" if row.negates_by_blgp() => modifiers.neg = self.packed_mask(row)?,
             "cbsz" => modifiers.cbsz = self.byte(0, 7)?,
             "abid" => modifiers.abid = self.byte(0, 15)?,
             "blgp" => modifiers.blgp = self.byte(0, 7)?,
@@ -123,8 +124,8 @@ impl Parser<'_> {
     }
 
     fn sdwa_setting(&mut self, draft: &mut Draft, name: &str) -> Result<bool> {
-        let mut sdwa: Sdwa = draft.sdwa_settings();
-        let has_dst = draft.placement.format != Format::Vopc;
+        let mut sdwa = draft.sdwa_settings();
+        let has_dst = draft.placement.selects_result();
         match name {
             "dst_sel" if has_dst => sdwa.dst = self.name_among(Select::NAMES)?,
             "dst_unused" if has_dst => sdwa.unused = self.name_among(Unused::NAMES)?,
@@ -147,10 +148,19 @@ impl Parser<'_> {
         })
     }
 
-    /// A list such as `[0,1]`, with an item for each bit of `places`. LLVM ignores further items, up to four in all.
+    /// A list such as `[0,1]`, whose items are the bits of `places` in turn.
     fn mask(&mut self, places: u8) -> Result<u8> {
+        let (at, items) = (self.cursor.at, self.list(1, 4)?);
+        if items.iter().skip(places.count_ones() as usize).any(|&item| item != 0) {
+            return flaw(at, "the list has more items than the instruction has places");
+        }
         let bits = (0..4).filter(|bit| places >> bit & 1 != 0);
-        Ok(self.list(1, 4)?.into_iter().zip(bits).fold(0, |mask, (item, bit)| mask | item << bit))
+        Ok(items.into_iter().zip(bits).fold(0, |mask, (item, bit)| mask | item << bit))
+    }
+
+    /// As in LLVM, items for sources that the instruction lacks are ignored.
+    fn packed_mask(&mut self, row: &Row) -> Result<u8> {
+        self.mask(0b1111).map(|mask| mask & row.source_mask())
     }
 
     /// The source of each of `N` lanes.

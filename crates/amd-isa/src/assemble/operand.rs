@@ -137,7 +137,7 @@ impl<'a> Parser<'a> {
             return self.cursor.expected("`@abs32`, `@rel32` or `@gotpcrel32`, with `@lo` or `@hi`");
         };
         let has_addend = self.cursor.sees("+") || self.cursor.sees("-");
-        let addend = if has_addend { self.constant(either_sign(63))? } else { 0 };
+        let addend = if has_addend { self.constant(i64::MIN..=i64::MAX)? } else { 0 };
         Ok(Some(Literal::Symbol(symbol, specifier, addend)))
     }
 }
@@ -155,29 +155,36 @@ fn integer_constant(at: usize, value: Value, ty: Type) -> (Option<Inline>, Resul
         return (None, Ok(Literal::Pending));
     }
     let width = if ty.is_16_bit() { 16 } else { 32 };
-    let narrow = within(at, value.number, either_sign(width)).map(|number| number as u32 & u32::MAX >> (32 - width));
-    let bits = if ty.is_64_bit() { Some(value.number as u64) } else { narrow.as_ref().ok().map(|&bits| bits.into()) };
-    let inline = bits.filter(|_| value.known == Known::Constant).and_then(|bits| Inline::with_bits(bits, ty));
-    let is_high_half = ty == Type::F64 && value.number as u32 == 0;
-    (inline, if is_high_half { Ok((value.number >> 32) as u32) } else { narrow }.map(Literal::Bits))
+    let literal = match value.number {
+        high_half if ty == Type::F64 && high_half as u32 == 0 => Ok((high_half >> 32) as u32),
+        number => within(at, number, either_sign(width)).map(|number| number as u32 & u32::MAX >> (32 - width)),
+    };
+    let inline = match (ty, &literal) {
+        _ if value.known != Known::Constant => None,
+        (Type::I16 | Type::U16, _) => Inline::integer(value.number),
+        (Type::F64, &Ok(bits)) => {
+            Inline::with_bits(value.number as u64, ty).or(Inline::with_bits(ty.literal_bits(bits), ty))
+        }
+        _ if ty.is_64_bit() => Inline::with_bits(value.number as u64, ty),
+        (_, literal) => literal.as_ref().ok().and_then(|&bits| Inline::with_bits(bits.into(), ty)),
+    };
+    (inline, literal.map(Literal::Bits))
 }
 
-/// A float is rounded to the operand's size. A literal holds only the high half of a double.
+/// A float is rounded to the operand's type, or to f32 for an integer. A literal holds only the high half of a double.
 fn float_constant(at: usize, value: f64, ty: Type) -> (Option<Inline>, Result<Literal<'static>>) {
-    let bits = match ty {
-        _ if ty.is_64_bit() => Some(value.to_bits()),
-        Type::F16 | Type::PkF16 | Type::K16 => rounded::<F16>(value),
-        Type::BF16 | Type::PkBF16 => rounded::<BFloat>(value),
-        _ => rounded::<Single>(value),
+    let (bits, ty) = match ty {
+        _ if ty.is_64_bit() => (Some(value.to_bits()), ty),
+        Type::F16 | Type::PkF16 | Type::K16 => (rounded::<F16>(value), ty),
+        Type::BF16 | Type::PkBF16 => (rounded::<BFloat>(value), ty),
+        _ => (rounded::<Single>(value), Type::F32),
     };
-    let literal = match ty {
-        Type::F64 => bits.map(|bits| bits >> 32),
-        Type::I16 | Type::U16 => rounded::<F16>(value),
-        _ => bits.filter(|_| !ty.is_64_bit()),
+    let literal = match bits.filter(|_| value.is_finite()) {
+        Some(bits) if ty == Type::F64 => Ok((bits >> 32) as u32),
+        Some(bits) if !ty.is_64_bit() => Ok(bits as u32),
+        _ => flaw(at, format!("this operand cannot hold {value:e}")),
     };
-    let inline = bits.and_then(|bits| Inline::with_bits(bits, ty).filter(|inline| inline.bits(ty) == bits));
-    let literal = literal.filter(|_| value.is_finite()).map(|bits| Literal::Bits(bits as u32));
-    (inline, literal.map_or_else(|| flaw(at, format!("this operand cannot hold {value:e}")), Ok))
+    (bits.and_then(|bits| Inline::with_bits(bits, ty)), literal.map(Literal::Bits))
 }
 
 /// `None` if the value is too large or too small.

@@ -165,6 +165,7 @@ Compiles LLVM IR, as text or bitcode, to PTX.
 Usage:
   warpwave [INPUT] [FLAG]...        compiles INPUT, or standard input
   warpwave run FILE ...             runs a kernel without a GPU; see `warpwave run --help`
+  warpwave disasm FILE              shows an AMD code object as assembly, with its metadata
   warpwave abi INPUT [FLAG]...      shows where each argument and result lives
   warpwave targets                  lists the processors and their features
 

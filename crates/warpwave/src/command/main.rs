@@ -1,5 +1,6 @@
 //! The `warpwave` command.
 
+mod disasm;
 mod files;
 mod flags;
 #[path = "../panics.rs"]
@@ -68,6 +69,7 @@ fn perform(command: &Command) -> Result<(), Failure> {
     let text = match command.action {
         Action::Compile => return compile(command),
         Action::Run => return run::run(command),
+        Action::Disasm => disasm::disassemble(command.input_path())?,
         Action::Abi => {
             let (input, options) = load(command)?;
             warpwave::abi(&input, &options)?
@@ -79,7 +81,7 @@ fn perform(command: &Command) -> Result<(), Failure> {
         Action::RunHelp => run::flags::help(),
         Action::Version => format!("warpwave {}\n", env!("CARGO_PKG_VERSION")),
     };
-    let output = command.output.as_deref().filter(|_| command.action == Action::Abi);
+    let output = command.output.as_deref().filter(|_| matches!(command.action, Action::Abi | Action::Disasm));
     files::write(output.unwrap_or(Path::new(files::STANDARD)), text.as_bytes())
 }
 

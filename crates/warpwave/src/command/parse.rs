@@ -14,6 +14,7 @@ pub enum Action {
     #[default]
     Compile,
     Run,
+    Disasm,
     Abi,
     Targets,
     Help,
@@ -42,7 +43,7 @@ impl Command {
             Some("run") => Action::Run,
             Some("abi") => Action::Abi,
             Some("targets") => Action::Targets,
-            Some(name @ "disasm") => return Err(unsupported(&format!("`warpwave {name}`"))),
+            Some("disasm") => Action::Disasm,
             _ => Action::Compile,
         };
         arguments.next_if(|_| command.action != Action::Compile);
@@ -58,6 +59,9 @@ impl Command {
         }
         if command.action == Action::Run && command.input.is_none() {
             return Err(Failure::usage("`warpwave run` needs a file; `warpwave run --help` says more"));
+        }
+        if command.action == Action::Disasm && command.input.is_none() {
+            return Err(Failure::usage("`warpwave disasm` needs a file"));
         }
         command.options = command.options.file_type(command.file_type);
         Ok(command)
@@ -75,6 +79,9 @@ impl Command {
     fn set_input(&mut self, path: OsString) -> Result<(), Failure> {
         if self.action == Action::Targets {
             return Err(Failure::usage("`warpwave targets` takes no input"));
+        }
+        if self.action == Action::Disasm && self.input.is_some() {
+            return Err(Failure::usage("`warpwave disasm` takes one file"));
         }
         if self.runs() && self.input.is_some() {
             self.run.arguments.push(path);

@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod device;
+mod disasm;
 mod run;
 
 use std::fs;
