@@ -4,8 +4,8 @@ use bitflags::bitflags;
 use smallvec::SmallVec;
 use warpwave_amd_isa::immediate::{Depctr, Hwreg};
 use warpwave_amd_isa::{
-    Element, Encoding, File, Format, Implicit, Instruction, Isa, Kind, Modifiers, Opcode, Operand, Register, Select,
-    Special, Switches, Type, Unused,
+    Element, Encoding, Features, File, Format, Implicit, Instruction, Isa, Kind, Modifiers, Opcode, Operand, Options,
+    Register, Select, Special, Switches, Type, Unused,
 };
 
 bitflags! {
@@ -62,7 +62,7 @@ bitflags! {
         const ADDEND = 1 << 3;
         /// Also a source: more than 64 bits of data, which a store reads after it has issued.
         const WIDE_DATA = 1 << 4;
-        /// SDWA merges its result with the old value.
+        /// Part of the register is merged with the result.
         const MERGED = 1 << 5;
         /// Any scalar source that is none of those below.
         const CONSTANT = 1 << 6;
@@ -76,10 +76,13 @@ bitflags! {
         const M0 = 1 << 12;
         /// Also a constant or a carry: a bit for each lane.
         const LANE_MASK = 1 << 13;
+        /// Besides another role: the operand is only this half of its register.
+        const LOW = 1 << 14;
+        const HIGH = 1 << 15;
 
         const WRITES = Self::WRITES_VECTOR.bits() | Self::WRITES_SCALAR.bits();
         const READS_VECTOR = Self::SOURCE.bits() | Self::ADDEND.bits();
-        const READS = !Self::WRITES.bits();
+        const READS = !(Self::WRITES.bits() | Self::LOW.bits() | Self::HIGH.bits());
     }
 }
 
@@ -108,7 +111,7 @@ impl Facts {
         for half in halves(instruction) {
             facts.kinds |= unit(&half) | specialities(&half);
             facts.add_sources(isa, &half);
-            facts.add_destinations(&half);
+            facts.add_destinations(isa, &half);
             facts.add_implicit(isa, &half);
         }
         facts
@@ -121,6 +124,13 @@ impl Facts {
 
     pub fn touches(&self, roles: Roles, register: Register) -> bool {
         self.registers(roles).any(|own| own.overlaps(register))
+    }
+
+    /// As [`Facts::touches`], but the two halves of a register are apart.
+    pub fn shares(&self, roles: Roles, other: Use) -> bool {
+        let mut own =
+            self.uses.iter().filter(|own| own.roles.intersects(roles) && own.register.overlaps(other.register));
+        own.any(|own| !(own.roles | other.roles).contains(Roles::LOW | Roles::HIGH))
     }
 
     /// How long a matrix instruction takes, in passes of four cycles.
@@ -144,7 +154,7 @@ impl Facts {
                 Operand::Special(Special::Vccz) => self.add(Operand::vcc(isa.wave), Roles::ZERO_FLAG),
                 Operand::Special(Special::Execz) => self.add(Operand::exec(isa.wave), Roles::ZERO_FLAG),
                 _ if operand.is_in(File::Scalar) => self.add(operand, scalar_roles(instruction, place)),
-                _ => self.add(operand, vector_roles(instruction, place)),
+                _ => self.add(operand, vector_roles(instruction, place) | part(isa, instruction, Some(place))),
             }
         }
         if instruction.row().implicit.contains(Implicit::WRITES_SRC) {
@@ -152,19 +162,20 @@ impl Facts {
         }
     }
 
-    fn add_destinations(&mut self, instruction: &Instruction) {
+    fn add_destinations(&mut self, isa: Isa, instruction: &Instruction) {
         let row = instruction.row();
         let old_value = match (row.kind, instruction.encoding) {
             // A load into one half leaves the other alone, and does not read it.
             (Kind::Load(_), _) => Roles::empty(),
             (_, Encoding::Sdwa(sdwa)) if sdwa.unused == Unused::Preserve => Roles::MERGED,
             _ if !row.implicit.contains(Implicit::READS_DST) => Roles::empty(),
+            _ if mixes(instruction) => Roles::MERGED,
             (Kind::Dot | Kind::Smfmac(_), _) => Roles::ADDEND,
             (Kind::Salu, _) => Roles::CONSTANT,
             _ => Roles::SOURCE,
         };
         let writes = if instruction.dst[0].is_in(File::Scalar) { Roles::WRITES_SCALAR } else { Roles::WRITES_VECTOR };
-        self.add(instruction.dst[0], writes | old_value);
+        self.add(instruction.dst[0], writes | old_value | part(isa, instruction, None));
         self.add(instruction.dst[1], Roles::WRITES_SCALAR);
     }
 
@@ -174,11 +185,14 @@ impl Facts {
         if instruction.has(Switches::LDS) || instruction.has(Switches::GDS) {
             implicit |= Implicit::READS_M0;
         }
+        // These use `m0` as any instruction uses a source, and need no wait state for it.
+        let plain = matches!(instruction.opcode, Opcode::ds_append | Opcode::ds_consume)
+            || implicit.contains(Implicit::WRITES_M0);
         for (flags, operand, roles) in [
             (Implicit::READS_EXEC | Implicit::IGNORES_EXEC, exec, Roles::EXEC),
             (Implicit::WRITES_EXEC, exec, Roles::WRITES_SCALAR),
             (Implicit::READS_VCC, Operand::vcc(isa.wave), Roles::VCC),
-            (Implicit::READS_M0, m0, Roles::M0),
+            (Implicit::READS_M0, m0, if plain { Roles::CONSTANT } else { Roles::M0 }),
             (Implicit::WRITES_M0, m0, Roles::WRITES_SCALAR),
         ] {
             if implicit.intersects(flags) {
@@ -197,6 +211,24 @@ pub fn halves(instruction: &Instruction) -> impl Iterator<Item = Instruction> {
 pub fn drains(instruction: &Instruction, counter: Depctr) -> bool {
     instruction.opcode == Opcode::s_waitcnt_depctr
         && instruction.constant(0).is_some_and(|bits| counter.get(bits as u16) == 0)
+}
+
+/// Whether this is a `v_fma_mix*`.
+fn mixes(instruction: &Instruction) -> bool {
+    instruction.row().placements[0].options.contains(Options::MIX)
+}
+
+/// The half of a vector register that a source, or else the destination, names.
+fn part(isa: Isa, instruction: &Instruction, source: Option<usize>) -> Roles {
+    let (row, modifiers) = (instruction.row(), instruction.modifiers);
+    let (ty, bit) = source.map_or((row.dst[0], Modifiers::DST_HIGH), |place| (row.src[place], 1 << place));
+    if !isa.has(Features::TRUE16) || !ty.is_16_bit() || mixes(instruction) && modifiers.op_sel_hi & bit == 0 {
+        Roles::empty()
+    } else if modifiers.op_sel & bit == 0 {
+        Roles::LOW
+    } else {
+        Roles::HIGH
+    }
 }
 
 fn scalar_roles(instruction: &Instruction, place: usize) -> Roles {

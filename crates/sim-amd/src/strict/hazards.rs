@@ -97,7 +97,7 @@ impl<'a> History<'a> {
             }
             for &used in consumer.uses.iter().filter(|used| used.roles.intersects(rule.consumer.1)) {
                 // The nearest producer of a register supersedes those before it.
-                let shares = |producer: &Candidate| producer.facts.touches(rule.producer.1, used.register);
+                let shares = |producer: &Candidate| producer.facts.shares(rule.producer.1, used);
                 if let Some(producer) = Some(nearest).filter(shares).or_else(|| self.candidates(rule, bit).find(shares))
                 {
                     judge(isa, rule, producer, consumer, Some(used))?;

@@ -57,8 +57,7 @@ const CDNA3: &[Rule] = rules! {
         StatesFor(|_, get| if get.hardware_register().id == Hwreg::MODE { 2 } else { 0 });
     "a write of MODE.vskip before a vector instruction": SETREG [] => VALU | VECTOR_MEMORY [],
         StatesFor(|set, _| if has_vskip(set.hardware_register()) { 2 } else { 0 });
-    "SALU write of m0 before its implicit use": SALU [WRITES_SCALAR] => SALU | VECTOR_MEMORY [M0],
-        StatesFor(|_, user| u8::from(user.registers(Roles::WRITES_SCALAR).all(|own| !user.touches(Roles::M0, own))));
+    "SALU write of m0 before its implicit use": SALU [WRITES_SCALAR] => SALU | VECTOR_MEMORY [M0], States(1);
 
     "VALU write of an SGPR before a memory instruction": VALU [WRITES_SCALAR] => VMEM [CONSTANT M0], States(5);
     "VALU write of an SGPR before a VALU read": VALU [WRITES_SCALAR] => VALU [CONSTANT], States(2);

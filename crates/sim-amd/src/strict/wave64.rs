@@ -19,7 +19,7 @@ pub struct Wave64<'a> {
     /// The latest VALU instructions first, each with whether a scalar instruction wrote `exec` just before it.
     results: VecDeque<(&'a Facts, bool)>,
     exec_written: bool,
-    /// What the last VALU instruction with a scalar source read as a lane mask.
+    /// What the last VALU instruction with a scalar source read as a lane mask, until that is written.
     mask: Option<Register>,
     /// The scalar instructions that have written such a mask since.
     rewrites: Vec<&'a Facts>,
@@ -46,7 +46,7 @@ impl<'a> Wave64<'a> {
     /// Two sources must not both be forwarded if `exec` changed between their writes.
     fn check_forwarding(&self, isa: Isa, facts: &Facts) -> Result<(), Cause> {
         let ages = facts.uses.iter().filter(|used| used.roles.intersects(Roles::READS_VECTOR)).filter_map(|&used| {
-            Some((self.results.iter().position(|(result, _)| result.touches(Roles::WRITES, used.register))?, used))
+            Some((self.results.iter().position(|(result, _)| result.shares(Roles::WRITES, used))?, used))
         });
         let Some(newer) = ages.clone().map(|(age, _)| age).min().filter(|&age| age <= USE_REACH) else { return Ok(()) };
         let split = |older: usize| self.results.range(newer..older).any(|&(_, exec_written)| exec_written);
@@ -76,6 +76,7 @@ impl<'a> Wave64<'a> {
         if facts.uses.iter().any(reads_sgpr) || facts.instruction.src.contains(&Operand::Literal) {
             self.mask = facts.registers(Roles::LANE_MASK | Roles::VCC).next();
         }
+        self.mask.take_if(|mask| facts.touches(Roles::WRITES, *mask));
     }
 
     fn note_scalar(&mut self, isa: Isa, facts: &'a Facts) {

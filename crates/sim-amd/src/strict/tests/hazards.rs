@@ -27,6 +27,7 @@ const GFX942: &[(&str, &str, usize)] = &[
     ("s_setvskip s0, 0", "s_getreg_b32 s1, hwreg(HW_REG_MODE)", 2),
     ("s_mov_b32 m0, 1", "s_movrels_b32 s0, s1", 1),
     ("s_mov_b32 m0, 0", "global_load_lds_dword v[0:1], off", 1),
+    ("s_mov_b32 m0, 0", "ds_append v0", 0),
     ("s_mov_b32 m0, 0", "s_set_gpr_idx_on s0, gpr_idx(SRC0)", 0),
     ("v_readfirstlane_b32 s1, v9", STORE, 5),
     ("s_mov_b32 s1, 0", STORE, 0),
@@ -148,6 +149,8 @@ fn gfx1100_counts_vector_instructions_and_not_nops() {
         gfx1100().needs(&format!("v_rcp_f32 v0, v1; s_waitcnt_depctr 0xfffe; _; {READ}"), cure, "transcendental");
     }
     gfx1100().refuses(&format!("v_rcp_f32 v0, v1; {} {READ}", other.repeat(5)), "v0 is read");
+    gfx1100().accepts("v_exp_f16 v0.l, v0.l; v_exp_f16 v0.h, v0.h");
+    gfx1100().refuses("v_exp_f16 v0.h, v0.l; v_add_f16 v1.l, v1.l, v0.h", "v0 is read");
 }
 
 #[test]
@@ -159,5 +162,6 @@ fn gfx1100_has_more_hazards_in_a_wave_of_64() {
 
     let mask = "v_cndmask_b32 v0, v1, v2, s[2:3]; s_mov_b64 s[2:3], 0; _; s_mov_b32 s4, s3";
     gfx1100_wave64().needs(mask, "s_waitcnt_depctr 0xfffe", "lane mask");
+    gfx1100_wave64().accepts(&mask.replace("; _;", ";").replace("s_mov_b64", "v_cmp_eq_u32 s[2:3], 0, v0; s_mov_b64"));
     gfx1100_wave64().accepts("v_cndmask_b32 v0, v1, v2, s[2:3]; v_mov_b32 v0, s8; s_mov_b32 s3, 0; s_mov_b32 s4, s3");
 }
