@@ -123,11 +123,18 @@ fn merge(function: &mut Function, candidates: &[Value], conflicts: &[Set]) {
         forward[alloca.index()] = slot.alloca;
     }
     function.values().for_each(|value| forward_operands(function, value, &forward));
+    function.blocks[Function::ENTRY].retain(|&value| forward[value.index()] == value);
     // A slot must come before the uses of all its members.
-    let mut entry = std::mem::take(&mut function.blocks[Function::ENTRY]);
-    entry.retain(|&value| forward[value.index()] == value);
-    entry.sort_by_key(|&value| {
-        !matches!(function.op(value), Op::Alloca(..)) || function.const_bits(function.operand(value, 0)).is_none()
-    });
-    function.blocks[Function::ENTRY] = entry;
+    hoist_fixed_allocas(function);
+}
+
+/// Moves the entry block's allocas of fixed size to its start.
+pub(crate) fn hoist_fixed_allocas(function: &mut Function) {
+    let is_fixed = |value: Value| {
+        matches!(function.op(value), Op::Alloca(..)) && function.const_bits(function.operand(value, 0)).is_some()
+    };
+    let (mut fixed, others): (Vec<Value>, Vec<Value>) =
+        function.blocks[Function::ENTRY].iter().partition(|&&value| is_fixed(value));
+    fixed.extend(others);
+    function.blocks[Function::ENTRY] = fixed;
 }

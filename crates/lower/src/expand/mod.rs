@@ -34,6 +34,8 @@ pub fn expand(module: &Module, target: &dyn Target, function: &mut Function) -> 
     if !switch::expand_switches(module, function) && !function.instructions().any(|value| needs(function, value)) {
         return Ok(());
     }
+    // An expansion may cut the entry block in two, and an alloca in the second half would count as dynamic.
+    crate::slots::hoist_fixed_allocas(function);
     let quotients = Quotients::default();
     rewrite(module, function, |builder, value| {
         if !needs(builder.function, value) {

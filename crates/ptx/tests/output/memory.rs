@@ -77,3 +77,15 @@ fn short_pointers_widen_before_they_become_generic() {
     let text = compile(read(source.as_bytes(), &layout).unwrap(), &options("sm_90"), &|_, _, _, _| {}).unwrap();
     assert_eq!(instructions(&text), ["cvt.u64.u32 rd0, a0;", "cvta.shared.u64 rd1, rd0;"]);
 }
+
+#[test]
+fn an_alloca_after_an_expanded_loop_stays_in_the_frame() {
+    let source = "define void @f(ptr %p, ptr %q, i64 %n) {
+        call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 %n, i1 false)
+        %slot = alloca [24 x i8], align 8
+        store ptr %slot, ptr %p
+        ret void
+    }";
+    let text = ptx(source, &options("sm_90")).unwrap();
+    assert!(text.contains(".local .align 8 .b8") && !text.contains("alloca"), "{text}");
+}
