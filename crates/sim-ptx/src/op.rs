@@ -1,9 +1,11 @@
 //! The decoded form of an instruction. Most are closures that hold their operands and loop over the active lanes.
 
+use std::cell::Cell;
+
 use warpwave_sim::{Cause, Class};
 
 use crate::decode::{Barrier, Exchange};
-use crate::lanes::{Destination, Lanes, Source};
+use crate::lanes::{Destination, Lanes, Source, lanes_in};
 
 pub type Action = Box<dyn Fn(&mut Lanes) -> Result<(), Cause> + Sync>;
 
@@ -57,12 +59,19 @@ impl Op {
         compute: impl Fn([u64; N]) -> u64 + Sync + 'static,
     ) -> Self {
         Self::new(class, move |lanes| {
-            for lane in lanes.active() {
+            // Cells let the rows be found once, although the destination may be a source too.
+            let rows = Cell::from_mut(&mut *lanes.rows).as_slice_of_cells();
+            let results = rows[destination.0 as usize].as_array_of_cells();
+            let mut operands = [results; N];
+            for index in 0..N {
+                operands[index] = rows[sources[index].row as usize].as_array_of_cells();
+            }
+            for lane in lanes_in(lanes.mask) {
                 let mut values = [0; N];
                 for index in 0..N {
-                    values[index] = lanes.get(sources[index], lane);
+                    values[index] = sources[index].value(operands[index][lane].get());
                 }
-                lanes.set(destination, lane, compute(values));
+                results[lane].set(compute(values));
             }
             Ok(())
         })

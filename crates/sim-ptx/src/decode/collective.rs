@@ -51,6 +51,7 @@ impl Arrival {
     }
 
     /// The two results of `lane`, once the lanes in `present` have arrived. A lane that is not there gives junk.
+    #[inline]
     pub fn results(arrivals: &[Self; WARP_SIZE], present: u32, lane: usize, junk: u64) -> [u64; 2] {
         let Self { kind, operands: [own, distance, bounds], .. } = arrivals[lane];
         let value = |lane: usize| arrivals[lane].operands[0];

@@ -10,6 +10,8 @@ use crate::special::Special;
 use crate::syntax::{Body, Instruction, Label, Operand, Register, Slot, Variable};
 use crate::types::{Space, Type};
 
+const WIDEST_PARAMETER_ACCESS: u64 = 16;
+
 /// `signature` has the results, then the parameters. Variables that are not on the stack are added to `variables`.
 pub fn parse<'a: 's, 's>(
     lexer: &mut Lexer<'a>,
@@ -124,6 +126,8 @@ impl<'a> Parser<'a, '_> {
             self.variables.push(variable);
             return Ok(());
         }
+        // A callee reads the caller's variable in place, and may have declared it with a higher alignment.
+        let align = if space == Space::Param { align.max(WIDEST_PARAMETER_ACCESS) } else { align };
         let offset = self.scope.top.max(self.scope.inner_top).next_multiple_of(align);
         let (Ok(start), Ok(size)) = (offset.try_into(), size.unwrap_or(0).try_into()) else {
             return Err(lexer.file.error(variable.span.start, "the variable is too large for a stack"));

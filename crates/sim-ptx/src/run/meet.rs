@@ -6,7 +6,7 @@ use super::BARRIER_COUNT;
 use super::paths::Path;
 use super::warp::Warp;
 use crate::decode::{Arrival, Barrier, BarrierKind, Exchange};
-use crate::lanes::{WARP_SIZE, lanes_in};
+use crate::lanes::{Row, Source, WARP_SIZE, lanes_in};
 use crate::op::Effect;
 
 #[derive(Default)]
@@ -49,13 +49,16 @@ impl<'k> Warp<'k> {
 
     pub fn join_exchange(&mut self, path: Path<'k>, exchange: &Exchange, block: &mut Block) -> Result<(), Cause> {
         let result_rows = exchange.results.map(|result| path.base + result.0 as usize);
+        let row = |source: Source| (source, &self.rows[path.base + source.row as usize]);
+        let ([first, second, third], members) = (exchange.operands.map(row), row(exchange.members));
         for lane in lanes_in(path.mask) {
-            let members = self.get(path, exchange.members, lane) as u32;
+            let get = |(source, row): (Source, &Row)| source.value(row[lane]);
+            let members = get(members) as u32;
             if members >> lane & 1 == 0 {
                 let text = format!("lane {lane} is not in the member mask, {members:#010x}");
                 return Err(Cause::new(text).in_lane(lane as u32));
             }
-            let operands = exchange.operands.map(|operand| self.get(path, operand, lane));
+            let operands = [get(first), get(second), get(third)];
             self.meetings.arrivals[lane] = Arrival { kind: exchange.kind, members, operands, result_rows };
         }
         self.meetings.exchanging |= path.mask;
