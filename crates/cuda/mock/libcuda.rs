@@ -89,7 +89,8 @@ export! {
     cuMemcpyDtoH_v2(to: *mut u8, from: *const u8, len: usize) { to.copy_from(from, len) }
     cuMemcpyDtoDAsync_v2(to: *mut u8, from: *const u8, len: usize) { to.copy_from(from, len) }
     cuLaunchKernel(
-        _: usize, _: u32, _: u32, blocks: u32, _: u32, _: u32, threads: u32, shared: u32, _: usize, values: *const [*const u8; 2]
+        _: usize, _: u32, _: u32, blocks: u32, _: u32, _: u32, threads: u32, shared: u32,
+        _: usize, values: *const [*const u8; 2]
     ) {
         require!(shared <= SHARED_LIMIT, INVALID_VALUE);
         let (word, addend) = ((*values)[0].cast::<*mut u32>().read(), (*values)[1].cast::<u32>().read());

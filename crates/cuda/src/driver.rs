@@ -85,8 +85,8 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn open() -> Result<Self> {
-        // SAFETY: the library of this name is NVIDIA's driver, which may be loaded at any time. It starts threads of its
-        // own, so it is never unloaded.
+        // SAFETY: the library of this name is NVIDIA's driver, which may be loaded at any time. It starts threads of
+        // its own, so it is never unloaded.
         let library = unsafe { Library::new(LIBRARY) }
             .map_err(|_| Error::Refused(format!("there is no NVIDIA driver: {LIBRARY} cannot be loaded")))?;
         let functions = Functions::find(Box::leak(Box::new(library))).map_err(|name| {

@@ -1,9 +1,9 @@
 //! Runs PTX on an NVIDIA GPU through the CUDA driver, which is loaded at run time. Internal to warpwave: no stable
 //! interface.
 //!
-//! This is the only crate with `unsafe` code, as there is no safe way to call a C library. The driver checks the handles
-//! and device addresses that it is given, so what each call must get right is the host memory that it points to. Whatever
-//! the driver allocates lives until the [`Gpu`] is dropped.
+//! This is the only crate with `unsafe` code, as there is no safe way to call a C library. The driver checks the
+//! handles and device addresses that it is given, so what each call must get right is the host memory that it points
+//! to. Whatever the driver allocates lives until the [`Gpu`] is dropped.
 
 #![expect(unsafe_code)]
 

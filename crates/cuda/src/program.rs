@@ -86,7 +86,8 @@ impl<'a> Program<'a> {
 /// The options' arrays must outlive the call.
 unsafe fn link(gpu: &Gpu, modules: &[(CString, CString)], options: JitOptions, module: &mut Handle) -> Result<()> {
     let (mut state, mut image, mut image_len) = (Handle::default(), null(), 0);
-    // SAFETY: the lengths are those of the strings. The link owns the image and uses the options, and is destroyed last.
+    // SAFETY: the lengths are those of the strings. The link owns the image and uses the options, and is destroyed
+    // last.
     unsafe {
         call!(gpu, cuLinkCreate_v2(options.count, options.keys, options.values, &mut state))?;
         let add = |(name, text): &(CString, CString)| {

@@ -164,8 +164,8 @@ mod tests {
     use crate::{Accessor, Junk, SharedMemory};
 
     /// Runs steps on four threads. Each is a letter and digits: `r`, `w` or, atomically, `R`, `W` with a thread, an
-    /// offset and a value, on two bytes; `s` with the threads that meet; `>` releases and `<` acquires, with a thread and
-    /// an object.
+    /// offset and a value, on two bytes; `s` with the threads that meet; `>` releases and `<` acquires, with a thread
+    /// and an object.
     fn race(steps: &str, lockstep: u32) -> Option<String> {
         let mut memory = SharedMemory::new(16, &mut Junk::new(0), 4, lockstep, true);
         for step in steps.split(' ') {

@@ -87,7 +87,8 @@ fn a_function_can_come_from_a_library_or_from_ptx() {
     folder.write("library.ll", "define i32 @seven() { ret i32 7 }");
     folder.write(
         "main.ll",
-        "declare i32 @seven() define ptx_kernel void @k(ptr %p) { %v = call i32 @seven() store i32 %v, ptr %p ret void }",
+        "declare i32 @seven()
+         define ptx_kernel void @k(ptr %p) { %v = call i32 @seven() store i32 %v, ptr %p ret void }",
     );
     folder.write("out.npy", npy("<i4", "1,", &[0]));
     folder.succeed("-mcpu=sm_90 library.ll");

@@ -42,8 +42,8 @@ fn words(bytes: &[u8]) -> Vec<u32> {
 /// One block of them: a whole warp, and part of another.
 const THREADS: u32 = 40;
 
-/// Each thread `%t` runs `body` and returns an `i32`, which must be `expected(t)`. `%memory` points to 256 zero bytes of
-/// global memory, and `@sync` is a barrier. The first of `modules` has what else the body needs, and the others are
+/// Each thread `%t` runs `body` and returns an `i32`, which must be `expected(t)`. `%memory` points to 256 zero bytes
+/// of global memory, and `@sync` is a barrier. The first of `modules` has what else the body needs, and the others are
 /// compiled separately.
 fn check_linked(modules: &[&str], body: &str, expected: impl Fn(u32) -> u32) {
     let first = format!(

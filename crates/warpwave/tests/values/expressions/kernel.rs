@@ -128,8 +128,8 @@ impl Kernel {
         value
     }
 
-    /// Adds an instruction, given each lane of each thread. Some results are seen only through their users, which leaves
-    /// the compiler free to fuse them.
+    /// Adds an instruction, given each lane of each thread. Some results are seen only through their users, which
+    /// leaves the compiler free to fuse them.
     pub fn add(&mut self, ty: Type, instruction: &str, lane: impl FnMut(usize, usize) -> Lane) -> Value {
         let value = self.define(ty, instruction, lane);
         if self.rng.u8(..4) > 0 {
