@@ -99,8 +99,7 @@ impl<'a> Writes<'a> {
 
     pub fn forget_completed(&mut self, waits: &Waits) {
         for (counter, writes) in self.own.iter_mut().enumerate() {
-            let completed = waits.numbers(counter).start;
-            writes.drain(..writes.partition_point(|write| write.number < completed));
+            while writes.pop_front_if(|write| write.number < waits.numbers(counter).start).is_some() {}
         }
     }
 

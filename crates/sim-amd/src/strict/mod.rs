@@ -117,8 +117,8 @@ impl<'a> Monitor<'a> {
     #[inline]
     pub fn after_access(&mut self, checks: &'a Checks, accesses: &mut Accesses) -> Result<(), Cause> {
         match checks.effect {
-            Effect::None => {}
-            Effect::Reads => self.lds.check_read(self.isa, accesses)?,
+            Effect::Reads if accesses.wanted => self.lds.check_read(self.isa, accesses)?,
+            Effect::None | Effect::Reads => {}
             Effect::Writes(counter) => self.lds.add(&checks.facts, counter, &self.waits, accesses),
         }
         Ok(())

@@ -132,16 +132,20 @@ impl<'a> Waits<'a> {
 
     /// Waits until each counter is at most its count. Gives the time at which that is so.
     pub fn wait(&mut self, counts: [u8; COUNTERS]) -> u64 {
-        let mut time = 0;
+        let (mut time, mut pending) = (0, Footprint::default());
         for (counted, count) in self.counters.iter_mut().zip(counts) {
-            let complete = counted.in_order.len().saturating_sub(count.into());
-            time = counted.in_order.drain(..complete).fold(time, |time, done| time.max(done.ready));
+            while counted.in_order.len() > count.into() {
+                time = counted.in_order.pop_front().map_or(time, |done| time.max(done.ready));
+            }
             if count == 0 {
                 counted.any_order.clear();
                 time = time.max(counted.any_order_ready);
             }
+            for load in counted.in_order.iter().chain(&counted.any_order) {
+                load.destination.into_iter().for_each(|register| pending.insert(register));
+            }
         }
-        self.pending = Footprint::of(self.all().filter_map(|(_, _, load)| load.destination));
+        self.pending = pending;
         time
     }
 }
