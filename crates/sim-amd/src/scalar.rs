@@ -93,7 +93,7 @@ impl Inputs {
         self.b as u32 & (self.bits - 1)
     }
 
-    /// The first source with the field that the second selects at the bottom, and the bits above that field.
+    /// The field of the first source whose offset and width the second gives.
     fn field(self, signed: bool) -> u64 {
         let Some(above) = 64u32.checked_sub((self.b as u32 >> 16 & 0x7f).min(self.bits)).filter(|&above| above < 64)
         else {

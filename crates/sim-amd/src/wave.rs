@@ -53,11 +53,16 @@ pub fn lanes_of(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-pub fn junk_lanes(junk: &mut Junk) -> Lanes {
+/// One word of junk is enough for a register, whose lanes then differ by a stride.
+pub fn fill_with_junk(lanes: &mut [u32], junk: &mut Junk) {
     // Junk has these bits set, so that no byte of it is zero.
     const SET: u32 = 0x1010_1010;
     let word = junk.word();
-    std::array::from_fn(|lane| (word as u32).wrapping_add(((word >> 32) as u32).wrapping_mul(lane as u32)) | SET)
+    let (mut value, stride) = (word as u32, (word >> 32) as u32);
+    for lane in lanes {
+        *lane = value | SET;
+        value = value.wrapping_add(stride);
+    }
 }
 
 impl Wave {
@@ -65,10 +70,12 @@ impl Wave {
     pub fn of_junk(isa: Isa, declared: Declared, spare: Option<VectorFile>, junk: &mut Junk) -> Self {
         let mut vector = spare.unwrap_or_else(|| Box::new([[0; 64]; _]));
         for (first, count) in [(0, declared.vgprs), (FILE_SIZE, declared.agprs)] {
-            vector[first..][..count.into()].fill_with(|| junk_lanes(junk));
+            for register in &mut vector[first..][..count.into()] {
+                fill_with_junk(&mut register[..isa.wave.lanes() as usize], junk);
+            }
         }
         let mut scalar = [0; FILE_SIZE];
-        scalar.as_chunks_mut().0[..2].fill_with(|| junk_lanes(junk));
+        fill_with_junk(&mut scalar, junk);
         Self { isa, declared, scalar, vector, scc: junk.word() >> 63 != 0, mode: Mode::default() }
     }
 

@@ -3,9 +3,9 @@
 use warpwave_amd_isa::{Format, Instruction, Shape};
 use warpwave_sim::Cause;
 
+use super::Part;
 use super::buffer::Resource;
 use super::ports::Space;
-use super::{Part, lane_bits};
 use crate::wave::{PRIVATE_APERTURE, SHARED_APERTURE, Wave, lanes_of, slot};
 
 pub struct Places {
@@ -52,8 +52,11 @@ pub fn locate(instruction: &Instruction, part: &Part, wave: &Wave) -> Result<Pla
         let base = if row.format() == Format::Ds { u64::from(wave.m0() as u16) } else { 0 };
         addresses.iter_mut().zip(0..).for_each(|(address, lane)| *address = base + 4 * lane);
     } else if let Some(register) = instruction.src[Instruction::ADDRESS].register() {
-        let (slot, size) = (slot(register), 4 * u32::from(register.dwords));
-        addresses.iter_mut().enumerate().for_each(|(lane, address)| *address = lane_bits(wave, slot, lane, size));
+        let low = &wave.vector[slot(register)];
+        let high = if register.dwords > 1 { &wave.vector[slot(register) + 1] } else { &[0; 64] };
+        for (address, (&low, &high)) in addresses.iter_mut().zip(low.iter().zip(high)) {
+            *address = u64::from(low) | u64::from(high) << 32;
+        }
     }
     let mut base = 0;
     match row.format() {

@@ -44,8 +44,8 @@ pub struct Part {
     data: usize,
 }
 
-/// The registers that a load or an atomic fills, and one to spare for the upper half of a last part of 4 bytes.
-type Results = [Lanes; 5];
+/// The registers that a load or an atomic fills.
+type Results = [Lanes; 4];
 
 impl Operation {
     /// `None` if the instruction is not simulated.
@@ -141,7 +141,9 @@ fn lane_bits(wave: &Wave, slot: usize, lane: usize, size: u32) -> u64 {
 #[inline]
 fn gather(results: &mut Results, part: &Part, lane: usize, bits: u64) {
     results[part.dword][lane] = bits as u32;
-    results[part.dword + 1][lane] = (bits >> 32) as u32;
+    if part.size == 8 {
+        results[part.dword + 1][lane] = (bits >> 32) as u32;
+    }
 }
 
 fn deliver(instruction: &Instruction, results: &[Lanes], wave: &mut Wave) {

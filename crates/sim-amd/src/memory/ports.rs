@@ -42,7 +42,7 @@ impl Ports<'_> {
         Accessor { thread: self.first_thread + lane as u32, atomic }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, space: Space, lane: usize, address: u64, size: u32) -> Result<u64, Cause> {
         match space {
             Space::Global => self.global.load(address, size),
@@ -54,7 +54,7 @@ impl Ports<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn store(&mut self, space: Space, lane: usize, address: u64, size: u32, bits: u64) -> Result<(), Cause> {
         match space {
             Space::Global => self.global.store(address, size, bits),

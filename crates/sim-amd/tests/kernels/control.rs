@@ -1,4 +1,4 @@
-use warpwave_amd_isa::WaveSize;
+use warpwave_amd_isa::{Isa, Opcode, WaveSize};
 use warpwave_code_object::Field;
 use warpwave_sim::Class;
 
@@ -107,6 +107,21 @@ fn time_passes() {
         let [first, second] = ["s[4:5]", "s[6:7]"].map(|pair| clock.replace("{}", pair));
         for test in Test::each(&format!("{first}; {second}; s_sub_u32 s4, s6, s4; v_mov_b32 v2, s4; {STORE}")) {
             test.gives(&[3; 4]);
+        }
+    }
+}
+
+#[test]
+fn no_scalar_or_memory_instruction_panics_on_junk() {
+    for isa in Isa::all().filter(|isa| isa.wave == isa.processor.default_wave()) {
+        for opcode in Opcode::all().filter(|opcode| !opcode.row().format().is_vector_alu()) {
+            let samples = isa.samples_of(opcode);
+            for instruction in [samples.first(), samples.last()].into_iter().flatten() {
+                let mut test = Test::new(isa, "").with(&[(Field::SgprGranules, 13)]);
+                let words = isa.encode(instruction).unwrap();
+                test.text = words.words().map(|word| format!(".long {word};")).collect();
+                assert!(test.launch().is_ok() == (opcode == Opcode::s_endpgm), "{opcode:?} on {isa:?}");
+            }
         }
     }
 }

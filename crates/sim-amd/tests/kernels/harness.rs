@@ -55,7 +55,7 @@ impl Test {
         Self::new(Isa::named(processor).unwrap(), text)
     }
 
-    fn new(isa: Isa, text: &str) -> Self {
+    pub fn new(isa: Isa, text: &str) -> Self {
         let metadata = KernelMetadata {
             name: "k".to_owned(),
             symbol: "k.kd".to_owned(),
