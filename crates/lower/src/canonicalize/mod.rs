@@ -6,6 +6,7 @@
 
 mod calls;
 mod constants;
+mod constrained;
 mod gep;
 
 use cranelift_entity::EntityRef;
@@ -160,6 +161,12 @@ impl Canonicalizer<'_> {
                 let count = self.builder.resize(operands[0], index_type, false);
                 let bytes = self.builder.binary_constant(Op::Mul, count, self.builder.module.types.size(ty));
                 Some(self.builder.emit(inst.with_op(Op::Alloca(Type::I8, align)), &[bytes]))
+            }
+            Op::Call(_)
+                if let Some(callee) = self.source.callee(value)
+                    && let Some(name) = self.builder.module[callee].name.strip_prefix(constrained::PREFIX) =>
+            {
+                Some(constrained::build(&mut self.builder, name, inst, &operands[1..])?)
             }
             Op::LandingPad { .. } => None,
             op if op.is_terminator() => {

@@ -135,3 +135,15 @@ fn phis_that_swap_go_through_second_registers() {
     ];
     assert_eq!(instructions(&ptx(source, &options("sm_90")).unwrap()), expected);
 }
+
+#[test]
+fn constrained_operations_are_plain_ones_unless_they_round_another_way() {
+    let sum = |rounding: &str| {
+        format!(
+            r#"%r = call float @llvm.experimental.constrained.fadd.f32(float %a, float %b, metadata !"round.{rounding}", metadata !"fpexcept.strict")"#
+        )
+    };
+    check("float @f(float %a, float %b)", &sum("dynamic"), &["add.rn.f32 r0, a0, a1;"]);
+    let source = format!("define float @f(float %a, float %b) {{\n{}\nret float %r\n}}", sum("upward"));
+    crate::assert_fails(ptx(&source, &options("sm_90")), "round.upward");
+}

@@ -1,0 +1,53 @@
+//! The constrained floating-point intrinsics as plain operations. A GPU raises no exceptions, and rounds to nearest
+//! unless its code says otherwise, so only another static rounding would make a difference.
+
+use warpwave_ir::{FloatPredicate, Inst, Intrinsic, Op, Result, Type, Value, bail};
+
+use crate::Builder;
+
+pub(super) const PREFIX: &str = "llvm.experimental.constrained.";
+
+/// `name` is what follows the prefix.
+pub(super) fn build(builder: &mut Builder, name: &str, call: Inst, arguments: &[Value]) -> Result<Value> {
+    let (module, function) = (builder.module, &*builder.function);
+    let word = |&argument: &Value| match function.op(argument) {
+        Op::Metadata(id) => module.metadata.string(id),
+        _ => None,
+    };
+    let (values, words) = arguments.split_at(arguments.iter().take_while(|argument| word(argument).is_none()).count());
+    let mut roundings = words.iter().filter_map(word).filter(|word| word.starts_with("round."));
+    if let Some(rounding) = roundings.find(|&word| !matches!(word, "round.dynamic" | "round.tonearest")) {
+        bail!("{PREFIX}{name} with \"{rounding}\" is not supported");
+    }
+    let op = match name.split('.').next().unwrap_or(name) {
+        "fcmp" | "fcmps" => words.first().and_then(word).and_then(FloatPredicate::from_keyword).map(Op::FCmp),
+        base => Op::from_keyword(base)
+            .filter(|&op| op != Op::Trunc)
+            .or_else(|| Intrinsic::from_name(&format!("llvm.{base}")).map(Op::Intrinsic)),
+    };
+    let types: Vec<Type> = values.iter().map(|&value| function.ty(value)).collect();
+    match op.filter(|&op| fits(op, call.ty, &types)) {
+        Some(op) => Ok(builder.emit(call.with_op(op), values)),
+        None => bail!("{PREFIX}{name} is not supported with these operands"),
+    }
+}
+
+/// The verifier does not know these intrinsics, so their types are checked here.
+fn fits(op: Op, result: Type, operands: &[Type]) -> bool {
+    let Some(&first) = operands.first() else { return false };
+    let (to, from) = (result.element(), first.element());
+    let same_shape = result == first.with_element(to) && operands.iter().all(|&other| other == first);
+    let between_floats = to.is_float() && from.is_float();
+    same_shape
+        && match (op, operands.len()) {
+            (Op::FCmp(_), 2) => from.is_float() && to == Type::I1,
+            (Op::FpExt, 1) => between_floats && to.width() > from.width(),
+            (Op::FpTrunc, 1) => between_floats && to.width() < from.width(),
+            (Op::FpToSi | Op::FpToUi, 1) => from.is_float() && to.is_int(),
+            (Op::SiToFp | Op::UiToFp, 1) => from.is_int() && to.is_float(),
+            (Op::Intrinsic(intrinsic), count) => {
+                between_floats && to == from && intrinsic.signature() == format!("F:{}", "F".repeat(count))
+            }
+            (op, count) => op.is_float_binary() && count == 2 && between_floats && to == from,
+        }
+}
