@@ -17,9 +17,10 @@ use crate::{Builder, Rewrite, rewrite};
 
 /// The most instructions in a library function that is inlined unasked.
 const SMALL: usize = 60;
-/// Inlining may add this many values to any module, and this many more for each that it has.
-const FREE_GROWTH: usize = 200_000;
-const GROWTH_FACTOR: usize = 16;
+/// Inlining may add this many values to any module, and this many more for each that it has. That keeps a compilation
+/// within its 20 MB plus 300 bytes per instruction.
+const FREE_GROWTH: usize = 120_000;
+const GROWTH_FACTOR: usize = 2;
 
 /// `linked` are the symbols that came from libraries. Returns whether any call was inlined.
 pub fn inline(module: &mut Module, linked: &[GlobalId]) -> Result<bool> {
