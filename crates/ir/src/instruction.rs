@@ -219,6 +219,18 @@ pub struct Call {
     pub tail: Option<TailKind>,
 }
 
+/// When a multiplication and an addition may fuse, and so round once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Contract {
+    /// Always.
+    Fast,
+    /// Where both have the `contract` flag, and in `llvm.fmuladd`.
+    #[default]
+    On,
+    /// Only in `llvm.fma`.
+    Off,
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
@@ -361,6 +373,8 @@ pub enum Op {
     Call(Call),
     /// A generic intrinsic with its arguments. In source form it is a call.
     Intrinsic(Intrinsic),
+    /// An operation that a target numbers and builds for itself, whose result depends on its operands alone.
+    Machine(u16),
     /// One operand for each clause: a filter if it is an array, else a catch. In source form only.
     LandingPad {
         cleanup: bool,
@@ -409,6 +423,7 @@ macro_rules! plain_ops {
                     Self::CmpXchg(..) => "cmpxchg",
                     Self::Fence(..) => "fence",
                     Self::Call(_) => "call",
+                    Self::Machine(_) => "machine",
                     Self::Intrinsic(kind) | Self::Transfer { kind, .. } => kind.name(),
                     Self::LandingPad { .. } => "landingpad",
                     Self::Jump(_) | Self::Branch(_) => "br",

@@ -34,7 +34,8 @@ pub use global::{
     Visibility,
 };
 pub use instruction::{
-    Access, Align, Call, Flags, FloatPredicate, Inst, IntPredicate, Narrow, Op, Ordering, RmwOp, SyncScope, TailKind,
+    Access, Align, Call, Contract, Flags, FloatPredicate, Inst, IntPredicate, Narrow, Op, Ordering, RmwOp, SyncScope,
+    TailKind,
 };
 pub use intrinsic::Intrinsic;
 pub use layout::DataLayout;

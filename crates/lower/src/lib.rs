@@ -23,6 +23,7 @@ mod spaces;
 mod split;
 mod sroa;
 mod target;
+mod threads;
 mod vectorize;
 
 pub use addresses::separate_offsets;
@@ -42,4 +43,5 @@ pub use spaces::infer_spaces;
 pub use split::split;
 pub use sroa::sroa;
 pub use target::{Action, Target};
+pub use threads::compile_each;
 pub use vectorize::vectorize;

@@ -23,6 +23,7 @@ mod unit;
 mod writer;
 
 pub use abi::describe_abi;
-pub use options::{Contract, Options};
+pub use options::Options;
 pub use pipeline::{Observer, PASSES, compile};
 pub use processor::{Processor, Variant};
+pub use warpwave_ir::Contract;

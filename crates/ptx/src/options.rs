@@ -1,20 +1,8 @@
 //! What the caller chooses, and what follows from it about the instructions at hand.
 
-use warpwave_ir::{Result, bail};
+use warpwave_ir::{Contract, Result, bail};
 
 use crate::Processor;
-
-/// When a multiplication and an addition may fuse, and so round once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Contract {
-    /// Always.
-    Fast,
-    /// Where both have the `contract` flag, and in `llvm.fmuladd`.
-    #[default]
-    On,
-    /// Only in `llvm.fma`.
-    Off,
-}
 
 /// The widths of pointers are not here: they come from the module's data layout.
 #[derive(Clone, Debug)]

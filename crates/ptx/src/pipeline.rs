@@ -1,12 +1,9 @@
-//! The passes that take a function from source form to PTX, and the threads that run them.
-
-use std::cmp::Reverse;
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+//! The passes that take a function from source form to PTX.
 
 use warpwave_ir::{Function, GlobalId, Module, Result};
 use warpwave_lower::{
-    canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, sroa, vectorize,
+    canonicalize, compile_each, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, sroa,
+    vectorize,
 };
 
 use crate::Options;
@@ -39,9 +36,6 @@ pub const PASSES: &[&str] = &[
     "remove-dead",
     "select",
 ];
-
-/// With less work than this, a thread costs more to start than it saves.
-const VALUES_PER_THREAD: usize = 2000;
 
 fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<Body> {
     let (module, options) = (unit.module, unit.options);
@@ -91,40 +85,5 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken };
     let variables = Variables::new(&unit)?;
     let compile = |id, source| compile_function(&unit, id, source, observe).map_err(blame(&module[id]));
-
-    let values: usize = sources.iter().map(|(_, source)| source.value_count()).sum();
-    let threads = options.threads.min(sources.len()).min(values / VALUES_PER_THREAD);
-    let bodies: Result<Vec<Body>> = if threads > 1 {
-        in_parallel(sources, threads, &compile).into_iter().map(|(_, body)| body).collect()
-    } else {
-        sources.into_iter().map(|(id, source)| compile(id, source)).collect()
-    };
-    write_module(&unit, &variables, bodies?)
-}
-
-/// Starts with the largest functions, so that the threads finish together. The results are in the order of their ids.
-fn in_parallel(
-    mut sources: Vec<(GlobalId, Box<Function>)>,
-    threads: usize,
-    compile: &(dyn Fn(GlobalId, Box<Function>) -> Result<Body> + Sync),
-) -> Vec<(GlobalId, Result<Body>)> {
-    sources.sort_by_key(|(_, source)| Reverse(source.value_count()));
-    let (queue, results) = (Mutex::new(sources.into_iter()), Mutex::new(Vec::new()));
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work = || {
-        while let Some((id, source)) = next() {
-            let body = compile(id, source);
-            results.lock().unwrap_or_else(PoisonError::into_inner).push((id, body));
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 1..threads {
-            // If a thread cannot start, the others do its share.
-            _ = thread::Builder::new().spawn_scoped(scope, work);
-        }
-        work();
-    });
-    let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
-    results.sort_by_key(|&(id, _)| id);
-    results
+    write_module(&unit, &variables, compile_each(sources, options.threads, &compile)?)
 }

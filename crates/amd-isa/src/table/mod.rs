@@ -109,6 +109,11 @@ impl Opcode {
         self.0 as usize
     }
 
+    /// The opcode with this [`Opcode::index`].
+    pub const fn from_index(index: u16) -> Option<Opcode> {
+        if index < buffer::END { Some(Opcode(index)) } else { None }
+    }
+
     pub const fn row(self) -> &'static Row {
         &ROWS[self.index()]
     }

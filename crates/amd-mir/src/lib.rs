@@ -1,0 +1,17 @@
+//! The machine IR for AMD GPUs, and what its passes know about the hardware. Internal to warpwave: no stable interface.
+//!
+//! Until allocation it is in SSA form, with one virtual register for each dword. A function has two graphs over the same
+//! blocks. Each lane follows the *lane edges*, as in the source, and vector registers are live along those. The wave
+//! follows the *wave edges*, which are the real jumps, and scalar registers are live along those.
+
+mod function;
+mod instruction;
+mod operand;
+mod register_set;
+mod target;
+
+pub use function::{Block, BlockId, Budget, Exit, Frame, Function, Phi, Role, Test};
+pub use instruction::{Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
+pub use operand::{Bank, Operand, Reg, Regs};
+pub use register_set::RegisterSet;
+pub use target::{Hardware, Setting, Target};

@@ -1,0 +1,134 @@
+//! What a function is compiled for, and the sizes and limits of that hardware.
+
+use warpwave_amd_isa::{Features, Generation, Isa, Register, WaveSize};
+use warpwave_ir::Contract;
+
+use crate::{Bank, Operand};
+
+/// A mode that code may require to be on or off.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Setting {
+    /// The processor has no such mode.
+    #[default]
+    Unsupported,
+    /// The code runs either way.
+    Any,
+    Off,
+    On,
+}
+
+impl Setting {
+    pub fn may_be_on(self) -> bool {
+        matches!(self, Self::Any | Self::On)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub isa: Isa,
+    pub hardware: &'static Hardware,
+    pub xnack: Setting,
+    pub sramecc: Setting,
+    /// A work-group stays on one compute unit, where it could otherwise use the two of a work-group processor.
+    pub cu_mode: bool,
+    /// The waves of a work-group may be on different compute units.
+    pub split_groups: bool,
+    pub contract: Contract,
+    /// False at `-O0`.
+    pub optimize: bool,
+}
+
+#[derive(Debug)]
+pub struct Hardware {
+    /// How many SGPRs there are to name.
+    pub sgprs: u32,
+    /// How many different scalar values a vector instruction can read.
+    pub constant_bus: u32,
+    /// The dwords of vector registers in a SIMD, and in the unit that they are handed out in.
+    pub simd_dwords: u32,
+    pub granule_dwords: u32,
+    /// The most waves in a SIMD.
+    pub waves: u32,
+    /// The most LDS that a work-group can have.
+    pub lds_bytes: u32,
+}
+
+const CDNA3: Hardware = Hardware {
+    sgprs: 102,
+    constant_bus: 1,
+    simd_dwords: 512 * 64,
+    granule_dwords: 8 * 64,
+    waves: 8,
+    lds_bytes: 64 << 10,
+};
+
+const RDNA3: Hardware = Hardware {
+    sgprs: 106,
+    constant_bus: 2,
+    simd_dwords: 1536 * 32,
+    granule_dwords: 24 * 32,
+    waves: 16,
+    lds_bytes: 64 << 10,
+};
+
+impl Target {
+    /// With every mode at its default.
+    pub fn new(isa: Isa) -> Self {
+        let (hardware, modes) = match isa.generation() {
+            Generation::Gfx9 => (&CDNA3, Setting::Any),
+            Generation::Gfx11 => (&RDNA3, Setting::Unsupported),
+        };
+        let (cu_mode, contract) = (!isa.has(Features::WAVE32), Contract::On);
+        Self { isa, hardware, xnack: modes, sramecc: modes, cu_mode, split_groups: false, contract, optimize: true }
+    }
+
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.isa.has(features)
+    }
+
+    /// The number of registers that hold a bit for each lane.
+    #[inline]
+    pub fn mask_dwords(&self) -> u8 {
+        self.isa.wave.mask_dwords()
+    }
+
+    /// The one of the two that suits a mask, such as `s_and_b32` or `s_and_b64`.
+    #[inline]
+    pub fn for_mask<T>(&self, wave32: T, wave64: T) -> T {
+        if self.isa.wave == WaveSize::Wave32 { wave32 } else { wave64 }
+    }
+
+    #[inline]
+    pub fn exec(&self) -> Operand {
+        Operand::Fixed(Register { file: Bank::Scalar, first: Register::EXEC, dwords: self.mask_dwords() })
+    }
+
+    #[inline]
+    pub fn vcc(&self) -> Register {
+        Register { file: Bank::Scalar, first: Register::VCC, dwords: self.mask_dwords() }
+    }
+
+    /// What the first register of a tuple must be a multiple of. An operand's place in its group is such a multiple too.
+    #[inline]
+    pub fn alignment(&self, bank: Bank, dwords: u8) -> u8 {
+        match bank {
+            Bank::Scalar => dwords.next_power_of_two().min(4),
+            _ if self.has(Features::ALIGNED_VGPRS) => dwords.min(2),
+            _ => 1,
+        }
+    }
+
+    /// The most vector and accumulation registers that each of so many waves in a SIMD can have.
+    pub fn vgprs_for(&self, waves: u32) -> u32 {
+        let Hardware { simd_dwords, granule_dwords, .. } = *self.hardware;
+        let files = if self.has(Features::AGPRS) { 2 } else { 1 };
+        (simd_dwords / waves.max(1) / granule_dwords * granule_dwords / self.isa.wave.lanes()).min(files * 256)
+    }
+
+    /// How many waves with so many vector and accumulation registers fit in a SIMD.
+    pub fn waves_for(&self, vgprs: u32) -> u32 {
+        let Hardware { simd_dwords, granule_dwords, waves, .. } = *self.hardware;
+        waves.min(simd_dwords / (vgprs.max(1) * self.isa.wave.lanes()).next_multiple_of(granule_dwords))
+    }
+}

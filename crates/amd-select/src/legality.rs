@@ -1,0 +1,33 @@
+//! Which operations selection takes as they are.
+
+use warpwave_amd_mir::Target;
+use warpwave_ir::{Flags, Op, Type};
+use warpwave_lower::Action;
+
+use crate::space;
+
+pub struct Legality(pub Target);
+
+impl warpwave_lower::Target for Legality {
+    fn action(&self, op: Op, result: Type, operand: Type, flags: Flags) -> Action {
+        let is_float = |ty: Type| ty.element().is_float();
+        match op {
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) => {
+                crate::select::memory::action(&self.0, op, result, operand, flags)
+            }
+            Op::Select | Op::Bitcast => Action::Legal,
+            _ if is_float(result) || is_float(operand) => {
+                crate::select::float::action(&self.0, op, result, operand, flags)
+            }
+            _ => crate::select::integer::action(&self.0, op, result, operand, flags),
+        }
+    }
+
+    fn widest_access(&self, _space: u32) -> u32 {
+        16
+    }
+
+    fn stack_space(&self) -> u32 {
+        space::PRIVATE
+    }
+}

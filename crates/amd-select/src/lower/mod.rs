@@ -1,0 +1,26 @@
+//! Rewrites in the neutral IR, where the builder folds and numbers what they make and divergence is still to be found.
+
+use warpwave_amd_isa::Opcode;
+use warpwave_ir::{Function, GlobalId, Op, Result, Type, Value};
+use warpwave_lower::{Builder, Rewrite, rewrite};
+
+use crate::Unit;
+
+/// Runs on canonical form, before address spaces are inferred.
+pub fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
+    Ok(())
+}
+
+/// Runs on legal form, before addresses are simplified and accesses merged.
+pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
+    rewrite(unit.module, function, |b, value| {
+        Ok(match b.function.op(value) {
+            _ => Rewrite::Keep,
+        })
+    })
+}
+
+/// A vector ALU instruction that works on each lane alone, with one result. Its operands are in the table's order.
+pub(crate) fn machine(b: &mut Builder, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {
+    b.op(Op::Machine(opcode.index() as u16), ty, operands)
+}

@@ -1,0 +1,33 @@
+//! What is worked out once for a module, and read by every function as it compiles.
+
+use cranelift_entity::SecondaryMap;
+use warpwave_amd_mir::Target;
+use warpwave_ir::{GlobalId, Module, Result};
+
+use crate::intrinsics::Intrinsics;
+
+pub struct Unit<'a> {
+    pub module: &'a Module,
+    /// What the options ask for. A function's attributes may change its own target.
+    pub target: Target,
+    pub code_object_version: u32,
+    pub(crate) intrinsics: Intrinsics,
+}
+
+impl<'a> Unit<'a> {
+    /// Analyses the module, moves its bodies to `sources`, and freezes it.
+    pub fn new(
+        module: &'a mut Module,
+        target: Target,
+        code_object_version: u32,
+        sources: &mut Vec<(GlobalId, Box<warpwave_ir::Function>)>,
+    ) -> Result<Self> {
+        let intrinsics = Intrinsics::resolve(module);
+        sources.extend(module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))));
+        Ok(Self { module, target, code_object_version, intrinsics })
+    }
+
+    pub fn target_of(&self, id: GlobalId) -> Target {
+        self.target
+    }
+}

@@ -1,0 +1,85 @@
+//! The passes that take a function from source form to machine code.
+
+use warpwave_amd_alloc::{allocate, build_frame};
+use warpwave_amd_mir as mir;
+use warpwave_amd_select::{Legality, Unit, lower_early, lower_late, prepare_flow, select};
+use warpwave_amd_timing::{insert_waits, pad_hazards, schedule, shrink};
+use warpwave_ir::{Function, GlobalId, Module, Result};
+use warpwave_lower::{
+    canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, sroa, vectorize,
+};
+
+/// A function in either IR.
+#[derive(Clone, Copy)]
+pub enum Stage<'a> {
+    Neutral(&'a Function),
+    Machine(&'a mir::Function),
+}
+
+/// Is shown each function after each pass, with the pass's name, on any thread.
+pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, Stage) + Sync);
+
+pub(crate) fn compile_function(
+    unit: &Unit,
+    id: GlobalId,
+    source: Box<Function>,
+    observe: Observer,
+) -> Result<mir::Function> {
+    let mut function = select_function(unit, id, source, observe)?;
+    let done = |pass: &str, function: &mir::Function| observe(pass, unit.module, id, Stage::Machine(function));
+    done("select", &function);
+    if function.target.optimize {
+        schedule(&mut function);
+        done("schedule", &function);
+    }
+    allocate(&mut function)?;
+    done("allocate", &function);
+    build_frame(&mut function)?;
+    done("frame", &function);
+    shrink(&mut function);
+    done("shrink", &function);
+    insert_waits(&mut function);
+    done("waits", &function);
+    pad_hazards(&mut function);
+    done("hazards", &function);
+    Ok(function)
+}
+
+fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<mir::Function> {
+    let (module, legality) = (unit.module, &Legality(unit.target_of(id)));
+    let optimize = legality.0.optimize;
+    let done = |pass: &str, function: &Function| observe(pass, module, id, Stage::Neutral(function));
+
+    let mut function = canonicalize(module, &source)?;
+    drop(source);
+    done("canonicalize", &function);
+    lower_early(unit, id, &mut function)?;
+    done("lower-early", &function);
+    if optimize {
+        sroa(module, &mut function)?;
+        done("sroa", &function);
+    }
+    share_slots(&mut function);
+    done("share-slots", &function);
+    if optimize {
+        infer_spaces(module, legality, &mut function);
+        done("infer-spaces", &function);
+    }
+    expand(module, legality, &mut function)?;
+    done("expand", &function);
+    function = split(module, legality, id, &function)?;
+    done("split", &function);
+    lower_late(unit, id, &mut function)?;
+    done("lower-late", &function);
+    if optimize {
+        separate_offsets(module, &mut function)?;
+        done("addresses", &function);
+        vectorize(module, legality, id, &mut function)?;
+        done("vectorize", &function);
+    }
+    remove_dead(module, &mut function);
+    done("remove-dead", &function);
+    let flow = prepare_flow(unit, id, &mut function)?;
+    done("flow", &function);
+    select(unit, id, &function, &flow)
+}
