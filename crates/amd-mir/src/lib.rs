@@ -4,6 +4,7 @@
 //! blocks. Each lane follows the *lane edges*, as in the source, and vector registers are live along those. The wave
 //! follows the *wave edges*, which are the real jumps, and scalar registers are live along those.
 
+mod encode;
 mod function;
 mod instruction;
 mod operand;

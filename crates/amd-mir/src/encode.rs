@@ -1,0 +1,75 @@
+//! From an instruction whose operands have their registers to the hardware's form of it.
+
+use warpwave_amd_isa::{self as isa, Atomic, EncodeError, Encoding, Format, Inline, Instruction, Isa, Kind, Type};
+
+use crate::{Inst, Operand};
+
+impl Inst {
+    /// Where a dual instruction keeps the constant that its second half reads as the literal.
+    pub const DUAL_LITERAL: usize = 3;
+
+    /// Fails for a pseudo-instruction, a virtual register, a constant that its place cannot say, and two different
+    /// literals. Whether the places take these kinds of operand is for [`Isa::encode`] to tell.
+    #[inline]
+    pub fn to_instruction(&self, isa: Isa) -> Result<Instruction, EncodeError> {
+        let opcode = self.opcode().ok_or(EncodeError::Opcode)?;
+        let (row, encoding, modifiers) = (opcode.row(), self.encoding, self.modifiers);
+        let (dst, src) = Default::default();
+        let mut instruction = Instruction { opcode, encoding, dst, src, literal: 0, modifiers };
+        for (place, operand) in self.dst.into_iter().enumerate() {
+            instruction.dst[place] = plain(operand).ok_or(EncodeError::Operand(place))?;
+        }
+        let mut literal = None;
+        for (index, operand) in self.src.into_iter().enumerate() {
+            let source = match (operand, encoding) {
+                (Operand::Constant(bits), Encoding::Dual(_)) if index == Self::DUAL_LITERAL => {
+                    (*literal.get_or_insert(bits) == bits).then_some(isa::Operand::None)
+                }
+                (Operand::Constant(_) | Operand::HighHalf(_), _) => {
+                    constant(operand, row.constant_type(index), &mut literal)
+                }
+                _ => plain(operand),
+            };
+            instruction.src[index] = source.ok_or(EncodeError::Operand(self.dst.len() + index))?;
+        }
+        instruction.literal = literal.unwrap_or(0);
+        // The old value takes the first of the data's registers.
+        if let (Kind::Atomic(Atomic::CompareSwap, _), Format::Mubuf) = (row.kind, row.format()) {
+            let dwords = isa.operand_dwords(&instruction, 0);
+            if let isa::Operand::Register(register) = &mut instruction.dst[0] {
+                register.dwords = dwords;
+            }
+        }
+        Ok(instruction)
+    }
+}
+
+#[inline]
+fn plain(operand: Operand) -> Option<isa::Operand> {
+    Some(match operand {
+        Operand::None => isa::Operand::None,
+        Operand::Fixed(register) => isa::Operand::Register(register),
+        Operand::Immediate(value) => isa::Operand::Immediate(value),
+        Operand::Special(special) => isa::Operand::Special(special),
+        Operand::Null => isa::Operand::Null,
+        Operand::Undef | Operand::Virtual(_) | Operand::Constant(_) | Operand::HighHalf(_) | Operand::Tied => {
+            return None;
+        }
+    })
+}
+
+fn constant(operand: Operand, ty: Type, literal: &mut Option<u32>) -> Option<isa::Operand> {
+    let bits = match operand {
+        Operand::Constant(bits) if ty.is_immediate() => return Some(isa::Operand::Immediate(bits as u16)),
+        Operand::Constant(bits) if ty.is_16_bit() => u64::from(bits as u16),
+        Operand::Constant(bits) if ty.is_64_bit() => bits as i32 as u64,
+        Operand::Constant(bits) => bits.into(),
+        Operand::HighHalf(bits) if ty.is_64_bit() => u64::from(bits) << 32,
+        _ => return None,
+    };
+    if let Some(inline) = Inline::with_bits(bits, ty).filter(|_| !matches!(ty, Type::K16 | Type::K32)) {
+        return Some(isa::Operand::Inline(inline));
+    }
+    let word = if ty == Type::F64 { bits >> 32 } else { bits } as u32;
+    (ty.literal_bits(word) == bits && *literal.get_or_insert(word) == word).then_some(isa::Operand::Literal)
+}
