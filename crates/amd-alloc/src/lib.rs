@@ -2,6 +2,7 @@
 
 mod allocate;
 mod frame;
+mod stack;
 
 pub use allocate::allocate;
 pub use frame::build_frame;

@@ -7,12 +7,14 @@
 mod encode;
 mod function;
 mod instruction;
+mod liveness;
 mod operand;
 mod register_set;
 mod target;
 
 pub use function::{Block, BlockId, Budget, Exit, Frame, Function, Phi, Role, Test};
 pub use instruction::{Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
+pub use liveness::Liveness;
 pub use operand::{Bank, Operand, Reg, Regs};
 pub use register_set::RegisterSet;
 pub use target::{Hardware, Setting, Target};

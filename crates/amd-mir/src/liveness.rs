@@ -1,0 +1,185 @@
+//! Which virtual registers are live where blocks start and end.
+//!
+//! Only registers that are read outside their own block take part. They are numbered densely and followed backward from
+//! their uses, 64 at a time, so that time and memory grow with the live ranges and not with blocks times registers.
+
+use std::collections::BinaryHeap;
+
+use cranelift_entity::EntityRef;
+
+use crate::{Bank, BlockId, Function, Operand, Reg};
+
+/// Some of the registers from number `64 * word` on, at one block.
+#[derive(Clone, Copy, Default)]
+struct Chunk {
+    block: u32,
+    word: u32,
+    bits: u64,
+}
+
+/// A set of registers for each block.
+#[derive(Default)]
+struct Sets {
+    chunks: Vec<Chunk>,
+    starts: Vec<u32>,
+}
+
+impl Sets {
+    fn new(unsorted: &[Chunk], blocks: usize) -> Self {
+        let mut starts = vec![0; blocks + 1];
+        unsorted.iter().for_each(|chunk| starts[chunk.block as usize] += 1);
+        (0..blocks).for_each(|block| starts[block + 1] += starts[block]);
+        let mut chunks = vec![Chunk::default(); unsorted.len()];
+        for chunk in unsorted.iter().rev() {
+            starts[chunk.block as usize] -= 1;
+            chunks[starts[chunk.block as usize] as usize] = *chunk;
+        }
+        Self { chunks, starts }
+    }
+
+    fn of(&self, block: BlockId) -> &[Chunk] {
+        &self.chunks[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
+    }
+}
+
+/// The scalar registers along the wave edges, or all others along the lane edges. A phi's result is not live into its
+/// block, and its sources are live out of the predecessors.
+pub struct Liveness {
+    regs: Vec<Reg>,
+    live_in: Sets,
+    live_out: Sets,
+}
+
+/// A read of a register in a block that does not define it, or at the end of any block.
+struct Use {
+    reg: Reg,
+    block: BlockId,
+    is_at_end: bool,
+}
+
+impl Liveness {
+    pub fn new(function: &Function, bank: Bank) -> Self {
+        let (homes, mut uses) = find_uses(function, bank);
+        uses.sort_unstable_by_key(|found| found.reg);
+        let by_reg: Vec<&[Use]> = uses.chunk_by(|a, b| a.reg == b.reg).collect();
+
+        let blocks = function.blocks.len();
+        let mut walk = Walk { states: vec![State::default(); blocks], ..Walk::default() };
+        let (mut live_in, mut live_out) = (Vec::new(), Vec::new());
+        for (word, batch) in (0..).zip(by_reg.chunks(64)) {
+            for (index, uses) in batch.iter().enumerate() {
+                walk.touch(homes[uses[0].reg.index()]).defined |= 1 << index;
+                for found in *uses {
+                    (if found.is_at_end { Walk::leave } else { Walk::enter })(&mut walk, found.block, 1 << index);
+                }
+            }
+            while let Some(block) = walk.pending.pop() {
+                let bits = std::mem::take(&mut walk.states[block.index()].new);
+                function.blocks[block].predecessors(bank).iter().for_each(|&from| walk.leave(from, bits));
+            }
+            for block in walk.touched.drain(..) {
+                let state = std::mem::take(&mut walk.states[block.index()]);
+                let chunk = |bits| (bits != 0).then_some(Chunk { block: block.as_u32(), word, bits });
+                live_in.extend(chunk(state.live_in));
+                live_out.extend(chunk(state.live_out));
+            }
+        }
+        let regs = by_reg.iter().map(|uses| uses[0].reg).collect();
+        Self { regs, live_in: Sets::new(&live_in, blocks), live_out: Sets::new(&live_out, blocks) }
+    }
+
+    /// In the order of their numbers.
+    pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Reg> {
+        self.members(self.live_in.of(block))
+    }
+
+    pub fn live_out(&self, block: BlockId) -> impl Iterator<Item = Reg> {
+        self.members(self.live_out.of(block))
+    }
+
+    fn members(&self, chunks: &[Chunk]) -> impl Iterator<Item = Reg> {
+        chunks.iter().flat_map(move |&Chunk { word, mut bits, .. }| {
+            (0..bits.count_ones()).map(move |_| {
+                let index = 64 * word + bits.trailing_zeros();
+                bits &= bits - 1;
+                self.regs[index as usize]
+            })
+        })
+    }
+}
+
+/// The block that defines each register, and the uses that reach beyond a block.
+fn find_uses(function: &Function, bank: Bank) -> (Vec<BlockId>, Vec<Use>) {
+    let regs = |operand: Operand| {
+        let is_wanted = |reg| (function.bank(reg) == Bank::Scalar) == (bank == Bank::Scalar);
+        operand.regs().filter(|regs| is_wanted(regs.first()))
+    };
+    let mut homes = vec![Function::ENTRY; function.reg_count()];
+    // The last block that defined or read the register.
+    let mut seen = homes.clone();
+    let mut uses = Vec::new();
+    for (id, block) in &function.blocks {
+        for phi in &block.phis {
+            phi.dst.iter().for_each(|reg| (homes[reg.index()], seen[reg.index()]) = (id, id));
+            for (&source, &block) in phi.sources.iter().zip(block.predecessors(function.bank(phi.dst.first()))) {
+                let Some(source) = regs(source) else { continue };
+                uses.extend(source.iter().map(|reg| Use { reg, block, is_at_end: true }));
+            }
+        }
+        for inst in &block.insts {
+            inst.operands().filter_map(regs).for_each(|regs| {
+                let is_first = |reg: &Reg| std::mem::replace(&mut seen[reg.index()], id) != id;
+                uses.extend(regs.iter().filter(is_first).map(|reg| Use { reg, block: id, is_at_end: false }));
+            });
+            inst.results().filter_map(regs).for_each(|regs| {
+                regs.iter().for_each(|reg| (homes[reg.index()], seen[reg.index()]) = (id, id));
+            });
+        }
+    }
+    (homes, uses)
+}
+
+/// What a block has of the 64 registers at hand.
+#[derive(Clone, Copy, Default)]
+struct State {
+    defined: u64,
+    live_in: u64,
+    live_out: u64,
+    /// Live in, but the predecessors do not know yet.
+    new: u64,
+    is_touched: bool,
+}
+
+#[derive(Default)]
+struct Walk {
+    states: Vec<State>,
+    touched: Vec<BlockId>,
+    /// The latest block first, so that few are visited twice.
+    pending: BinaryHeap<BlockId>,
+}
+
+impl Walk {
+    fn touch(&mut self, block: BlockId) -> &mut State {
+        let state = &mut self.states[block.index()];
+        if !std::mem::replace(&mut state.is_touched, true) {
+            self.touched.push(block);
+        }
+        state
+    }
+
+    fn leave(&mut self, block: BlockId, bits: u64) {
+        self.touch(block).live_out |= bits;
+        self.enter(block, bits);
+    }
+
+    fn enter(&mut self, block: BlockId, bits: u64) {
+        let state = self.touch(block);
+        let new = bits & !(state.defined | state.live_in);
+        let becomes_pending = new != 0 && state.new == 0;
+        state.live_in |= new;
+        state.new |= new;
+        if becomes_pending {
+            self.pending.push(block);
+        }
+    }
+}
