@@ -42,6 +42,9 @@ pub struct Target {
 pub struct Hardware {
     /// How many SGPRs there are to name.
     pub sgprs: u32,
+    /// The SGPRs of a SIMD, if its waves share them, and how many each wave needs besides those that it names.
+    pub simd_sgprs: Option<u32>,
+    pub extra_sgprs: u32,
     /// How many different scalar values a vector instruction can read.
     pub constant_bus: u32,
     /// The dwords of vector registers in a SIMD, and in the unit that they are handed out in.
@@ -55,6 +58,8 @@ pub struct Hardware {
 
 const CDNA3: Hardware = Hardware {
     sgprs: 102,
+    simd_sgprs: Some(800),
+    extra_sgprs: 6,
     constant_bus: 1,
     simd_dwords: 512 * 64,
     granule_dwords: 8 * 64,
@@ -64,6 +69,8 @@ const CDNA3: Hardware = Hardware {
 
 const RDNA3: Hardware = Hardware {
     sgprs: 106,
+    simd_sgprs: None,
+    extra_sgprs: 2,
     constant_bus: 2,
     simd_dwords: 1536 * 32,
     granule_dwords: 24 * 32,
@@ -124,6 +131,26 @@ impl Target {
         let Hardware { simd_dwords, granule_dwords, .. } = *self.hardware;
         let files = if self.has(Features::AGPRS) { 2 } else { 1 };
         (simd_dwords / waves.max(1) / granule_dwords * granule_dwords / self.isa.wave.lanes()).min(files * 256)
+    }
+
+    /// The most SGPRs that each of so many waves in a SIMD can name.
+    pub fn sgprs_for(&self, waves: u32) -> u32 {
+        let Hardware { sgprs, simd_sgprs, extra_sgprs, .. } = *self.hardware;
+        simd_sgprs.map_or(sgprs, |total| sgprs.min(total / waves.max(1) / 16 * 16 - extra_sgprs))
+    }
+
+    /// How many SIMDs the waves of a work-group are spread over.
+    pub fn simds(&self) -> u32 {
+        if self.cu_mode && self.has(Features::WAVE32) { 2 } else { 4 }
+    }
+
+    /// How many waves fit in a SIMD when each work-group has so many waves and so much LDS.
+    pub fn waves_for_groups(&self, group_waves: u32, lds_bytes: u32) -> u32 {
+        const BARRIERS: u32 = 16;
+        let (units, slots) = (if self.cu_mode { 1 } else { 2 }, self.hardware.waves * self.simds());
+        let groups = if group_waves > 1 { (slots / group_waves).min(units * BARRIERS) } else { slots };
+        let groups = groups.min(units * self.hardware.lds_bytes / lds_bytes.max(1));
+        (groups * group_waves).div_ceil(self.simds()).clamp(1, self.hardware.waves)
     }
 
     /// How many waves with so many vector and accumulation registers fit in a SIMD.

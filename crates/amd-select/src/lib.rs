@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, unused_variables)]
 
+mod attributes;
 mod flow;
 mod intrinsics;
 mod legality;
@@ -10,6 +11,7 @@ mod select;
 pub mod space;
 mod unit;
 
+pub use attributes::{Denormals, FloatMode, GroupSize};
 pub use flow::{Flow, prepare_flow};
 pub use legality::Legality;
 pub use lower::{lower_early, lower_late};

@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use warpwave_amd_mir::Target;
 use warpwave_ir::{GlobalId, Module, Result};
 
+use crate::attributes::Properties;
 use crate::intrinsics::Intrinsics;
 
 pub struct Unit<'a> {
@@ -12,6 +13,7 @@ pub struct Unit<'a> {
     pub target: Target,
     pub code_object_version: u32,
     pub(crate) intrinsics: Intrinsics,
+    pub(crate) properties: Vec<Properties>,
 }
 
 impl<'a> Unit<'a> {
@@ -22,12 +24,9 @@ impl<'a> Unit<'a> {
         code_object_version: u32,
         sources: &mut Vec<(GlobalId, Box<warpwave_ir::Function>)>,
     ) -> Result<Self> {
+        let properties = Properties::of_all(module, target)?;
         let intrinsics = Intrinsics::resolve(module);
         sources.extend(module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))));
-        Ok(Self { module, target, code_object_version, intrinsics })
-    }
-
-    pub fn target_of(&self, id: GlobalId) -> Target {
-        self.target
+        Ok(Self { module, target, code_object_version, intrinsics, properties })
     }
 }
