@@ -5,6 +5,7 @@
 //! follows the *wave edges*, which are the real jumps, and scalar registers are live along those.
 
 mod encode;
+mod commute;
 mod function;
 mod instruction;
 mod liveness;
@@ -12,6 +13,7 @@ mod operand;
 mod register_set;
 mod target;
 
+pub use commute::commuted;
 pub use function::{Block, BlockId, Budget, Exit, Frame, Function, Phi, Role, Test};
 pub use instruction::{Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
 pub use liveness::Liveness;
