@@ -37,6 +37,12 @@ bitflags! {
         const GDS = 1 << 17;
         /// Dual instructions, in waves of 32.
         const VOPD = 1 << 18;
+        /// A kernel's first arguments can arrive in SGPRs.
+        const KERNARG_PRELOAD = 1 << 28;
+        /// A kernel's work-item ids share `v0`.
+        const PACKED_IDS = 1 << 29;
+        /// A wave of 32 starts correctly only if the hardware fills at least 16 SGPRs.
+        const SIXTEEN_INITIAL_SGPRS = 1 << 30;
     }
 }
 
@@ -61,8 +67,8 @@ macro_rules! processors {
 }
 
 processors! {
-    gfx942 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS;
-    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD;
+    gfx942 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS | KERNARG_PRELOAD | PACKED_IDS;
+    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | SIXTEEN_INITIAL_SGPRS;
 }
 
 impl Processor {

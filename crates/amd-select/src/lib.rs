@@ -3,7 +3,10 @@
 #![allow(dead_code, unused_imports, unused_variables)]
 
 mod attributes;
+mod call_graph;
+mod convention;
 mod flow;
+mod inputs;
 mod intrinsics;
 mod legality;
 mod lower;
@@ -12,7 +15,10 @@ pub mod space;
 mod unit;
 
 pub use attributes::{Denormals, FloatMode, GroupSize};
+pub use call_graph::CallGraph;
+pub use convention::{KernelArgument, KernelLayout};
 pub use flow::{Flow, prepare_flow};
+pub use inputs::{HiddenArgument, Input, Inputs};
 pub use legality::Legality;
 pub use lower::{lower_early, lower_late};
 pub use select::select;

@@ -5,13 +5,18 @@ use warpwave_amd_mir::Target;
 use warpwave_ir::{GlobalId, Module, Result};
 
 use crate::attributes::Properties;
+use crate::inputs::find_needs;
 use crate::intrinsics::Intrinsics;
+use crate::{CallGraph, Inputs};
 
 pub struct Unit<'a> {
     pub module: &'a Module,
     /// What the options ask for. A function's attributes may change its own target.
     pub target: Target,
     pub code_object_version: u32,
+    pub call_graph: CallGraph,
+    /// What each function needs from its caller or from the hardware.
+    pub(crate) needs: SecondaryMap<GlobalId, Inputs>,
     pub(crate) intrinsics: Intrinsics,
     pub(crate) properties: Vec<Properties>,
 }
@@ -26,7 +31,9 @@ impl<'a> Unit<'a> {
     ) -> Result<Self> {
         let properties = Properties::of_all(module, target)?;
         let intrinsics = Intrinsics::resolve(module);
+        let call_graph = CallGraph::new(module);
+        let needs = find_needs(module, &call_graph, |_| false);
         sources.extend(module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))));
-        Ok(Self { module, target, code_object_version, intrinsics, properties })
+        Ok(Self { module, target, code_object_version, call_graph, needs, intrinsics, properties })
     }
 }

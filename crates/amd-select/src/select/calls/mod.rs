@@ -6,7 +6,7 @@ use warpwave_lower::Action;
 
 use super::Selector;
 use crate::flow::Uniformity;
-use crate::{Flow, Unit};
+use crate::{Flow, Input, Unit};
 
 #[derive(Default)]
 pub(super) struct State {}
@@ -19,6 +19,11 @@ pub(crate) fn scalar_params(unit: &Unit, id: GlobalId, function: &Function) -> R
 impl Selector<'_> {
     /// Starts the entry block: binds the parameters, and sets the budget, the frame and the sets of registers.
     pub(super) fn enter(&mut self) -> Result<()> {
+        bail!("not supported")
+    }
+
+    /// The value of an implicit input: one operand of [`Input::dwords`] dwords, or a constant.
+    pub(super) fn input(&mut self, input: Input) -> Result<Operand> {
         bail!("not supported")
     }
 

@@ -1,0 +1,5 @@
+//! The calling conventions.
+
+mod kernel;
+
+pub use kernel::{KernelArgument, KernelLayout};
