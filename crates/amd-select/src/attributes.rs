@@ -44,6 +44,11 @@ pub struct Denormals {
 impl Denormals {
     const KEPT: Self = Self { keeps_inputs: true, keeps_results: true, is_dynamic: false };
 
+    /// Whether inputs and results alike are known to be kept, or to be flushed.
+    pub fn are_surely(self, kept: bool) -> bool {
+        self == Self { keeps_inputs: kept, keeps_results: kept, is_dynamic: false }
+    }
+
     /// The two bits of the mode register and of the kernel descriptor.
     pub fn bits(self) -> u32 {
         u32::from(self.keeps_inputs) | u32::from(self.keeps_results) << 1

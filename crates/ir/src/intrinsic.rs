@@ -191,6 +191,9 @@ intrinsics! {
     /// The upper half of the full product.
     SMulHigh "warpwave.smul.high" "I:II" PURE,
     UMulHigh "warpwave.umul.high" "I:II" PURE,
+    /// The two results of `llvm.frexp`, for targets that have an instruction for each.
+    FrexpFraction "warpwave.frexp.fraction" "F:F" PURE,
+    FrexpExponent "warpwave.frexp.exponent" "J:F" PURE,
 }
 
 impl Intrinsic {

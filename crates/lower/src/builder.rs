@@ -97,7 +97,12 @@ impl<'a> Builder<'a> {
             }
             let hash = *hash.insert(numbering::hash(inst, operands));
             if let Some(earlier) = self.numbering.find(self.function, self.block, hash, inst, operands) {
-                self.function[earlier].flags &= inst.flags;
+                let known = &mut self.function[earlier];
+                known.flags &= inst.flags;
+                // `!fpmath` allows an error that the other's users may not.
+                if known.metadata != inst.metadata && inst.ty.element().is_float() {
+                    known.metadata = Default::default();
+                }
                 return earlier;
             }
         }

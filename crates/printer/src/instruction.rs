@@ -66,6 +66,7 @@ impl Printer<'_> {
             Op::ICmp(predicate) => put!(self, " {}", predicate.keyword()),
             Op::FCmp(predicate) => put!(self, " {}", predicate.keyword()),
             Op::AtomicRmw(operation, _) => put!(self, " {}", operation.keyword()),
+            Op::Machine(number) => put!(self, " {number}"),
             _ => {}
         }
     }
@@ -144,7 +145,7 @@ impl Printer<'_> {
                 self.text(", ");
                 self.typed_list(body, operands);
             }
-            (Op::Load(_), _) => {
+            (Op::Load(_) | Op::Machine(_), _) => {
                 self.type_of(body, value);
                 self.text(", ");
                 self.typed_list(body, operands);

@@ -160,6 +160,8 @@ impl Checker<'_> {
                 );
                 rules.sized(ty)
             }
+            // Only its target knows its types.
+            Op::Machine(_) => Ok(()),
             _ if op.is_terminator() => self.terminator(block, value),
             _ => rules.pure_operation(op, ty, operands),
         }

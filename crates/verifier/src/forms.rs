@@ -27,6 +27,7 @@ impl Form {
             PtrAdd | BuildVector => self != Self::Source,
             Intrinsic(intrinsic) => self != Self::Source && is_operation(intrinsic),
             Transfer { .. } => self == Self::Canonical,
+            Machine(_) => self != Self::Source,
             Switch(_) | Freeze | VaArg | ExtractValue | InsertValue | InsertElement | ShuffleVector => {
                 self != Self::Legal
             }

@@ -1,5 +1,7 @@
 //! Rewrites in the neutral IR, where the builder folds and numbers what they make and divergence is still to be found.
 
+pub(crate) mod float;
+
 use warpwave_amd_isa::Opcode;
 use warpwave_ir::{Function, GlobalId, Op, Result, Type, Value};
 use warpwave_lower::{Builder, Rewrite, rewrite};
@@ -13,8 +15,10 @@ pub fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) -> Result
 
 /// Runs on legal form, before addresses are simplified and accesses merged.
 pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
+    let float_mode = unit.float_mode(id);
     rewrite(unit.module, function, |b, value| {
         Ok(match b.function.op(value) {
+            op if float::is_lowered(op) => float::lower(b, float_mode, value),
             _ => Rewrite::Keep,
         })
     })

@@ -47,6 +47,7 @@ pub(crate) struct Selector<'a> {
     site: Site,
     emitter: emit::State,
     calls: calls::State,
+    floats: float::State,
     memory: memory::State,
 }
 
@@ -71,6 +72,7 @@ impl<'a> Selector<'a> {
             site: Site::default(),
             emitter: emit::State::default(),
             calls: calls::State::default(),
+            floats: float::State::default(),
             memory,
         }
     }

@@ -67,11 +67,11 @@ impl<'e, 'f> Expander<'e, 'f> {
         self.build(inst.with_type(operands[0].ty()), &operands).cast(Op::FpTrunc, short.element())
     }
 
-    /// Under `afn`, a function of a `float` from those that the target has.
+    /// Under `afn`, a function of a `float` from those that the target has. `pow` needs only that those are legal.
     fn approximate(&'e self, function: Intrinsic, inst: Inst, operands: &[Term<'e, 'f>]) -> Option<Term<'e, 'f>> {
         use Intrinsic::*;
         let x = operands[0];
-        if !inst.flags.contains(Flags::APPROXIMATE) || inst.ty.element() != Type::F32 {
+        if !inst.flags.contains(Flags::APPROXIMATE) && function != Pow || inst.ty.element() != Type::F32 {
             return None;
         }
         let base = |function, x| {
@@ -93,7 +93,7 @@ impl<'e, 'f> Expander<'e, 'f> {
 
     fn needs_library(&'e self, inst: Inst) -> Term<'e, 'f> {
         let (name, ty) = (inst.op.keyword(), inst.ty.element());
-        let advice = "call the maths library's function instead, and link libdevice with --link";
+        let advice = "call the maths library's function instead, and link libdevice or ocml with --link";
         self.fail(inst.ty, format!("this processor has no exact instruction for `{name}` of {ty:?}: {advice}"))
     }
 }
@@ -215,6 +215,10 @@ impl Term<'_, '_> {
     }
 
     fn frexp(self, exponent_type: Type) -> [Self; 2] {
+        if self.has(Intrinsic::FrexpFraction) {
+            let exponent = self.cast(Op::Intrinsic(Intrinsic::FrexpExponent), Type::I32);
+            return [self.call(Intrinsic::FrexpFraction, &[]), exponent.resize_as(exponent_type, true)];
+        }
         let number = self.unpack();
         let fraction = Unpacked { exponent: number.exponent.constant(-1), ..number }.pack(self.ty().element());
         let is_ordinary = self.is_finite() & number.significand.differs(0);

@@ -45,7 +45,7 @@ fn lacks_intrinsic(target: &dyn Target, intrinsic: Intrinsic, inst: &Inst, opera
         | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh => lacks_float(target, inst, operand),
         // In a wider type these would give another answer.
         Fshl | Fshr | SAddSat | UAddSat | SSubSat | USubSat | FAbs | CopySign | Fma | Canonicalize | IsFpClass
-        | ArithmeticFence | Ldexp | FpToSiSat | FpToUiSat | LRint | LlRint => {
+        | ArithmeticFence | Ldexp | FpToSiSat | FpToUiSat | LRint | LlRint | FrexpFraction | FrexpExponent => {
             !is_legal(target, inst.op, inst.ty.element(), operand, inst.flags)
         }
         _ => true,
