@@ -164,7 +164,7 @@ impl Unit<'_> {
     }
 
     pub fn budget(&self, id: GlobalId) -> Budget {
-        self.properties(id).budget(0)
+        self.properties(id).budget(self.lds_bytes(id))
     }
 }
 

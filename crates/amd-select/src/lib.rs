@@ -8,6 +8,7 @@ mod convention;
 mod flow;
 mod inputs;
 mod intrinsics;
+mod lds;
 mod legality;
 mod lower;
 mod select;

@@ -7,6 +7,7 @@ use warpwave_ir::{GlobalId, Module, Result};
 use crate::attributes::Properties;
 use crate::inputs::find_needs;
 use crate::intrinsics::Intrinsics;
+use crate::lds::LdsLayout;
 use crate::{CallGraph, Inputs};
 
 pub struct Unit<'a> {
@@ -18,6 +19,7 @@ pub struct Unit<'a> {
     /// What each function needs from its caller or from the hardware.
     pub(crate) needs: SecondaryMap<GlobalId, Inputs>,
     pub(crate) intrinsics: Intrinsics,
+    pub(crate) lds: LdsLayout,
     pub(crate) properties: Vec<Properties>,
 }
 
@@ -32,8 +34,10 @@ impl<'a> Unit<'a> {
         let properties = Properties::of_all(module, target)?;
         let intrinsics = Intrinsics::resolve(module);
         let call_graph = CallGraph::new(module);
+        let lds = LdsLayout::new(module, &call_graph)?;
+        lds.check(module, target.hardware.lds_bytes)?;
         let needs = find_needs(module, &call_graph, |_| false);
         sources.extend(module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))));
-        Ok(Self { module, target, code_object_version, call_graph, needs, intrinsics, properties })
+        Ok(Self { module, target, code_object_version, call_graph, needs, intrinsics, lds, properties })
     }
 }
