@@ -9,6 +9,16 @@ pub enum Generation {
     Gfx11,
 }
 
+impl Generation {
+    /// The number after `gfx`, without the last two digits.
+    pub const fn major_version(self) -> u8 {
+        match self {
+            Generation::Gfx9 => 9,
+            Generation::Gfx11 => 11,
+        }
+    }
+}
+
 bitflags! {
     /// What a processor has. The first few are the columns of the instruction table.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

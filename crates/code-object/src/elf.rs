@@ -8,7 +8,7 @@ use crate::{Descriptor, Error, Metadata};
 
 type Header = FileHeader64<LittleEndian>;
 const LE: LittleEndian = LittleEndian;
-const METADATA_NOTE: (&[u8], u32) = (b"AMDGPU", 32);
+pub(crate) const METADATA_NOTE: (&[u8], u32) = (b"AMDGPU", 32);
 
 #[derive(Clone, Debug, Default)]
 pub struct CodeObject<'a> {

@@ -2,15 +2,20 @@
 //! warpwave: no stable interface.
 
 mod descriptor;
+mod directives;
 mod elf;
 mod metadata;
+pub mod write;
+mod yaml;
 
 use std::fmt;
 
 pub use descriptor::{Descriptor, Field};
+pub use directives::{Name, Registers};
 pub use elf::{CodeObject, Place, Relocation, RelocationKind, Section, Segment, Symbol, SymbolKind};
 pub use metadata::{Argument, KernelMetadata, Metadata};
 pub use rmpv::Value;
+pub use yaml::write_metadata;
 
 /// Why a file cannot be read, in lower case and without a final full stop.
 #[derive(Clone, Debug)]

@@ -5,9 +5,9 @@
 
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{CallConv, GlobalId, GlobalKind, Linkage, Module, Op, Value};
+use warpwave_lower::LinkTimeValue;
 
 use crate::Options;
-use crate::link_time::LinkTimeValue;
 
 /// The processor and PTX version that have `.alias`.
 pub const ALIAS_NEEDS: (u32, u32) = (30, 63);

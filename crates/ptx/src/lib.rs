@@ -9,7 +9,6 @@ mod copies;
 mod followers;
 mod global_pointers;
 mod legality;
-mod link_time;
 mod module;
 mod names;
 mod nvvm;

@@ -2,7 +2,6 @@
 //! is: declarations of functions, variables, functions, aliases.
 
 mod headers;
-mod image;
 mod variables;
 
 use std::cell::LazyCell;
@@ -11,10 +10,10 @@ use std::fmt::Write;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use warpwave_ir::{Global, GlobalId, Linkage, Module, Result};
+use warpwave_lower::LinkTimeValue;
 
 pub use self::variables::Variables;
 use crate::copies::ALIAS_NEEDS;
-use crate::link_time::LinkTimeValue;
 use crate::options::dotted;
 use crate::select::Body;
 use crate::unit::{Unit, blame};

@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{Align, Global, GlobalId, Linkage, Module, Result, Variable, bail};
+use warpwave_lower::{Image, LinkTimeValue};
 
-use super::image::Image;
 use super::{Text, linkage_directive};
-use crate::link_time::LinkTimeValue;
 use crate::space::{self, home};
 use crate::unit::{Unit, annotation, blame, is_directive};
 
@@ -202,7 +201,7 @@ fn checked_image(module: &Module, global: &Global, variable: &Variable) -> Resul
     if global.linkage == Linkage::Appending {
         bail!("PTX has no appending linkage");
     }
-    let image = variable.initializer.map_or(Ok(Image::default()), |id| Image::new(module, id))?;
+    let image = variable.initializer.map_or(Ok(Image::default()), |id| Image::new(module, id, |_| 0))?;
     match home(global) {
         space::GLOBAL | space::CONST => Ok(Some(image)),
         space::SHARED | space::LOCAL if image.bytes.is_empty() => Ok(Some(image)),

@@ -5,12 +5,12 @@ use std::fmt::Write;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use warpwave_ir::{Align, AttributeKind, Call, GlobalId, Op, Result, Value, bail};
+use warpwave_lower::LinkTimeValue;
 
 use super::memory::{Data, locate, shape};
 use super::params::{WIDEST, bind};
 use super::pointer::qualifier;
 use crate::convention::{Signature, Slot};
-use crate::link_time::LinkTimeValue;
 use crate::space::{GENERIC, PARAM};
 use crate::syntax::{Address, Base, Class, Commas, Register, emit, put};
 use crate::writer::Writer;

@@ -1,11 +1,11 @@
 //! Makes pointers: to symbols, to the stack, and from those of other address spaces.
 
 use warpwave_ir::{Align, Function, Op, Result, Type, Value, bail};
+use warpwave_lower::LinkTimeValue;
 
 use super::registers::{resize, resize_into};
 use super::{operands, unsupported};
 use crate::byval::GENERIC_ADDRESS_NEEDS;
-use crate::link_time::LinkTimeValue;
 use crate::space::{self, GENERIC, LOCAL, PARAM, SHARED_CLUSTER};
 use crate::syntax::{Base, Class, Register, emit, put};
 use crate::writer::Writer;

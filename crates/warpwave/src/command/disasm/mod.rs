@@ -1,14 +1,12 @@
 //! `warpwave disasm`: a code object as assembly, with its relocations, kernel descriptors and metadata.
 
 mod code;
-mod descriptor;
-mod yaml;
 
 use std::fmt::{self, Write};
 use std::path::Path;
 
 use warpwave_amd_isa::{PROCESSORS, Processor};
-use warpwave_code_object::{CodeObject, Place, Relocation};
+use warpwave_code_object::{CodeObject, Name, Place, Registers, Relocation, write_metadata};
 
 use crate::{Failure, INPUT_IS_WRONG, files};
 
@@ -36,14 +34,10 @@ fn write(out: &mut String, object: &CodeObject, processor: &'static Processor) -
     code::write(out, object, processor)?;
     write_data_relocations(out, object)?;
     for (symbol, descriptor) in object.descriptors() {
-        descriptor::write(out, symbol, &descriptor, processor)?;
+        let name = symbol.name.strip_suffix(".kd").unwrap_or(symbol.name);
+        descriptor.write_directives(out, name, processor, Registers::granted(&descriptor, processor))?;
     }
-    for document in &object.metadata.documents {
-        out.push_str("\n\t.amdgpu_metadata\n");
-        yaml::write(out, document)?;
-        out.push_str("\t.end_amdgpu_metadata\n");
-    }
-    Ok(())
+    object.metadata.documents.iter().try_for_each(|document| write_metadata(out, document))
 }
 
 /// Those that are not beside an instruction, but for the many of the debug information.
@@ -71,16 +65,5 @@ fn describe(object: &CodeObject, relocation: &Relocation) -> String {
     match symbol {
         Some(name) => format!("{} {}{:+}", relocation.kind.name(), Name(name), relocation.addend),
         None => format!("{} {:#x}", relocation.kind.name(), relocation.addend),
-    }
-}
-
-/// A name from the file, in quotes unless it is a single word.
-struct Name<'a>(&'a str);
-
-impl fmt::Display for Name<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let is_word = self.0.starts_with(|first: char| !first.is_ascii_digit())
-            && self.0.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
-        if is_word { f.write_str(self.0) } else { write!(f, "{:?}", self.0) }
     }
 }

@@ -2,15 +2,17 @@
 
 use std::fmt::{Result, Write};
 
-use warpwave_code_object::Value;
+use rmpv::Value;
 
 /// Words that YAML would not read as strings.
-const RESERVED: [&str; 11] = ["true", "false", "null", "y", "n", "yes", "no", "on", "off", ".inf", ".nan"];
+const RESERVED: [&str; 14] =
+    ["inf", "infinity", "nan", "true", "false", "null", "y", "n", "yes", "no", "on", "off", ".inf", ".nan"];
 
-pub fn write(out: &mut String, document: &Value) -> Result {
-    out.push_str("---\n");
+/// With the directives around it that the assembler wants.
+pub fn write_metadata(out: &mut String, document: &Value) -> Result {
+    out.push_str("\n\t.amdgpu_metadata\n---\n");
     block(out, document, 0)?;
-    out.write_str("...\n")
+    out.write_str("...\n\t.end_amdgpu_metadata\n")
 }
 
 /// Writes a value whose first line is already indented. The reader of the metadata limits the depth.
@@ -54,5 +56,7 @@ fn string(text: &str) -> String {
         _ if character.is_control() => format!("\\x{:02x}", u32::from(character)),
         _ => character.to_string(),
     });
-    format!("\"{}\"", escaped.collect::<String>())
+    // Quotes do not stop the assembler from taking a number or a truth value for one.
+    let may_be_typed = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" +-._".contains(&byte));
+    format!("{}\"{}\"", if may_be_typed { "!str " } else { "" }, escaped.collect::<String>())
 }

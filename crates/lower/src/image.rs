@@ -2,7 +2,7 @@
 
 use warpwave_ir::{ConstId, ConstantKind, Module, Op, Result, bail};
 
-use crate::link_time::LinkTimeValue;
+use crate::{LinkTimeValue, NullOf};
 
 /// Every byte before the last one that is not zero has to be written out.
 const MAX_BYTES: u64 = 1 << 28;
@@ -24,16 +24,16 @@ pub struct Relocation {
 }
 
 impl Image {
-    pub fn new(module: &Module, id: ConstId) -> Result<Self> {
+    pub fn new(module: &Module, id: ConstId, null: NullOf) -> Result<Self> {
         let mut image = Self::default();
-        image.add(module, id, 0)?;
+        image.add(module, null, id, 0)?;
         let numbers_end = image.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         image.bytes.resize(numbers_end.max(image.addresses.last().map_or(0, |last| last.offset + last.size)), 0);
         Ok(image)
     }
 
     /// `at` counts bits, as the lanes of a vector need not be whole bytes.
-    fn add(&mut self, module: &Module, mut id: ConstId, at: u64) -> Result<()> {
+    fn add(&mut self, module: &Module, null: NullOf, mut id: ConstId, at: u64) -> Result<()> {
         while let ConstantKind::Expr { op: Op::Bitcast, operands, .. } = &module[id].kind {
             id = operands[0];
         }
@@ -53,11 +53,11 @@ impl Image {
             ConstantKind::Aggregate(members) => {
                 for (index, &member) in (0..).zip(members) {
                     let offset = types.member(ty, index).map(|(_, bytes)| bytes.saturating_mul(8));
-                    self.add(module, member, at.saturating_add(offset.unwrap_or(index * u64::from(lane_bits))))?;
+                    self.add(module, null, member, at.saturating_add(offset.unwrap_or(index * u64::from(lane_bits))))?;
                 }
             }
             ConstantKind::Global(_) | ConstantKind::Expr { .. } => {
-                self.add_value(LinkTimeValue::of_constant(module, id)?, at, lane_bits)?;
+                self.add_value(LinkTimeValue::of_constant(module, id, null)?, at, lane_bits)?;
             }
         }
         Ok(())
