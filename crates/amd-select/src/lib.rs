@@ -11,6 +11,7 @@ mod intrinsics;
 mod lds;
 mod legality;
 mod lower;
+mod masks;
 mod select;
 pub mod space;
 mod unit;
