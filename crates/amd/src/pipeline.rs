@@ -36,6 +36,8 @@ pub(crate) fn compile_function(
     done("allocate", &function);
     build_frame(&mut function)?;
     done("frame", &function);
+    function.simplify_jumps();
+    done("jumps", &function);
     shrink(&mut function);
     done("shrink", &function);
     insert_waits(&mut function);

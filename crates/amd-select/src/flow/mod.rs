@@ -19,6 +19,7 @@ mod waterfall;
 use cranelift_entity::EntityRef;
 use warpwave_ir::{Block, Cfg, Dominators, Function, GlobalId, Result, Value};
 
+pub(crate) use self::divergence::READ_FIRST_LANE;
 pub use self::divergence::Uniformity;
 pub(crate) use self::layout::Layout;
 use self::loops::Loops;
@@ -41,11 +42,28 @@ pub fn prepare_flow(unit: &Unit, id: GlobalId, function: &mut Function) -> Resul
     while waterfall::repeat_for_each_value(unit, function, &flow)? {
         flow = Flow::new(unit, id, function)?;
     }
+    sort_phis(function, &flow.layout);
     let has_tail_calls = exit.is_some_and(|exit| returns::restore_tail_calls(function, &mut flow, exit));
     if escapes::copy_escaping_values(function, &flow) || has_tail_calls {
         flow.users = Users::new(function, flow.order());
     }
     Ok(flow)
+}
+
+/// Puts the entries of each phi in the order of the code.
+fn sort_phis(function: &mut Function, layout: &Layout) {
+    let mut incoming = Vec::new();
+    for &block in &layout.order {
+        for index in 0..function.phis(block).len() {
+            let phi = function.blocks[block][index];
+            if !function.blocks_of(phi).is_sorted_by_key(|&from| layout.position(from)) {
+                incoming.clear();
+                incoming.extend(function.incoming(phi));
+                incoming.sort_by_key(|entry| layout.position(entry.0));
+                function.set_incoming(phi, &incoming);
+            }
+        }
+    }
 }
 
 fn shape(function: &mut Function) -> Layout {

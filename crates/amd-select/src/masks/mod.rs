@@ -145,9 +145,10 @@ impl Linearizer<'_> {
         })
     }
 
-    /// A block that only ends the program does not.
+    /// The last block does not, if it only ends the program.
     fn needs_lanes(&self, block: Block) -> bool {
-        !matches!(&self.selected[block].insts[..], [only] if only.opcode() == Some(Opcode::s_endpgm))
+        self.flow.routes.next_stop(block).is_some()
+            || !matches!(&self.selected[block].insts[..], [only] if only.opcode() == Some(Opcode::s_endpgm))
     }
 
     fn visit(&mut self) {
