@@ -68,7 +68,8 @@ impl Function {
                 continue;
             }
             let mut need = |operand: Operand| {
-                pending.extend(operand.regs().into_iter().flat_map(|regs| regs.iter().map(|reg| definers[reg.index()])));
+                pending
+                    .extend(operand.regs().into_iter().flat_map(|regs| regs.iter().map(|reg| definers[reg.index()])));
             };
             match nodes[node as usize] {
                 Node::Phi(phi) => phi.sources.iter().copied().for_each(need),

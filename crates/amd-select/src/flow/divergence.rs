@@ -27,8 +27,10 @@ const MAX_SWEEPS: u32 = 24;
 pub const READ_FIRST_LANE: Op = Op::Machine(Opcode::v_readfirstlane_b32.index() as u16);
 
 fn uniformity(unit: &Unit, function: &Function, value: Value) -> Uniformity {
-    let of_asm = |result| if asm::gives_scalar(unit, function, result) { Uniformity::Always } else { Uniformity::Never };
-    let is_asm = |call| matches!(function.op(call), Op::Call(_)) && matches!(function.op(function.operand(call, 0)), Op::Asm(_));
+    let of_asm =
+        |result| if asm::gives_scalar(unit, function, result) { Uniformity::Always } else { Uniformity::Never };
+    let is_asm =
+        |call| matches!(function.op(call), Op::Call(_)) && matches!(function.op(function.operand(call, 0)), Op::Asm(_));
     match function.op(value) {
         Op::Load(_) if matches!(function.ty(function.operand(value, 0)).space(), space::FLAT | space::PRIVATE) => {
             Uniformity::Never

@@ -57,7 +57,9 @@ impl Search<'_> {
             }
             while let Some((block, successors)) = stack.last_mut() {
                 match successors.split_off_first() {
-                    Some(&next) if self.claim(next, unvisited, visited) => stack.push((next, function.successors(next))),
+                    Some(&next) if self.claim(next, unvisited, visited) => {
+                        stack.push((next, function.successors(next)))
+                    }
                     Some(_) => {}
                     None => {
                         postorder.push(*block);
@@ -97,7 +99,8 @@ fn dispatch(function: &mut Function, cfg: &Cfg, entries: &[Block]) {
     for &entry in entries {
         let phi_count = function.phis(entry).len();
         for phi in function.blocks[entry].drain(..phi_count).collect::<Vec<_>>() {
-            let (own, undef) = (FxHashMap::from_iter(function.incoming(phi)), function.leaf(Op::Undef, function.ty(phi)));
+            let (own, undef) =
+                (FxHashMap::from_iter(function.incoming(phi)), function.leaf(Op::Undef, function.ty(phi)));
             let incoming: Vec<_> = numbers.iter().map(|(edge, _)| (*edge, *own.get(edge).unwrap_or(&undef))).collect();
             function.set_incoming(phi, &incoming);
             function.blocks[header].push(phi);

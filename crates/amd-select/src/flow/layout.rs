@@ -79,7 +79,8 @@ impl Layout {
 
 fn find_returning(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, bool> {
     let mut returns = SecondaryMap::with_capacity(function.blocks.len());
-    let ends_in_return = |&block: &Block| function.terminator(block).is_some_and(|last| function.op(last) == Op::Return);
+    let ends_in_return =
+        |&block: &Block| function.terminator(block).is_some_and(|last| function.op(last) == Op::Return);
     let mut pending: Vec<Block> = cfg.order().iter().copied().filter(ends_in_return).collect();
     while let Some(block) = pending.pop() {
         if !std::mem::replace(&mut returns[block], true) {

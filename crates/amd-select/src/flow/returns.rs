@@ -13,7 +13,8 @@ pub fn unify(function: &mut Function) -> Option<Block> {
     let exit = function.add_block();
     let results: Vec<Value> = (0..function.operands(model).len())
         .map(|index| {
-            let incoming: Vec<_> = returns.iter().map(|&(block, last)| (block, function.operand(last, index))).collect();
+            let incoming: Vec<_> =
+                returns.iter().map(|&(block, last)| (block, function.operand(last, index))).collect();
             merge(function, exit, &incoming)
         })
         .collect();
@@ -35,7 +36,9 @@ pub fn restore_tail_calls(function: &mut Function, flow: &mut Flow, exit: Block)
             continue;
         }
         let from_here = |result: Value| match flow.block_of(result) {
-            home if home == exit => function.incoming(result).find(|entry| entry.0 == block).map_or(result, |entry| entry.1),
+            home if home == exit => {
+                function.incoming(result).find(|entry| entry.0 == block).map_or(result, |entry| entry.1)
+            }
             _ => result,
         };
         let results: Vec<Value> = function.operands(model).iter().map(|&result| from_here(result)).collect();

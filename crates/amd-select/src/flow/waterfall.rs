@@ -21,7 +21,9 @@ fn divergent_operands(unit: &Unit, function: &Function, flow: &Flow, call: Value
     };
     let escapes = |operand| {
         let mut loops = flow.layout.loops.around(flow.block_of(operand));
-        loops.any(|header| flow.routes.is_divergent_loop(header) && !flow.layout.loop_contains(header, flow.block_of(call)))
+        loops.any(|header| {
+            flow.routes.is_divergent_loop(header) && !flow.layout.loop_contains(header, flow.block_of(call))
+        })
     };
     indices.retain(|&index| !flow.is_uniform(function.operand(call, index)) || escapes(function.operand(call, index)));
     indices
@@ -36,7 +38,9 @@ pub fn repeat_for_each_value(unit: &Unit, function: &mut Function, flow: &Flow) 
     }
     calls.sort_unstable();
     rewrite(unit.module, function, |b, call| {
-        let Ok(found) = calls.binary_search_by_key(&call.index(), |entry| entry.0.index()) else { return Ok(Rewrite::Keep) };
+        let Ok(found) = calls.binary_search_by_key(&call.index(), |entry| entry.0.index()) else {
+            return Ok(Rewrite::Keep);
+        };
         build_loop(b, call, &calls[found].1);
         Ok(Rewrite::Remove)
     })?;

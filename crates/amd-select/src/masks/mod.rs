@@ -325,7 +325,8 @@ impl Linearizer<'_> {
                 _ => None,
             };
             for phi in phis.iter_mut().filter(|phi| is_scalar(phi)) {
-                phi.sources = edges.iter().map(|edge| index(edge).map_or(Operand::Undef, |at| phi.sources[at])).collect();
+                phi.sources =
+                    edges.iter().map(|edge| index(edge).map_or(Operand::Undef, |at| phi.sources[at])).collect();
             }
         }
         phis

@@ -45,7 +45,9 @@ impl Linearizer<'_> {
     fn phis_to_accumulate(&self, block: Block) -> impl Iterator<Item = (Key, &Phi)> {
         let phis = if self.flow.routes.is_awaited(block) { &self.selected[block].phis[..] } else { &[] };
         let position = self.flow.layout.position(block);
-        (1..).map(move |number| Key(position, number)).zip(phis.iter().filter(|phi| !self.out.is_vector(phi.dst.into())))
+        (1..)
+            .map(move |number| Key(position, number))
+            .zip(phis.iter().filter(|phi| !self.out.is_vector(phi.dst.into())))
     }
 
     pub(super) fn mask_phis(&self, block: Block) -> Vec<(Key, Regs)> {
@@ -63,7 +65,8 @@ impl Linearizer<'_> {
             self.accumulate(edge, self.lanes_key(target), lanes);
         }
         let position = |&block: &Block| self.flow.layout.position(block);
-        let Ok(index) = self.selected[target].predecessors.binary_search_by_key(&position(&self.block), position) else {
+        let Ok(index) = self.selected[target].predecessors.binary_search_by_key(&position(&self.block), position)
+        else {
             return;
         };
         let sources: Vec<_> = self.phis_to_accumulate(target).map(|(key, phi)| (key, phi.sources[index])).collect();
