@@ -25,6 +25,27 @@ impl Intrinsic {
     }
 }
 
+impl Type {
+    /// The scalar or vector type that a suffix such as `v4f32` or `p3` stands for.
+    pub fn from_suffix(word: &str) -> Option<Self> {
+        let number =
+            |digits: &str, range: std::ops::RangeInclusive<u32>| digits.parse().ok().filter(|n| range.contains(n));
+        Some(match (word, word.split_at_checked(1)?) {
+            ("f16", _) => Self::F16,
+            ("bf16", _) => Self::BF16,
+            ("f32", _) => Self::F32,
+            ("f64", _) => Self::F64,
+            (_, ("i", bits)) => Self::int(number(bits, 1..=Self::MAX_INT_BITS)?),
+            (_, ("p", space)) => Self::pointer(number(space, 0..=Self::MAX_ADDRESS_SPACE)?),
+            (_, ("v", rest)) => {
+                let (lanes, element) = rest.split_at(rest.find(['i', 'f', 'b', 'p'])?);
+                Self::from_suffix(element)?.vector(number(lanes, 1..=Self::MAX_LANES)?)
+            }
+            _ => return None,
+        })
+    }
+}
+
 impl Types {
     /// The type as a suffix, without the dot.
     pub fn mangle(&self, ty: Type) -> String {

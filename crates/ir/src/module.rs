@@ -158,7 +158,7 @@ impl Module {
             Op::Load(_) => Effects::READ,
             Op::Store(_) => Effects::WRITE,
             Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(..) | Op::VaArg | Op::LandingPad { .. } => ORDERED,
-            Op::Intrinsic(_) if inst.flags.contains(Flags::VOLATILE) => ORDERED,
+            Op::Intrinsic(_) | Op::Call(_) if inst.flags.contains(Flags::VOLATILE) => ORDERED,
             Op::Intrinsic(intrinsic) => intrinsic.effects(),
             Op::Transfer { .. } => ORDERED,
             Op::Call(call) => self.call_effects(function.op(operands[0]), call.attributes),

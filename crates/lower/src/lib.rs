@@ -3,6 +3,7 @@
 
 mod addresses;
 mod alias;
+pub mod asm;
 mod builder;
 mod canonicalize;
 mod copy;

@@ -20,8 +20,14 @@ pub struct Part {
 #[inline]
 pub fn is_register(ty: Type) -> bool {
     use Type as T;
-    ty.is_pointer()
+    ty.is_pointer() && !is_descriptor(ty)
         || matches!(ty, T::I32 | T::I64 | T::F32 | T::I1 | T::F64 | T::I16 | T::F16 | T::BF16 | T::F16X2 | T::BF16X2)
+}
+
+/// AMD's buffer descriptor: a pointer of 128 bits that is no address, and lies in registers as an integer would.
+#[inline]
+fn is_descriptor(ty: Type) -> bool {
+    ty == Type::pointer(8)
 }
 
 /// Appends the parts of a value, in the order of their offsets. Fails if there are more than [`MAX_PARTS`].
@@ -82,6 +88,7 @@ pub(crate) fn scalar_register(ty: Type) -> Type {
         (TypeKind::Int, 1 | 16) => ty,
         (TypeKind::Int, ..=32) => Type::I32,
         (TypeKind::Int | TypeKind::Fp128, _) => Type::I64,
+        _ if is_descriptor(ty) => Type::I64,
         _ => ty,
     }
 }

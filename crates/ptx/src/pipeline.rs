@@ -1,6 +1,7 @@
 //! The passes that take a function from source form to PTX.
 
 use warpwave_ir::{Function, GlobalId, Module, Result};
+use warpwave_lower::asm::Assemblies;
 use warpwave_lower::{
     canonicalize, compile_each, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, sroa,
     vectorize,
@@ -8,7 +9,7 @@ use warpwave_lower::{
 
 use crate::Options;
 use crate::address_taken::find_address_taken;
-use crate::asm::Assemblies;
+use crate::asm::DIALECT;
 use crate::byval::lower_byval;
 use crate::copies::copy_functions;
 use crate::global_pointers::mark_global_pointers;
@@ -81,7 +82,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     copy_functions(&mut module, options);
     let (intrinsics, address_taken) = (Intrinsics::resolve(&mut module, options), find_address_taken(&module));
     let sources: Vec<_> = module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))).collect();
-    let (names, assemblies) = (Names::new(&module), Assemblies::new(&module));
+    let (names, assemblies) = (Names::new(&module), Assemblies::new(&module, &DIALECT));
     let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken };
     let variables = Variables::new(&unit)?;
     let compile = |id, source| compile_function(&unit, id, source, observe).map_err(blame(&module[id]));

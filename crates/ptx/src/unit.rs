@@ -2,9 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{ConstantKind, Error, Global, GlobalId, Metadata, MetadataId, Module, Result};
+use warpwave_lower::asm::Assemblies;
 
 use crate::Options;
-use crate::asm::Assemblies;
 use crate::convention::Signature;
 use crate::names::Names;
 use crate::nvvm::Intrinsics;

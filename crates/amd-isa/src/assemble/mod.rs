@@ -70,6 +70,12 @@ impl fmt::Display for AssemblyError {
 impl std::error::Error for AssemblyError {}
 
 impl Isa {
+    /// The registers that a name such as `v[2:3]` or `vcc` stands for.
+    pub fn register_named(self, name: &str) -> Option<crate::Register> {
+        let mut parser = Parser::new(self, name, None);
+        parser.register().ok()??.0.register().filter(|_| parser.cursor.at_line_end())
+    }
+
     /// Stops at the first error.
     pub fn assemble(self, text: &str) -> std::result::Result<Assembly, AssemblyError> {
         let passes = Parser::run(self, text, None).and_then(|first| {
@@ -96,9 +102,13 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn run(isa: Isa, text: &'a str, first_pass: Option<Symbols<'a>>) -> Result<Self> {
+    fn new(isa: Isa, text: &'a str, first_pass: Option<Symbols<'a>>) -> Self {
         let (cursor, output, symbols) = (Cursor::new(text), Assembly::default(), Symbols::default());
-        let mut parser = Parser { isa, cursor, output, symbols, first_pass, looked_ahead: false };
+        Self { isa, cursor, output, symbols, first_pass, looked_ahead: false }
+    }
+
+    fn run(isa: Isa, text: &'a str, first_pass: Option<Symbols<'a>>) -> Result<Self> {
+        let mut parser = Self::new(isa, text, first_pass);
         loop {
             parser.statement()?;
             if !parser.cursor.at_line_end() {

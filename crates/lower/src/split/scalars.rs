@@ -60,6 +60,13 @@ impl Splitter<'_> {
         let (from, to) = (operands.first().map_or(Type::VOID, |first| first.ty), inst.ty);
         match inst.op {
             Op::Select => self.select_parts(inst.flags, operands[0].limbs[0], &operands[1].limbs, &operands[2].limbs),
+            Op::PtrToInt | Op::IntToPtr if [from, to].iter().any(|&ty| ty.is_pointer() && !is_register(ty)) => {
+                Ok(self.resize_integer(&operands[0].limbs, self.types.bits(from), self.types.bits(to), false))
+            }
+            op @ Op::ICmp(_) if from.is_pointer() && !is_register(from) => {
+                let limbs: SmallVec<[Values; 3]> = operands.iter().map(|operand| operand.limbs.clone()).collect();
+                self.integer(op, self.types.bits(from), Type::I64, &limbs)
+            }
             Op::PtrToInt => {
                 self.layout(from)?;
                 let bits = self.recast(operands[0].limbs[0], self.int_type(from));

@@ -6,43 +6,18 @@
 
 mod constraints;
 mod packing;
-mod template;
-
-use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use warpwave_ir::{AsmId, AttributeKind, Call, Compound, GlobalId, InlineAsm, Module, Op, Result, Type, Value, bail};
-use warpwave_lower::{Part, is_register, parts_of};
+use warpwave_ir::{GlobalId, Op, Result, Type, Value, bail};
+use warpwave_lower::asm::{Assembly, Constraint, Dialect, Fragment, Held, Modifier};
 
-use self::constraints::Constraint;
-use self::packing::Held;
-use self::template::{Fragment, Modifier};
+use self::constraints::Allowed;
 use crate::space;
 use crate::syntax::{Address, Base, Class, Operand, Register, emit, put};
 use crate::writer::Writer;
 
-struct Parsed<'a> {
-    constraints: Vec<Constraint>,
-    fragments: Vec<Fragment<'a>>,
-}
-
-/// The inline assembly of a module.
-pub struct Assemblies<'a>(Vec<Result<Parsed<'a>>>);
-
-impl<'a> Assemblies<'a> {
-    pub fn new(module: &'a Module) -> Self {
-        let parse = |asm: &'a InlineAsm| {
-            let constraints = constraints::parse(&asm.constraints)?;
-            Ok(Parsed { fragments: template::parse(&asm.text, constraints.len())?, constraints })
-        };
-        Self(module.inline_asm.values().map(parse).collect())
-    }
-
-    fn get(&self, id: AsmId) -> Result<&Parsed<'a>> {
-        self.0[id.index()].as_ref().map_err(Clone::clone)
-    }
-}
+pub const DIALECT: Dialect = Dialect { comment: "//", private: "$L__", check: constraints::check };
 
 /// What stands for an operand in the text.
 #[derive(Clone, Copy)]
@@ -53,26 +28,10 @@ enum Binding {
     Memory(Address),
 }
 
-/// An operand of one call.
-struct Slot {
-    /// The type of the value; for an indirect operand, of the value in memory.
-    ty: Type,
-    /// Its place in [`Operands::parts`].
-    parts: Range<usize>,
-}
-
-#[derive(Default)]
-struct Operands {
-    slots: SmallVec<[Slot; 16]>,
-    parts: SmallVec<[Held; 16]>,
-}
-
 /// Writes a call of inline assembly.
-pub fn write_call(w: &mut Writer, call: Value, site: Call, id: AsmId) -> Result<()> {
-    let Parsed { constraints, fragments } = w.unit.assemblies.get(id)?;
-    let operands = Operands::of(w, call, site, constraints)?;
-    let each =
-        || constraints.iter().zip(operands.slots.iter().map(|slot| (slot.ty, &operands.parts[slot.parts.clone()])));
+pub fn write_call(w: &mut Writer, call: Value) -> Result<()> {
+    let (Assembly { constraints, fragments, .. }, operands) = w.unit.assemblies.of_call(w.module, w.function, call)?;
+    let each = || constraints.iter().zip((0..).map(|index| (operands.ty(index), operands.parts(index))));
 
     let mut bindings = SmallVec::<[Binding; 16]>::with_capacity(constraints.len());
     for (constraint, (ty, parts)) in each() {
@@ -106,14 +65,13 @@ pub fn write_call(w: &mut Writer, call: Value, site: Call, id: AsmId) -> Result<
 /// If `call` is well-formed inline assembly, the parts of its arguments, each with the output whose register it is
 /// copied to as it is.
 pub fn inputs(w: &Writer, call: Value) -> Option<Vec<(Value, Option<Value>)>> {
-    let Op::Call(site) = w.function.op(call) else { return None };
-    let Op::Asm(id) = w.function.op(w.function.operand(call, 0)) else { return None };
-    let constraints = &w.unit.assemblies.get(id).ok()?.constraints;
-    let operands = Operands::of(w, call, site, constraints).ok()?;
+    let (Op::Call(_), &[callee, ..]) = (w.function.op(call), w.function.operands(call)) else { return None };
+    let Op::Asm(_) = w.function.op(callee) else { return None };
+    let (Assembly { constraints, .. }, operands) = w.unit.assemblies.of_call(w.module, w.function, call).ok()?;
     let mut inputs = Vec::new();
     for (index, constraint) in constraints.iter().enumerate().filter(|(_, constraint)| !constraint.is_result()) {
         let fits = |index, class| packing::is_exact(w, operands.parts(index), class);
-        let direct_class = |output: Constraint| output.is_result().then_some(output.class?);
+        let direct_class = |output: Constraint| output.is_result().then_some(Allowed::by(&output).class?);
         let output = constraint.tied_to.filter(|&output| {
             direct_class(constraints[output]).is_some_and(|class| fits(index, class) && fits(output, class))
         });
@@ -123,75 +81,26 @@ pub fn inputs(w: &Writer, call: Value) -> Option<Vec<(Value, Option<Value>)>> {
     Some(inputs)
 }
 
-impl Operands {
-    fn parts(&self, index: usize) -> &[Held] {
-        &self.parts[self.slots[index].parts.clone()]
-    }
-
-    /// Deals the parts of a call's results and arguments out to its constraints.
-    fn of(w: &Writer, call: Value, site: Call, constraints: &[Constraint]) -> Result<Self> {
-        const MISMATCH: &str = "the constraints of inline assembly do not match its type";
-        let types = &w.module.types;
-        let Some((result, params, false)) = types.signature(site.signature) else { bail!("{MISMATCH}") };
-        let result_count = constraints.iter().filter(|constraint| constraint.is_result()).count();
-        let results = match types.compound(result) {
-            Some(Compound::Struct { fields, .. }) if result_count != 1 => fields,
-            _ if result == Type::VOID => &[][..],
-            _ => std::slice::from_ref(&result),
-        };
-        if results.len() != result_count || params.len() != constraints.len() - result_count {
-            bail!("{MISMATCH}, {}", types.display(site.signature));
-        }
-
-        let (mut result_parts, mut argument_parts) =
-            (w.function.parts(call), w.function.operands(call)[1..].iter().copied());
-        let (mut operands, mut parts, mut param) = (Self::default(), Vec::new(), 0);
-        for (index, constraint) in constraints.iter().enumerate() {
-            let (mut ty, values): (_, &mut dyn Iterator<Item = Value>) = match constraint.is_result() {
-                true => (results[index - param], &mut result_parts),
-                false => (params[param], &mut argument_parts),
-            };
-            let start = operands.parts.len();
-            if is_register(ty) {
-                operands
-                    .parts
-                    .extend(values.next().map(|value| (Part { ty, bit_offset: 0, bits: types.bits(ty) }, value)));
-            } else {
-                parts_of(types, ty, &mut parts)?;
-                operands.parts.extend(parts.drain(..).zip(values));
-            }
-            if constraint.is_indirect {
-                if !ty.is_pointer() {
-                    bail!("an indirect operand of inline assembly is not a pointer");
-                }
-                ty = w.module[site.attributes].param(param).ty(AttributeKind::ElementType).unwrap_or(Type::VOID);
-            }
-            param += usize::from(!constraint.is_result());
-            operands.slots.push(Slot { ty, parts: start..operands.parts.len() });
-        }
-        Ok(operands)
-    }
-}
-
 fn bind(w: &mut Writer, constraint: &Constraint, ty: Type, parts: &[Held]) -> Result<Binding> {
-    if constraint.is_indirect && constraint.allows_memory {
+    let allowed = Allowed::by(constraint);
+    if constraint.is_indirect && allowed.memory {
         return Ok(Binding::Memory(w.address(parts[0].1)));
     }
     if let Some(binding) = as_constant(w, constraint, parts) {
         return Ok(binding);
     }
-    if !constraint.allows_register() && !constraint.allows_memory {
+    if !allowed.register() && !allowed.memory {
         bail!("an operand of inline assembly is not the constant that its constraint asks for");
     }
     let bits = if constraint.is_indirect { w.module.types.bits(ty) } else { extent(parts) };
-    let class = constraint.class.unwrap_or(Class::holding(bits));
+    let class = allowed.class.unwrap_or(Class::holding(bits));
     if class == Class::B128 {
         w.require("a 128-bit operand of inline assembly", 70, 83)?;
     }
     Ok(match constraint.is_output {
         true if constraint.is_result() && packing::is_exact(w, parts, class) => Binding::Register(w.assign(parts[0].1)),
         true => Binding::Register(w.temporary(class)),
-        false if constraint.allows_register() => Binding::Register(gather(w, ty, parts, class)?),
+        false if allowed.register() => Binding::Register(gather(w, ty, parts, class)?),
         false => Binding::Memory(spill(w, parts)?),
     })
 }
@@ -222,8 +131,8 @@ fn gather(w: &mut Writer, ty: Type, parts: &[Held], class: Class) -> Result<Regi
 }
 
 fn as_constant(w: &mut Writer, constraint: &Constraint, parts: &[Held]) -> Option<Binding> {
-    let &[(part, mut value)] = parts else { return None };
-    if constraint.is_output || !constraint.allows_number && !constraint.allows_symbol {
+    let (&[(part, mut value)], allowed) = (parts, Allowed::by(constraint)) else { return None };
+    if constraint.is_output || !allowed.number && !allowed.symbol {
         return None;
     }
     let number = match w.function.op(value) {
@@ -235,11 +144,11 @@ fn as_constant(w: &mut Writer, constraint: &Constraint, parts: &[Held]) -> Optio
             }
             let (base, offset) = w.base_and_offset(value);
             let Op::Global(id) = w.function.op(base) else { return None };
-            return constraint.allows_symbol.then_some(Binding::Symbol(id, offset));
+            return allowed.symbol.then_some(Binding::Symbol(id, offset));
         }
     };
     let unused = 64 - part.bits;
-    constraint.allows_number.then_some(Binding::Number(match part.ty {
+    allowed.number.then_some(Binding::Number(match part.ty {
         Type::F32 => Operand::F32(number as u32),
         Type::F64 => Operand::F64(number),
         _ => Operand::Int((number << unused) as i64 >> unused),

@@ -2,15 +2,12 @@
 //!
 //! Only bits move. A value that is narrower than the register gets zeros above it, and a wider scalar is cut off.
 
-use warpwave_ir::{Result, Value, bail};
-use warpwave_lower::Part;
+use warpwave_ir::{Result, bail};
+use warpwave_lower::asm::Held;
 
 use crate::select::registers::resize_into;
 use crate::syntax::{Braces, Class, Register, emit};
 use crate::writer::Writer;
-
-/// A part of an operand, and the value that holds it.
-pub type Held = (Part, Value);
 
 /// Whether the value's own register will do.
 pub fn is_exact(w: &Writer, parts: &[Held], class: Class) -> bool {

@@ -51,21 +51,16 @@ fn parse_operand(word: &str, is_result: bool) -> Option<Operand> {
 }
 
 fn parse_type(word: &str) -> Option<Type> {
-    Some(match (word, word.split_at_checked(1)?) {
-        ("f16", _) => Type::F16,
-        ("bf16", _) => Type::BF16,
-        ("f16x2", _) => Type::F16X2,
-        ("bf16x2", _) => Type::BF16X2,
-        ("f32", _) => Type::F32,
-        ("f64", _) => Type::F64,
-        (_, ("i" | "s" | "u" | "b", bits)) => Type::int(bits.parse().ok()?),
-        (_, ("p", space)) => Type::pointer(space.parse().ok()?),
+    match (word, word.split_at_checked(1)?) {
+        ("f16x2", _) => Some(Type::F16X2),
+        ("bf16x2", _) => Some(Type::BF16X2),
+        (_, ("s" | "u" | "b", bits)) if let Ok(bits) = bits.parse() => Some(Type::int(bits)),
         (_, ("v", rest)) => {
             let (lanes, element) = rest.split_at(rest.find(char::is_alphabetic)?);
-            parse_type(element)?.vector(lanes.parse().ok()?)
+            Some(parse_type(element)?.vector(lanes.parse().ok()?))
         }
-        _ => return None,
-    })
+        _ => Type::from_suffix(word),
+    }
 }
 
 /// Fails unless `declared` is the function type that has these operands.

@@ -18,7 +18,7 @@ use crate::{asm, nvvm};
 
 pub fn call(w: &mut Writer, value: Value, site: Call) -> Result<()> {
     match w.function.op(w.function.operand(value, 0)) {
-        Op::Asm(id) => asm::write_call(w, value, site, id),
+        Op::Asm(_) => asm::write_call(w, value),
         Op::Global(id) if w.module[id].is_intrinsic() => nvvm::write_call(w, value, id),
         Op::Global(id) => {
             let id = LinkTimeValue::aliased_function(w.module, id).unwrap_or(id);

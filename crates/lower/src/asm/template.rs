@@ -2,6 +2,8 @@
 
 use warpwave_ir::{Result, bail};
 
+use super::Dialect;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Fragment<'a> {
     Text(&'a str),
@@ -19,49 +21,49 @@ pub enum Modifier {
     Address,
 }
 
-/// Of the dialects in `$(first$|second$)`, PTX is the first.
-pub fn parse(mut text: &str, operand_count: usize) -> Result<Vec<Fragment<'_>>> {
+/// Of the variants in `$(first$|second$)`, GPUs take the first.
+pub(super) fn parse<'a>(mut text: &'a str, operand_count: usize, dialect: &Dialect) -> Result<Vec<Fragment<'a>>> {
     let mut fragments = Vec::new();
-    let mut dialect = None;
+    let mut variant = None;
     while !text.is_empty() {
-        let (fragment, length) = match (text.as_bytes(), dialect) {
+        let (fragment, length) = match (text.as_bytes(), variant) {
             ([b'$', b'(', ..], Some(_)) => bail!("inline assembly has one `$(` inside another"),
             ([b'$', marker @ b'(', ..], None) | ([b'$', marker @ (b'|' | b')'), ..], Some(_)) => {
-                dialect = (*marker != b')').then_some(*marker);
+                variant = (*marker != b')').then_some(*marker);
                 (Fragment::Text(""), 2)
             }
             ([b'$', b'$' | b'|', ..], _) => (Fragment::Text(&text[1..2]), 2),
             ([b'$', b')', ..], _) => (Fragment::Text("}"), 2),
             ([b'$', b'{', ..], _) => match text.find('}') {
-                Some(end) => (escape(&text[2..end], operand_count)?, end + 1),
+                Some(end) => (escape(&text[2..end], operand_count, dialect)?, end + 1),
                 None => bail!("inline assembly has a `${{` with no `}}`"),
             },
             ([b'$', rest @ ..], _) => {
                 let end = 1 + rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-                (escape(&text[1..end], operand_count)?, end)
+                (escape(&text[1..end], operand_count, dialect)?, end)
             }
             _ => {
                 let end = text.find('$').unwrap_or(text.len());
                 (Fragment::Text(&text[..end]), end)
             }
         };
-        if dialect != Some(b'|') {
+        if variant != Some(b'|') {
             fragments.push(fragment);
         }
         text = &text[length..];
     }
-    if dialect.is_some() {
+    if variant.is_some() {
         bail!("inline assembly has a `$(` with no `$)`");
     }
     Ok(fragments)
 }
 
 /// What `${inside}` stands for.
-fn escape(inside: &str, operand_count: usize) -> Result<Fragment<'static>> {
+fn escape(inside: &str, operand_count: usize, dialect: &Dialect) -> Result<Fragment<'static>> {
     let (number, modifier) = match inside.split_once(':').unwrap_or((inside, "")) {
         ("", "uid") => return Ok(Fragment::Unique),
-        ("", "comment") => return Ok(Fragment::Text("//")),
-        ("", "private") => return Ok(Fragment::Text("$L__")),
+        ("", "comment") => return Ok(Fragment::Text(dialect.comment)),
+        ("", "private") => return Ok(Fragment::Text(dialect.private)),
         (number, "" | "r") => (number, Modifier::None),
         (number, "c") => (number, Modifier::Constant),
         (number, "n") => (number, Modifier::Negated),
