@@ -2,11 +2,12 @@
 //!
 //! As in LLVM, a request that is out of range is ignored, and one that cannot be read is an error.
 
+use cranelift_entity::EntityRef;
 use warpwave_amd_isa::{Features, Isa, WaveSize};
 use warpwave_amd_mir::{Budget, Setting, Target};
 use warpwave_ir::{AttributeSet, CallConv, GlobalId, Module, Result, bail};
 
-use crate::Unit;
+use crate::{CallGraph, Unit};
 
 /// The most threads in a work-group.
 const MAX_THREADS: u32 = 1024;
@@ -83,8 +84,10 @@ type Bounds = (u32, Option<u32>);
 /// The attributes of one function.
 #[derive(Clone, Copy)]
 pub(crate) struct Properties {
-    target: Target,
-    group_size: GroupSize,
+    pub target: Target,
+    pub group_size: GroupSize,
+    /// How many waves a SIMD must hold for the largest work-group of any caller.
+    callers_waves: u32,
     float_mode: FloatMode,
     waves: Option<Bounds>,
     sgprs: Option<Bounds>,
@@ -106,6 +109,7 @@ impl Properties {
         Ok(Self {
             target,
             group_size: group_size(module, id, conv, &target)?,
+            callers_waves: 1,
             float_mode: float_mode(attributes, conv),
             waves: bounds(attributes, "amdgpu-waves-per-eu")?,
             sgprs: bounds(attributes, "amdgpu-num-sgpr")?,
@@ -114,12 +118,37 @@ impl Properties {
         })
     }
 
+    /// Makes each function fit the work-groups of the kernels that reach it.
+    pub fn inherit(all: &mut [Self], graph: &CallGraph) {
+        let need = |own: &Self| own.callers_waves.max(own.group_waves());
+        let mut indirect = 1;
+        // The second round starts from what the first has found about indirect calls.
+        for _ in 0..2 {
+            for component in graph.components().rev() {
+                let of_member =
+                    |&id: &GlobalId| need(&all[id.index()]).max(if graph[id].is_address_taken { indirect } else { 1 });
+                let waves = component.iter().map(of_member).max().unwrap_or(1);
+                for &id in component {
+                    for reached in graph[id].callees.iter().chain([&id]) {
+                        all[reached.index()].callers_waves = all[reached.index()].callers_waves.max(waves);
+                    }
+                    indirect = indirect.max(if graph[id].calls_indirectly { waves } else { 1 });
+                }
+            }
+        }
+    }
+
+    /// How many waves of its largest work-group a SIMD gets.
+    fn group_waves(&self) -> u32 {
+        self.group_size.most.div_ceil(self.target.isa.wave.lanes()).div_ceil(self.target.simds())
+    }
+
     /// The least and the most waves in a SIMD to compile for. A whole work-group must fit.
     fn wave_range(&self, lds_bytes: u32) -> (u32, u32) {
         let (target, size) = (&self.target, self.group_size);
         let [small, large] = [size.least, size.most].map(|threads| threads.div_ceil(target.isa.wave.lanes()));
         let most = (small..=large).map(|waves| target.waves_for_groups(waves, lds_bytes)).max().unwrap_or(1);
-        let needed = large.div_ceil(target.simds()).min(most);
+        let needed = self.group_waves().min(most);
         match self.waves.map(|(low, high)| (low, high.unwrap_or(target.hardware.waves))) {
             Some((low, high)) if needed <= low && low <= high && high <= target.hardware.waves => (low, high.min(most)),
             _ => (needed, most),
@@ -128,6 +157,7 @@ impl Properties {
 
     fn budget(&self, lds_bytes: u32) -> Budget {
         let (target, (least, most)) = (&self.target, self.wave_range(lds_bytes));
+        let least = least.max(self.callers_waves);
         let mut vgprs = target.vgprs_for(least);
         if let Some((asked, _)) = self.vgprs {
             let files = if target.has(Features::AGPRS) { 2 } else { 1 };
@@ -148,7 +178,7 @@ impl Properties {
 
 impl Unit<'_> {
     fn properties(&self, id: GlobalId) -> &Properties {
-        &self.properties[id.as_u32() as usize]
+        &self.properties[id.index()]
     }
 
     pub fn target_of(&self, id: GlobalId) -> Target {

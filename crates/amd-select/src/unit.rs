@@ -3,11 +3,13 @@
 use cranelift_entity::SecondaryMap;
 use warpwave_amd_mir::Target;
 use warpwave_ir::{GlobalId, Module, Result};
+use warpwave_lower::asm::Assemblies;
 
 use crate::attributes::Properties;
 use crate::inputs::find_needs;
 use crate::intrinsics::Intrinsics;
 use crate::lds::LdsLayout;
+use crate::select::asm::DIALECT;
 use crate::{CallGraph, Inputs};
 
 pub struct Unit<'a> {
@@ -19,6 +21,7 @@ pub struct Unit<'a> {
     /// What each function needs from its caller or from the hardware.
     pub(crate) needs: SecondaryMap<GlobalId, Inputs>,
     pub(crate) intrinsics: Intrinsics,
+    pub(crate) assemblies: Assemblies<'a>,
     pub(crate) lds: LdsLayout,
     pub(crate) properties: Vec<Properties>,
 }
@@ -31,13 +34,16 @@ impl<'a> Unit<'a> {
         code_object_version: u32,
         sources: &mut Vec<(GlobalId, Box<warpwave_ir::Function>)>,
     ) -> Result<Self> {
-        let properties = Properties::of_all(module, target)?;
-        let intrinsics = Intrinsics::resolve(module);
+        let intrinsics = Intrinsics::resolve(module, target.isa.processor);
+        let mut properties = Properties::of_all(module, target)?;
+        intrinsics.annotate(module, &properties);
         let call_graph = CallGraph::new(module);
+        Properties::inherit(&mut properties, &call_graph);
         let lds = LdsLayout::new(module, &call_graph)?;
         lds.check(module, target.hardware.lds_bytes)?;
         let needs = find_needs(module, &call_graph, |_| false);
         sources.extend(module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))));
-        Ok(Self { module, target, code_object_version, call_graph, needs, intrinsics, lds, properties })
+        let assemblies = Assemblies::new(module, &DIALECT);
+        Ok(Self { module, target, code_object_version, call_graph, needs, intrinsics, assemblies, lds, properties })
     }
 }

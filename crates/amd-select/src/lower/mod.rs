@@ -6,11 +6,11 @@ use warpwave_amd_isa::Opcode;
 use warpwave_ir::{Function, GlobalId, Op, Result, Type, Value};
 use warpwave_lower::{Builder, Rewrite, rewrite};
 
-use crate::Unit;
+use crate::{Unit, intrinsics};
 
 /// Runs on canonical form, before address spaces are inferred.
 pub fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
-    Ok(())
+    intrinsics::lower_early(unit, id, function)
 }
 
 /// Runs on legal form, before addresses are simplified and accesses merged.
@@ -19,6 +19,7 @@ pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<
     rewrite(unit.module, function, |b, value| {
         Ok(match b.function.op(value) {
             op if float::is_lowered(op) => float::lower(b, float_mode, value),
+            Op::Call(_) => intrinsics::lower_call(unit, b, value),
             _ => Rewrite::Keep,
         })
     })

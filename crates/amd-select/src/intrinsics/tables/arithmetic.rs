@@ -1,0 +1,110 @@
+//! Arithmetic on each lane alone: floats, integers, conversions and dot products.
+
+use warpwave_amd_isa::Opcode as O;
+use warpwave_ir::Op;
+
+use crate::intrinsics::row::{Early::*, Late::*, Recipe::*};
+
+rows! {
+    ROWS:
+    "rcp" "f16 = f16" PURE Machine(O::v_rcp_f16);
+    "rcp" "f32 = f32" PURE Machine(O::v_rcp_f32);
+    "rcp" "f64 = f64" PURE Machine(O::v_rcp_f64);
+    "rsq" "f16 = f16" PURE Machine(O::v_rsq_f16);
+    "rsq" "f32 = f32" PURE Machine(O::v_rsq_f32);
+    "rsq" "f64 = f64" PURE Machine(O::v_rsq_f64);
+    "sqrt" "f16 = f16" PURE Machine(O::v_sqrt_f16);
+    "sqrt" "f32 = f32" PURE Machine(O::v_sqrt_f32);
+    "sqrt" "f64 = f64" PURE Machine(O::v_sqrt_f64);
+    "log" "f16 = f16" PURE Machine(O::v_log_f16);
+    "log" "f32 = f32" PURE Machine(O::v_log_f32);
+    "exp2" "f16 = f16" PURE Machine(O::v_exp_f16);
+    "exp2" "f32 = f32" PURE Machine(O::v_exp_f32);
+    "sin" "f16 = f16" PURE Machine(O::v_sin_f16);
+    "sin" "f32 = f32" PURE Machine(O::v_sin_f32);
+    "cos" "f16 = f16" PURE Machine(O::v_cos_f16);
+    "cos" "f32 = f32" PURE Machine(O::v_cos_f32);
+    "fract" "f16 = f16" PURE Machine(O::v_fract_f16);
+    "fract" "f32 = f32" PURE Machine(O::v_fract_f32);
+    "fract" "f64 = f64" PURE Machine(O::v_fract_f64);
+    "frexp.mant" "f16 = f16" PURE Machine(O::v_frexp_mant_f16);
+    "frexp.mant" "f32 = f32" PURE Machine(O::v_frexp_mant_f32);
+    "frexp.mant" "f64 = f64" PURE Machine(O::v_frexp_mant_f64);
+    "fmed3" "f16 = f16 f16 f16" PURE Machine(O::v_med3_f16);
+    "fmed3" "f32 = f32 f32 f32" PURE Machine(O::v_med3_f32);
+    "div.fixup" "f16 = f16 f16 f16" PURE Machine(O::v_div_fixup_f16);
+    "div.fixup" "f32 = f32 f32 f32" PURE Machine(O::v_div_fixup_f32);
+    "div.fixup" "f64 = f64 f64 f64" PURE Machine(O::v_div_fixup_f64);
+    "frexp.exp" "i16 = f16" PURE Machine(O::v_frexp_exp_i16_f16);
+    "frexp.exp" "i32 = f32" PURE Machine(O::v_frexp_exp_i32_f32);
+    "frexp.exp" "i32 = f64" PURE Machine(O::v_frexp_exp_i32_f64);
+    "class" "i1 = f16 i32" PURE Machine(O::v_cmp_class_f16);
+    "class" "i1 = f32 i32" PURE Machine(O::v_cmp_class_f32);
+    "class" "i1 = f64 i32" PURE Machine(O::v_cmp_class_f64);
+    "rsq.clamp" "f32 = f32" PURE Late(Finite, O::v_rsq_f32);
+    "rsq.clamp" "f64 = f64" PURE Late(Finite, O::v_rsq_f64);
+    "div.scale" "f32 i1 = f32 f32 i1#" PURE DivideScale(O::v_div_scale_f32);
+    "div.scale" "f64 i1 = f64 f64 i1#" PURE DivideScale(O::v_div_scale_f64);
+    "div.fmas" "f32 = f32 f32 f32 i1:vcc" PURE Plain(O::v_div_fmas_f32);
+    "div.fmas" "f64 = f64 f64 f64 i1:vcc" PURE Plain(O::v_div_fmas_f64);
+    "fdiv.fast" "f32 = f32 f32" PURE Late(FastDivide, O::v_rcp_f32);
+    "trig.preop" "f64 = f64 i32" PURE Machine(O::v_trig_preop_f64);
+    "fmul.legacy" "f32 = f32 f32" PURE Machine(O::v_mul_dx9_zero_f32);
+    "fma.legacy" "f32 = f32 f32 f32" PURE Machine(O::v_fma_dx9_zero_f32);
+    "fmad.ftz" "f16 = f16 f16 f16" PURE Machine(O::v_mad_f16);
+    "cubeid" "f32 = f32 f32 f32" PURE Machine(O::v_cubeid_f32);
+    "cubesc" "f32 = f32 f32 f32" PURE Machine(O::v_cubesc_f32);
+    "cubetc" "f32 = f32 f32 f32" PURE Machine(O::v_cubetc_f32);
+    "cubema" "f32 = f32 f32 f32" PURE Machine(O::v_cubema_f32);
+
+    "ubfe" "i32 = i32 i32 i32" PURE Machine(O::v_bfe_u32);
+    "sbfe" "i32 = i32 i32 i32" PURE Machine(O::v_bfe_i32);
+    "perm" "i32 = i32 i32 i32" PURE Machine(O::v_perm_b32);
+    "alignbyte" "i32 = i32 i32 i32" PURE Machine(O::v_alignbyte_b32);
+    "lerp" "i32 = i32 i32 i32" PURE Machine(O::v_lerp_u8);
+    "sad.u8" "i32 = i32 i32 i32" PURE Machine(O::v_sad_u8);
+    "sad.hi.u8" "i32 = i32 i32 i32" PURE Machine(O::v_sad_hi_u8);
+    "sad.u16" "i32 = i32 i32 i32" PURE Machine(O::v_sad_u16);
+    "msad.u8" "i32 = i32 i32 i32" PURE Machine(O::v_msad_u8);
+    "qsad.pk.u16.u8" "i64 = i64 i32 i64" PURE Plain(O::v_qsad_pk_u16_u8);
+    "mqsad.pk.u16.u8" "i64 = i64 i32 i64" PURE Plain(O::v_mqsad_pk_u16_u8);
+    "mqsad.u32.u8" "v4i32 = i64 i32 v4i32" PURE Plain(O::v_mqsad_u32_u8);
+    "sffbh" "i32 = i32" PURE Machine(O::v_cls_i32);
+    "mul.i24" "i32 = i32 i32" PURE Machine(O::v_mul_i32_i24);
+    "mul.i24" "i64 = i32 i32" PURE Early(Multiply24(Op::AShr));
+    "mulhi.i24" "i32 = i32 i32" PURE Machine(O::v_mul_hi_i32_i24);
+    "mul.u24" "i32 = i32 i32" PURE Machine(O::v_mul_u32_u24);
+    "mul.u24" "i64 = i32 i32" PURE Early(Multiply24(Op::LShr));
+    "mulhi.u24" "i32 = i32 i32" PURE Machine(O::v_mul_hi_u32_u24);
+
+    "cvt.pkrtz" "v2f16 = f32 f32" PURE Machine(O::v_cvt_pk_rtz_f16_f32);
+    "cvt.pknorm.i16" "v2i16 = f32 f32" PURE Machine(O::v_cvt_pk_norm_i16_f32);
+    "cvt.pk.i16" "v2i16 = i32 i32" PURE Machine(O::v_cvt_pk_i16_i32);
+    "cvt.pknorm.u16" "v2i16 = f32 f32" PURE Machine(O::v_cvt_pk_norm_u16_f32);
+    "cvt.pk.u16" "v2i16 = i32 i32" PURE Machine(O::v_cvt_pk_u16_u32);
+    "cvt.pk.u8.f32" "i32 = f32 i32 i32" PURE Machine(O::v_cvt_pk_u8_f32);
+    "cvt.off.f32.i4" "f32 = i32" PURE Machine(O::v_cvt_off_f32_i4);
+    "cvt.f32.fp8" "f32 = i32 i32#byte" PURE Plain(O::v_cvt_f32_fp8);
+    "cvt.pk.f32.fp8" "v2f32 = i32 i1#word" PURE Plain(O::v_cvt_pk_f32_fp8);
+    "cvt.pk.fp8.f32" "i32 = f32 f32 i32:tied i1#sel3" PURE Plain(O::v_cvt_pk_fp8_f32);
+    "cvt.sr.fp8.f32" "i32 = f32 i32 i32:tied i32#sel2" PURE Plain(O::v_cvt_sr_fp8_f32);
+    "cvt.f32.bf8" "f32 = i32 i32#byte" PURE Plain(O::v_cvt_f32_bf8);
+    "cvt.pk.f32.bf8" "v2f32 = i32 i1#word" PURE Plain(O::v_cvt_pk_f32_bf8);
+    "cvt.pk.bf8.f32" "i32 = f32 f32 i32:tied i1#sel3" PURE Plain(O::v_cvt_pk_bf8_f32);
+    "cvt.sr.bf8.f32" "i32 = f32 i32 i32:tied i32#sel2" PURE Plain(O::v_cvt_sr_bf8_f32);
+
+    "fdot2" "f32 = v2f16 v2f16 f32 i1#clamp" PURE Plain(O::v_dot2_f32_f16);
+    "fdot2.f32.bf16" "f32 = v2bf16 v2bf16 f32 i1#clamp" PURE Plain(O::v_dot2_f32_bf16);
+    "fdot2.f16.f16" "f16 = v2f16 v2f16 f16" PURE Plain(O::v_dot2_f16_f16);
+    "fdot2.bf16.bf16" "bf16 = v2bf16 v2bf16 bf16" PURE Plain(O::v_dot2_bf16_bf16);
+    "sdot2" "i32 = v2i16 v2i16 i32 i1#clamp" PURE Plain(O::v_dot2_i32_i16);
+    "udot2" "i32 = v2i16 v2i16 i32 i1#clamp" PURE Plain(O::v_dot2_u32_u16);
+    "udot4" "i32 = i32 i32 i32 i1#clamp" PURE Plain(O::v_dot4_u32_u8);
+    "sdot4" "i32 = i32 i32 i32 i1#clamp" PURE Plain(O::v_dot4_i32_i8);
+    "sdot4" "i32 = i32 i32 i32 i1#clamp" PURE Signed(O::v_dot4_i32_iu8);
+    "sudot4" "i32 = i1#sign0 i32 i1#sign1 i32 i32 i1#clamp" PURE Plain(O::v_dot4_i32_iu8);
+    "udot8" "i32 = i32 i32 i32 i1#clamp" PURE Plain(O::v_dot8_u32_u4);
+    "sdot8" "i32 = i32 i32 i32 i1#clamp" PURE Plain(O::v_dot8_i32_i4);
+    "sdot8" "i32 = i32 i32 i32 i1#clamp" PURE Signed(O::v_dot8_i32_iu4);
+    "sudot8" "i32 = i1#sign0 i32 i1#sign1 i32 i32 i1#clamp" PURE Plain(O::v_dot8_i32_iu4);
+}

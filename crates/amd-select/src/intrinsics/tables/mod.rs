@@ -1,0 +1,50 @@
+//! The intrinsics, a file for each family. A row reads `"name" "signature" BEHAVIOUR recipe;`.
+
+use super::Row;
+
+macro_rules! rows {
+    ($table:ident: $($name:literal $signature:literal $behaviour:ident $recipe:expr;)*) => {
+        pub(super) const $table: &[crate::intrinsics::Row] = &[$(crate::intrinsics::Row {
+            name: $name,
+            signature: $signature,
+            behaviour: crate::intrinsics::row::Behaviour::$behaviour,
+            recipe: $recipe,
+        }),*];
+    };
+}
+
+mod arithmetic;
+mod matrix;
+mod memory;
+mod wave;
+
+/// The tables, with what the names in each leave out.
+const TABLES: [(&str, &[Row]); 7] = [
+    ("llvm.amdgcn.", wave::ROWS),
+    ("llvm.amdgcn.", arithmetic::ROWS),
+    ("llvm.amdgcn.", memory::ROWS),
+    ("llvm.amdgcn.", matrix::ROWS),
+    ("llvm.amdgcn.raw.", memory::RAW),
+    ("llvm.amdgcn.struct.", memory::STRUCTURED),
+    ("llvm.", wave::GENERIC),
+];
+
+/// The rows for the longest known name that is `name` without some of its suffixes.
+pub(super) fn named(name: &str) -> Vec<&'static Row> {
+    // A descriptor is a pointer or a vector, to the same effect.
+    let name = if name.contains(".buffer.") { name.replacen(".ptr.", ".", 1) } else { name.to_owned() };
+    let mut stem = name.as_str();
+    loop {
+        let tables = TABLES.iter().filter_map(|&(prefix, rows)| Some((stem.strip_prefix(prefix)?, rows)));
+        let rows: Vec<_> = tables.flat_map(|(rest, rows)| rows.iter().filter(move |row| row.name == rest)).collect();
+        match stem.rsplit_once('.') {
+            Some((shorter, suffix)) if rows.is_empty() && is_suffix(suffix) => stem = shorter,
+            _ => return rows,
+        }
+    }
+}
+
+/// A type, or the number that tells two declarations of one name apart.
+fn is_suffix(word: &str) -> bool {
+    warpwave_ir::Type::from_suffix(word).is_some() || word.starts_with("sl_") || word.parse::<u32>().is_ok()
+}

@@ -1,0 +1,170 @@
+//! Barriers, traps, clocks and the mode register.
+
+use warpwave_amd_isa::immediate::{Hwreg, Sendmsg};
+use warpwave_amd_isa::{Generation, Opcode, Switches};
+use warpwave_amd_mir::{Bank, Counters, Inst, Memories, Op, Operand, Traits};
+use warpwave_ir::{self as ir, Intrinsic, Result, Value, bail};
+
+use super::M0;
+use crate::intrinsics::{Call, Control};
+use crate::select::Selector;
+
+const TRAP: u16 = 2;
+const DEBUG_TRAP: u16 = 3;
+const MESSAGE_INTERRUPT: u16 = 1;
+const MESSAGE_GET_DOORBELL: u16 = 128;
+/// An interrupt's payload: the queue's doorbell, and the bit that asks to abort it.
+const DOORBELL_BITS: u32 = 0x3ff;
+const ABORT_QUEUE: u32 = 0x400;
+const HALT_FATALLY: u16 = 5;
+
+const ROUNDING: Hwreg = Hwreg { id: Hwreg::MODE, offset: 0, size: 4 };
+/// Rounding, denormals, clamping and which exceptions are enabled, and the bits of it that `llvm.get.fpmode` gives.
+const FLOAT_MODE: Hwreg = Hwreg { id: Hwreg::MODE, offset: 0, size: 19 };
+const FLOAT_MODE_BITS: u32 = 0x7_f3ff;
+/// The two halves of the floating-point environment: the mode, and the exceptions so far.
+const ENVIRONMENT: [Hwreg; 2] = [Hwreg { id: Hwreg::MODE, offset: 0, size: 23 }, Hwreg { id: 3, offset: 0, size: 5 }];
+const SHADER_CYCLES: Hwreg = Hwreg { id: 29, offset: 0, size: 20 };
+
+/// Four bits for each value of [`ROUNDING`]: the number that LLVM gives it, less 4 if that is above the standard ones.
+const ROUNDING_NUMBERS: u64 = 0x0c96_f385_eb24_da71;
+/// The inverse table.
+const ROUNDING_MODES: u64 = 0xb73e_62d9_1c84_a50f;
+const STANDARD_ROUNDINGS: Operand = Operand::Constant(4);
+
+/// The bits of a scheduling barrier's mask that let any kind of access to memory cross it.
+const MEMORY_MAY_CROSS: u32 = 0x3f0;
+
+impl Selector<'_> {
+    /// A generic intrinsic with effects, such as a trap or a clock.
+    pub(in crate::select) fn effect_intrinsic(&mut self, value: Value) -> Result<()> {
+        let op = self.function.op(value);
+        let ir::Op::Intrinsic(intrinsic) = op else { bail!("`{}` is not an intrinsic", op.keyword()) };
+        match intrinsic {
+            Intrinsic::Trap | Intrinsic::UbsanTrap => self.trap(),
+            Intrinsic::DebugTrap => _ = self.in_place(Opcode::s_trap, &[Operand::Immediate(DEBUG_TRAP)]),
+            Intrinsic::ReadCycleCounter if !self.has(Opcode::s_memtime) => {
+                let cycles = self.get_register(SHADER_CYCLES);
+                self.bind_words(value, [cycles, Operand::ZERO]);
+            }
+            Intrinsic::ReadCycleCounter | Intrinsic::ReadSteadyCounter => {
+                let time = match intrinsic {
+                    Intrinsic::ReadCycleCounter => self.in_place(Opcode::s_memtime, &[]),
+                    _ if self.has(Opcode::s_memrealtime) => self.in_place(Opcode::s_memrealtime, &[]),
+                    _ => self.in_place(Opcode::s_sendmsg_rtn_b64, &[Operand::Immediate(Sendmsg::GET_REALTIME.into())]),
+                };
+                self.bind(value, time);
+            }
+            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {}
+            _ => bail!("the intrinsic {} is not supported for AMD GPUs", intrinsic.name()),
+        }
+        Ok(())
+    }
+
+    pub(super) fn control_wave(&mut self, call: Call, control: Control) -> Result<()> {
+        match control {
+            Control::Nothing => {}
+            Control::Barrier if self.unit.group_size(self.id).threads() > self.target.isa.wave.lanes() => {
+                self.push(Inst { traits: Traits::ORDERED, ..Inst::machine(Opcode::s_barrier, &[], &[]) });
+            }
+            Control::Barrier | Control::WaveBarrier => self.separate(Traits::ORDERED),
+            Control::ScheduleBarrier => match call.immediate(0) {
+                0 => self.separate(Traits::BARRIER),
+                mask if mask & MEMORY_MAY_CROSS == 0 => self.separate(Traits::ORDERED),
+                _ => {}
+            },
+            Control::WaveSync(opcode) => self.synchronize_waves(call, opcode)?,
+            Control::SetRegister => {
+                let word = self.word(call.argument(1))?;
+                self.set_register(Hwreg::decode(call.immediate(0) as u16), word);
+            }
+            Control::GetRounding => {
+                let mode = self.get_register(ROUNDING);
+                let entry = self.look_up(ROUNDING_NUMBERS, mode);
+                let entry = self.emit(Opcode::s_and_b32, &[entry, Operand::Constant(0xf)]);
+                let extended = self.emit(Opcode::s_add_i32, &[entry, STANDARD_ROUNDINGS]);
+                self.emit(Opcode::s_cmp_lt_u32, &[entry, STANDARD_ROUNDINGS]);
+                let number = self.emit(Opcode::s_cselect_b32, &[entry, extended]);
+                self.bind(call.value, number);
+            }
+            Control::SetRounding => {
+                let number = self.word(call.argument(0))?;
+                let extended = self.emit(Opcode::s_sub_i32, &[number, STANDARD_ROUNDINGS]);
+                let index = self.emit(Opcode::s_min_u32, &[number, extended]);
+                let mode = self.look_up(ROUNDING_MODES, index);
+                self.set_register(ROUNDING, mode);
+            }
+            Control::GetMode => {
+                let mode = self.get_register(FLOAT_MODE);
+                let mode = self.emit(Opcode::s_and_b32, &[mode, Operand::Constant(FLOAT_MODE_BITS)]);
+                self.bind(call.value, mode);
+            }
+            Control::SetMode => {
+                let mode = self.word(call.argument(0))?;
+                self.set_register(FLOAT_MODE, mode);
+            }
+            Control::GetEnvironment => {
+                let words = ENVIRONMENT.map(|field| self.get_register(field));
+                self.bind_words(call.value, words);
+            }
+            Control::SetEnvironment => {
+                let words = self.words(call.argument(0))?;
+                ENVIRONMENT.into_iter().zip(words).for_each(|(field, word)| self.set_register(field, word));
+            }
+        }
+        Ok(())
+    }
+
+    /// A place in the code that takes no instruction.
+    fn separate(&mut self, traits: Traits) {
+        self.push(Inst { traits, ..Inst::new(Op::Wait(Counters::empty()), &[], &[]) });
+    }
+
+    fn in_place(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
+        self.emit_inst(Inst { traits: Traits::ORDERED | Traits::BARRIER, ..Inst::machine(opcode, &[], sources) })[0]
+    }
+
+    fn get_register(&mut self, field: Hwreg) -> Operand {
+        self.in_place(Opcode::s_getreg_b32, &[Operand::Immediate(field.encode())])
+    }
+
+    fn set_register(&mut self, field: Hwreg, word: Operand) {
+        let opcode = if word.constant().is_some() { Opcode::s_setreg_imm32_b32 } else { Opcode::s_setreg_b32 };
+        self.in_place(opcode, &[Operand::Immediate(field.encode()), word]);
+    }
+
+    /// A word whose lowest four bits are an entry of the table.
+    fn look_up(&mut self, table: u64, index: Operand) -> Operand {
+        let table = self.join([table as u32, (table >> 32) as u32].map(Operand::Constant));
+        let shift = self.emit(Opcode::s_lshl_b32, &[index, Operand::Constant(2)]);
+        self.emit(Opcode::s_lshr_b64, &[table, shift]).word(0)
+    }
+
+    fn trap(&mut self) {
+        self.in_place(Opcode::s_trap, &[Operand::Immediate(TRAP)]);
+        // A privileged wave of this generation ignores the trap, so it then does the handler's work itself.
+        if self.target.isa.generation() == Generation::Gfx11 {
+            let doorbell = self.in_place(Opcode::s_sendmsg_rtn_b32, &[Operand::Immediate(MESSAGE_GET_DOORBELL)]);
+            let queue = self.emit(Opcode::s_and_b32, &[doorbell, Operand::Constant(DOORBELL_BITS)]);
+            self.push(Inst::machine(Opcode::s_or_b32, &[M0.into()], &[queue, Operand::Constant(ABORT_QUEUE)]));
+            self.in_place(Opcode::s_sendmsg, &[Operand::Immediate(MESSAGE_INTERRUPT)]);
+            self.in_place(Opcode::s_sethalt, &[Operand::Immediate(HALT_FATALLY)]);
+        }
+    }
+
+    /// An operation on a resource of the global wave sync unit, whose number is the last argument.
+    fn synchronize_waves(&mut self, call: Call, opcode: Opcode) -> Result<()> {
+        let (mut inst, last) = (Inst::machine(opcode, &[], &[]), call.definition.params.len() - 1);
+        if last > 0 {
+            // Where pairs are aligned, this register must be too.
+            let words = [self.word(call.argument(0))?, Operand::Undef];
+            inst.src[0] = self.gather(Bank::Vector, &words[..self.target.alignment(Bank::Vector, 2).into()]).word(0);
+        }
+        let resource = self.word(call.argument(last))?;
+        self.emit_inst(Inst::machine(Opcode::s_lshl_b32, &[M0.into()], &[resource, Operand::Constant(16)]));
+        inst.modifiers.switches = Switches::GDS;
+        self.push(Inst { memories: Memories::LDS, traits: Traits::ORDERED | Traits::BARRIER, ..inst });
+        self.push(Inst { traits: Traits::BARRIER, ..Inst::new(Op::Wait(Counters::all()), &[], &[]) });
+        Ok(())
+    }
+}
