@@ -159,8 +159,11 @@ impl Selector<'_> {
                 Op::FAdd | Op::FSub | Op::FMul | Op::FNeg | Op::Intrinsic(Intrinsic::Fma | Intrinsic::FMulAdd)
             )
         };
+        // Where two lanes take one packed instruction, a conversion soon pays for itself.
+        let most_users = if self.has(Opcode::v_pk_fma_f32) { 2 } else { MAX_FOLDS };
+        let folds = |extension| self.flow.users(extension).len() <= most_users && self.folds_into_all(extension, mixes);
         let mut extensions = formula.terms().filter_map(|(term, _)| self.extended_half(term));
-        extensions.any(|(_, extension)| self.folds_into_all(extension, mixes)) && self.has(Opcode::v_fma_mix_f32)
+        extensions.any(|(_, extension)| folds(extension)) && self.has(Opcode::v_fma_mix_f32)
     }
 
     /// One of the `v_fma_mix` instructions. A missing addend is -0, which alone leaves every product as it is.

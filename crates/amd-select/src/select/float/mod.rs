@@ -8,6 +8,7 @@ mod convert;
 mod extremes;
 mod legality;
 pub(crate) mod opcodes;
+mod packing;
 mod pairs;
 mod sign;
 mod source;
@@ -20,6 +21,7 @@ use warpwave_ir::{FloatPredicate, Intrinsic, Op, Result, Type, Value, bail};
 
 pub(crate) use self::legality::action;
 use self::opcodes::{CEIL, CLASS, FLOOR, Family, MUL, RINT, TRUNC, comparison};
+pub(crate) use self::packing::pack_floats;
 use self::source::Source;
 use super::Selector;
 
