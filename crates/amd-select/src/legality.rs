@@ -1,7 +1,7 @@
 //! Which operations selection takes as they are.
 
 use warpwave_amd_mir::Target;
-use warpwave_ir::{Flags, Op, Type};
+use warpwave_ir::{Align, Flags, Op, Type};
 use warpwave_lower::Action;
 
 use crate::space;
@@ -25,6 +25,18 @@ impl warpwave_lower::Target for Legality {
 
     fn widest_access(&self, _space: u32) -> u32 {
         16
+    }
+
+    fn access_bytes(&self, space: u32, bytes: u64, align: Align) -> u64 {
+        crate::select::memory::access_bytes(space, bytes, align)
+    }
+
+    fn spreads_narrow_values(&self) -> bool {
+        false
+    }
+
+    fn spaces_overlap(&self, first: u32, second: u32) -> bool {
+        crate::select::memory::spaces_overlap(first, second)
     }
 
     fn stack_space(&self) -> u32 {

@@ -22,6 +22,6 @@ pub use convention::{KernelArgument, KernelLayout};
 pub use flow::{Flow, prepare_flow};
 pub use inputs::{HiddenArgument, Input, Inputs};
 pub use legality::Legality;
-pub use lower::{lower_early, lower_late};
+pub use lower::{find_global_pointers, lower_early, lower_late, promote_allocas};
 pub use select::select;
 pub use unit::Unit;

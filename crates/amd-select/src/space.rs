@@ -9,3 +9,4 @@ pub const PRIVATE: u32 = 5;
 pub const CONSTANT_32: u32 = 6;
 pub const BUFFER_FAT: u32 = 7;
 pub const BUFFER_RESOURCE: u32 = 8;
+pub const BUFFER_STRIDED: u32 = 9;

@@ -2,11 +2,13 @@
 
 use warpwave_amd_alloc::{allocate, build_frame};
 use warpwave_amd_mir as mir;
-use warpwave_amd_select::{Legality, Unit, lower_early, lower_late, prepare_flow, select};
+use warpwave_amd_select::{
+    Legality, Unit, find_global_pointers, lower_early, lower_late, prepare_flow, promote_allocas, select,
+};
 use warpwave_amd_timing::{insert_waits, pad_hazards, schedule, shrink};
 use warpwave_ir::{Function, GlobalId, Module, Result};
 use warpwave_lower::{
-    canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, sroa, vectorize,
+    canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, vectorize,
 };
 
 /// A function in either IR.
@@ -58,12 +60,13 @@ fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Ob
     lower_early(unit, id, &mut function)?;
     done("lower-early", &function);
     if optimize {
-        sroa(module, &mut function)?;
+        promote_allocas(unit, id, &mut function)?;
         done("sroa", &function);
     }
     share_slots(&mut function);
     done("share-slots", &function);
     if optimize {
+        find_global_pointers(module, id, &mut function);
         infer_spaces(module, legality, &mut function);
         done("infer-spaces", &function);
     }

@@ -262,6 +262,10 @@ bitflags::bitflags! {
         const NONTEMPORAL = 1 << 19;
         /// On the branch that closes a loop which a pass has built: it is not worth unrolling.
         const NO_UNROLL = 1 << 20;
+        /// On an `atomicrmw`: the memory may be across a bus that carries only the basic atomic operations.
+        const FAR_MEMORY = 1 << 21;
+        /// On an `atomicrmw` or `cmpxchg`: its generic address may be on the stack, where the instruction does not work.
+        const MAY_BE_STACK = 1 << 22;
     }
 }
 

@@ -30,19 +30,12 @@ impl Extent {
 pub(crate) struct Aliases<'a> {
     module: &'a Module,
     target: &'a dyn Target,
-    /// For each legal parameter, whether it is `noalias`.
     exclusive: Vec<bool>,
 }
 
 impl<'a> Aliases<'a> {
     pub fn new(module: &'a Module, target: &'a dyn Target, id: GlobalId) -> Result<Self> {
-        let (mut parts, mut exclusive) = (Vec::new(), Vec::new());
-        let params = module.types.signature(module[id].value_type).map_or(&[][..], |(_, params, _)| params);
-        for (index, &ty) in params.iter().enumerate() {
-            parts_of(&module.types, ty, &mut parts)?;
-            exclusive.resize(parts.len(), module.function_attributes(id).param(index).has(AttributeKind::NoAlias));
-        }
-        Ok(Self { module, target, exclusive })
+        Ok(Self { module, target, exclusive: exclusive_params(module, id)? })
     }
 
     pub fn may_overlap(&self, function: &Function, first: Extent, second: Extent) -> bool {
@@ -68,6 +61,17 @@ impl<'a> Aliases<'a> {
         first == second
             || !(is_private(first) || is_private(second) || is_defined_variable(first) && is_defined_variable(second))
     }
+}
+
+/// For each parameter in legal form, whether it is `noalias`.
+pub fn exclusive_params(module: &Module, id: GlobalId) -> Result<Vec<bool>> {
+    let (mut parts, mut exclusive) = (Vec::new(), Vec::new());
+    let params = module.types.signature(module[id].value_type).map_or(&[][..], |(_, params, _)| params);
+    for (index, &ty) in params.iter().enumerate() {
+        parts_of(&module.types, ty, &mut parts)?;
+        exclusive.resize(parts.len(), module.function_attributes(id).param(index).has(AttributeKind::NoAlias));
+    }
+    Ok(exclusive)
 }
 
 /// The `alloca`, symbol or parameter that a pointer comes from.

@@ -280,6 +280,17 @@ impl<'a> Builder<'a> {
         self.ptr_add(base, bytes)
     }
 
+    /// Whether a generic pointer is in the 4 GiB through which a space with 32-bit pointers is seen.
+    pub fn is_in_window(&mut self, pointer: Value, space: u32) -> Value {
+        let start = self.constant(Type::pointer(space), 0);
+        let [own, wanted] = [pointer, self.cast(Op::AddrSpaceCast, start, self.ty(pointer))].map(|pointer| {
+            let bits = self.cast(Op::PtrToInt, pointer, Type::I64);
+            let high = self.binary_constant(Op::LShr, bits, 32);
+            self.cast(Op::Trunc, high, Type::I32)
+        });
+        self.icmp(IntPredicate::Eq, own, wanted)
+    }
+
     pub fn load(&mut self, ty: Type, address: Value, align: Align, flags: Flags) -> Value {
         self.emit(Inst::new(Op::Load(Access::plain(align)), ty).with_flags(flags), &[address])
     }

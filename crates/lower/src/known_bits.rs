@@ -46,7 +46,7 @@ impl KnownBits {
         Self { max: !self.min, min: !self.max }
     }
 
-    fn add(self, other: Self, carry: u64) -> Self {
+    pub(crate) fn add(self, other: Self, carry: u64) -> Self {
         let (most, least) = (
             self.max.wrapping_add(other.max).wrapping_add(carry),
             self.min.wrapping_add(other.min).wrapping_add(carry),

@@ -23,6 +23,16 @@ pub trait Target: Sync {
     /// The most bytes that one load or store moves in an address space, given that they are aligned to their size.
     fn widest_access(&self, space: u32) -> u32;
 
+    /// How many of so many bytes with this alignment the first access to them moves.
+    fn access_bytes(&self, space: u32, bytes: u64, align: Align) -> u64 {
+        1 << bytes.min(align.bytes()).min(self.widest_access(space).into()).max(1).ilog2()
+    }
+
+    /// Whether one access can give several bytes or 16-bit values a register each. If not, they travel in words.
+    fn spreads_narrow_values(&self) -> bool {
+        true
+    }
+
     /// Whether pointers of two address spaces may reach the same memory.
     fn spaces_overlap(&self, _first: u32, _second: u32) -> bool {
         true

@@ -6,8 +6,8 @@
 
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{AttributeKind, AttributeSet, Cfg, Function, GlobalId, Intrinsic, Module, Op, Ordering, Type, Value};
+use warpwave_lower::Followers;
 
-use crate::followers::Followers;
 use crate::{Options, space};
 
 /// The processor and PTX version that can make a generic address of a kernel's parameter.

@@ -6,8 +6,6 @@ mod asm;
 mod byval;
 mod convention;
 mod copies;
-mod followers;
-mod global_pointers;
 mod legality;
 mod module;
 mod names;

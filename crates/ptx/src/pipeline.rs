@@ -3,8 +3,8 @@
 use warpwave_ir::{Function, GlobalId, Module, Result};
 use warpwave_lower::asm::Assemblies;
 use warpwave_lower::{
-    canonicalize, compile_each, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, sroa,
-    vectorize,
+    canonicalize, compile_each, expand, infer_spaces, mark_global_pointers, remove_dead, separate_offsets, share_slots,
+    split, sroa, vectorize,
 };
 
 use crate::Options;
@@ -12,11 +12,11 @@ use crate::address_taken::find_address_taken;
 use crate::asm::DIALECT;
 use crate::byval::lower_byval;
 use crate::copies::copy_functions;
-use crate::global_pointers::mark_global_pointers;
 use crate::module::{Variables, write_module};
 use crate::names::Names;
 use crate::nvvm::Intrinsics;
 use crate::select::{Body, select};
+use crate::space;
 use crate::unit::{Unit, blame};
 
 /// Is shown each function after each pass, with the pass's name, on any thread.
@@ -54,7 +54,7 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     share_slots(&mut function);
     done("share-slots", &function);
     if options.optimize {
-        mark_global_pointers(module, id, &mut function);
+        mark_global_pointers(module, id, &mut function, space::GLOBAL, space::PARAM);
         done("global-pointers", &function);
         infer_spaces(module, options, &mut function);
         done("infer-spaces", &function);

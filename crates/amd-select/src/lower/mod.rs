@@ -1,15 +1,19 @@
 //! Rewrites in the neutral IR, where the builder folds and numbers what they make and divergence is still to be found.
 
 pub(crate) mod float;
+mod memory;
+mod pointers;
 
 use warpwave_amd_isa::Opcode;
 use warpwave_ir::{Function, GlobalId, Op, Result, Type, Value};
 use warpwave_lower::{Builder, Rewrite, rewrite};
 
+pub use self::memory::{find_global_pointers, promote_allocas};
 use crate::{Unit, intrinsics};
 
 /// Runs on canonical form, before address spaces are inferred.
 pub fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
+    memory::prepare(unit, id, function)?;
     intrinsics::lower_early(unit, id, function)
 }
 
@@ -19,6 +23,8 @@ pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<
     rewrite(unit.module, function, |b, value| {
         Ok(match b.function.op(value) {
             op if float::is_lowered(op) => float::lower(b, float_mode, value),
+            Op::AddrSpaceCast => pointers::cast(b, value)?,
+            Op::Call(_) if let Some(new) = pointers::call(b, value) => Rewrite::Replace(new),
             Op::Call(_) => intrinsics::lower_call(unit, b, value),
             _ => Rewrite::Keep,
         })

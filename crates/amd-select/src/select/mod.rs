@@ -82,8 +82,11 @@ impl<'a> Selector<'a> {
         let function = self.function;
         let is_float = |value: Value| function.ty(value).element().is_float();
         match function.op(value) {
+            // An earlier instruction has done its work too.
+            _ if !self.words[value.index()][0].is_none() => Ok(()),
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Fence(..) => self.access(value),
             Op::AddrSpaceCast => self.cast_space(value),
+            Op::Alloca(..) if self.is_fixed_alloca(value) => self.fixed_alloca(value),
             Op::Alloca(..) | Op::Intrinsic(Intrinsic::StackSave | Intrinsic::StackRestore) => self.stack(value),
             Op::Call(_) => match function.op(function.operand(value, 0)) {
                 Op::Asm(_) => self.inline_asm(value),

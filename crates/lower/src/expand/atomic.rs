@@ -37,9 +37,9 @@ impl<'e, 'f> Expander<'e, 'f> {
             return self.fail(inst.ty, message);
         }
         match (inst.op, &operands[1..]) {
-            (Op::AtomicRmw(operation, _), &[value]) => at.modify(operation, value),
+            (Op::AtomicRmw(operation, _), &[value]) => at.by_space(|at| at.modify(operation, value)),
             (Op::CmpXchg(_, failure), &[expected, new]) => {
-                let old = at.compare_exchange(expected, new, failure);
+                let old = at.by_space(|at| at.compare_exchange(expected, new, failure));
                 if inst.ty.is_compound() { self.pair(inst.ty, [old, old.equals(expected)]) } else { old }
             }
             (Op::Load(_), _) if at.is_private() => at.load(ty),
@@ -85,6 +85,17 @@ fn apply<'e, 'f>(operation: RmwOp, old: Term<'e, 'f>, value: Term<'e, 'f>) -> Te
 impl<'e, 'f> Location<'e, 'f> {
     fn is_private(self) -> bool {
         self.address.ty().space() == self.address.cx.target.stack_space()
+    }
+
+    /// Builds an operation, and for an address that may be on the stack a second one for that case.
+    fn by_space(self, build: impl Fn(Self) -> Term<'e, 'f>) -> Term<'e, 'f> {
+        if !self.flags.contains(Flags::MAY_BE_STACK) || self.address.ty() != Type::PTR {
+            return build(self);
+        }
+        let stack = self.address.cx.target.stack_space();
+        let is_on_stack = self.address.cx.make(|builder| builder.is_in_window(self.address.value, stack));
+        let on_stack = || Self { address: self.address.cast(Op::AddrSpaceCast, Type::pointer(stack)), ..self };
+        is_on_stack.branch(|| [build(on_stack())], || [build(self)])[0]
     }
 
     fn has(self, op: Op, ty: Type) -> bool {

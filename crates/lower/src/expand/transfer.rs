@@ -36,8 +36,7 @@ impl<'e, 'f> Expander<'e, 'f> {
     ) {
         let improved = |align: Align, address: Term| align.max(Align::from_log2(address.trailing_zeros()));
         let (to, from) = (improved(to, destination), improved(from, source));
-        let widest =
-            |address: Term, align: Align| align.bytes().min(self.target.widest_access(address.ty().space()).into());
+        let widest = |address: Term, align: Align| self.target.access_bytes(address.ty().space(), u64::MAX, align);
         let mut unit = widest(destination, to);
         if kind == Intrinsic::Memset {
             source = source.resize(Type::I32) * 0x0101_0101;

@@ -1,6 +1,6 @@
 //! Loads, stores and atomic operations.
 //!
-//! The bytes of a value, without its padding, are covered by the fewest accesses that are each aligned to their size.
+//! The bytes of a value, without its padding, are covered by the fewest accesses that the target has for their alignment.
 //! An access moves the value's own parts where they fit, and 32-bit words otherwise.
 
 use smallvec::SmallVec;
@@ -49,18 +49,18 @@ impl Splitter<'_> {
             self.copy(inst, &[address, value]);
             return Ok(());
         }
-        let image = self.image(value, access.align.bytes() < 4)?;
+        let image = self.image(value, self.access_bytes(address, 4, access.align) < 4)?;
         self.store_image(inst, access, address, ty, &image)
     }
 
     #[inline]
     fn moves_whole(&self, ty: Type, address: Value, access: Access) -> bool {
         let size = self.types.store_size(ty);
-        is_register(ty) && ty != Type::I1 && size <= access.align.bytes() && size <= self.widest_access(address)
+        is_register(ty) && ty != Type::I1 && self.access_bytes(address, size, access.align) == size
     }
 
-    fn widest_access(&self, address: Value) -> u64 {
-        u64::from(self.target.widest_access(self.b.ty(address).space())).clamp(1, WIDEST_TUPLE)
+    fn access_bytes(&self, address: Value, bytes: u64, align: Align) -> u64 {
+        self.target.access_bytes(self.b.ty(address).space(), bytes.min(WIDEST_TUPLE), align)
     }
 
     pub(super) fn load_plain(&mut self, ty: Type, address: Value, align: Align) -> Result<Image> {
@@ -106,12 +106,12 @@ impl Splitter<'_> {
             chunks.push(chunk(&layout, 0, size, size.min(8), access));
             return Ok(chunks);
         }
-        let widest = self.widest_access(address);
         for run in layout.chunk_by(|left, right| right.bit_offset / 8 <= left.end().div_ceil(8)) {
             let (mut offset, end) = (run[0].bit_offset / 8, run[run.len() - 1].end().div_ceil(8));
             while offset < end {
-                let size = 1 << (end - offset).min(access.align.at_offset(offset).bytes()).min(widest).ilog2();
-                let in_limbs = size >= 8 && (offset..offset + size).step_by(8).all(|at| part_at(run, at, 8).is_some());
+                let size = self.access_bytes(address, end - offset, access.align.at_offset(offset));
+                let in_limbs = size.is_multiple_of(8)
+                    && (offset..offset + size).step_by(8).all(|at| part_at(run, at, 8).is_some());
                 chunks.push(chunk(run, offset, size, if in_limbs { 8 } else { size.min(4) }, access));
                 offset += size;
             }

@@ -6,6 +6,7 @@
 //!
 //! Unoptimised code keeps the addresses of allocas in other allocas. Those qualify in a later round.
 
+mod arrays;
 mod pointers;
 mod promote;
 mod slices;
@@ -13,6 +14,7 @@ mod variables;
 
 use warpwave_ir::{Function, Module, Op, Result};
 
+pub use arrays::index_arrays;
 use pointers::Pointers;
 use promote::promote;
 use slices::Slices;

@@ -1,16 +1,26 @@
-//! Builds the one access that stands for a run. More than four small elements travel packed in 32-bit words.
+//! Builds the one access that stands for a run. More than four small elements travel packed in 32-bit words, and on
+//! some targets any number.
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use warpwave_ir::{Access, Inst, Narrow, Op, Type, Value};
 
 use super::{Candidate, Run};
-use crate::Builder;
 use crate::known_bits::low_bits;
+use crate::{Builder, Target};
 
 type Values = SmallVec<[Value; 16]>;
 
 const MAX_SMALL_ELEMENTS: usize = 4;
+
+fn must_pack(target: &dyn Target, elements: &[Value]) -> bool {
+    elements.len() > MAX_SMALL_ELEMENTS || !target.spreads_narrow_values()
+}
+
+/// Two packed bytes fill only half of their word.
+fn part_of_word(elements: &[Value], bits: u32) -> Option<Narrow> {
+    (elements.len() as u32 * bits == 16).then_some(Narrow::U16)
+}
 
 fn narrow_of(builder: &Builder, member: &Candidate) -> Option<Narrow> {
     match builder.function.op(member.value) {
@@ -32,18 +42,18 @@ fn word_type(builder: &Builder, elements: &[Value]) -> Type {
     if ty.is_float() && elements.iter().all(|&element| builder.ty(element) == ty) { ty.vector(2) } else { Type::I32 }
 }
 
-pub(super) fn loads(builder: &mut Builder, run: &Run, forward: &mut [Value]) {
+pub(super) fn loads(builder: &mut Builder, target: &dyn Target, run: &Run, forward: &mut [Value]) {
     let (mut elements, mut narrows) = (Values::new(), SmallVec::<[Option<Narrow>; 16]>::new());
     for member in &run.members {
         elements.extend(builder.function.parts(member.value));
         narrows.resize(elements.len(), narrow_of(builder, member));
     }
     let bits = run.members[0].kind.element_bytes * 8;
-    let packed = bits < 32 && elements.len() > MAX_SMALL_ELEMENTS;
+    let packed = bits < 32 && must_pack(target, &elements);
     let per_register = if packed { 32 / bits as usize } else { 1 };
     let register_type = |lanes: &[Value]| if packed { word_type(builder, lanes) } else { builder.ty(lanes[0]) };
     let types: SmallVec<[Type; 8]> = elements.chunks(per_register).map(register_type).collect();
-    let narrow = narrows[0].filter(|_| !packed);
+    let narrow = if packed { part_of_word(&elements, bits) } else { narrows[0] };
     let (address, inst) = start(builder, run, Op::Load, narrow);
     let load = builder.emit_parts(inst, &[address], &types);
     let registers: Values = builder.function.parts(load).collect();
@@ -73,14 +83,14 @@ fn field(builder: &mut Builder, register: Value, lane: u32, bits: u32, signed: b
     builder.reinterpret(integer, ty)
 }
 
-pub(super) fn stores(builder: &mut Builder, run: &Run) {
+pub(super) fn stores(builder: &mut Builder, target: &dyn Target, run: &Run) {
     let elements: Values =
         run.members.iter().flat_map(|member| &builder.function.operands(member.value)[1..]).copied().collect();
     let bits = run.members[0].kind.element_bytes * 8;
     let all_constant = elements.iter().all(|&element| builder.function.const_bits(element).is_some());
-    let packed =
-        bits < 32 && (elements.len() > MAX_SMALL_ELEMENTS || all_constant && elements.len() as u32 * bits >= 32);
-    let (address, inst) = start(builder, run, Op::Store, narrow_of(builder, &run.members[0]).filter(|_| !packed));
+    let packed = bits < 32 && (must_pack(target, &elements) || all_constant && elements.len() as u32 * bits >= 32);
+    let narrow = if packed { part_of_word(&elements, bits) } else { narrow_of(builder, &run.members[0]) };
+    let (address, inst) = start(builder, run, Op::Store, narrow);
     let mut operands = Values::from_slice(&[address]);
     if packed {
         operands.extend(elements.chunks(32 / bits as usize).map(|lanes| word(builder, lanes, bits)));

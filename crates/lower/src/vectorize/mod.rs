@@ -1,7 +1,7 @@
 //! Merges the adjacent loads, and then the adjacent stores, of each block of a legal function into wider ones.
 //!
 //! It needs `separate_offsets` before it. The accesses are sorted by base and offset, and each run that is contiguous
-//! and aligned becomes one load where its first load was, or one store where its last store was, if nothing in between
+//! and aligned enough becomes one load where its first load was, or one store where its last store was, if nothing in between
 //! may touch the same memory.
 
 mod merge;
@@ -139,7 +139,7 @@ impl Vectorizer<'_> {
 
     fn find_runs(&mut self, group: &[Candidate], obstacles: &[Candidate], runs: &mut Vec<Run>) {
         let base = group[0].extent.base;
-        let widest = self.target.widest_access(self.builder.ty(base).space());
+        let space = self.builder.ty(base).space();
         let base_align = Align::from_log2(self.builder.known_bits(base).trailing_zeros());
         let best = group.iter().fold(group[0], |best, other| if other.align > best.align { *other } else { best });
         let mut taken = vec![false; group.len()];
@@ -147,13 +147,13 @@ impl Vectorizer<'_> {
             let offset = first.extent.offset;
             let implied = best.align.at_offset(offset.wrapping_sub(best.extent.offset) as u64);
             let align = first.align.max(implied).max(base_align.at_offset(offset as u64));
-            let mut bytes = align.bytes().min(widest.into()) as u32;
+            let mut bytes = self.target.access_bytes(space, u64::MAX, align) as u32;
             while !taken[start] && bytes > first.extent.bytes {
                 if let Some(chosen) = self.fill(group, start, bytes, &taken, obstacles) {
                     chosen.iter().for_each(|&index| taken[index] = true);
                     runs.push(Run { members: chosen.iter().map(|&index| group[index]).collect(), align });
                 }
-                bytes /= 2;
+                bytes = self.target.access_bytes(space, (bytes - 1).into(), align) as u32;
             }
         }
     }
@@ -207,10 +207,10 @@ impl Vectorizer<'_> {
             match run_at[position] {
                 None => self.builder.place(value),
                 Some(run) if anchor(run.members.iter()) != position => {}
-                Some(run) if run.members[0].is_store => merge::stores(&mut self.builder, run),
+                Some(run) if run.members[0].is_store => merge::stores(&mut self.builder, self.target, run),
                 Some(run) => {
                     self.forward.extend((self.forward.len()..self.builder.function.value_count()).map(Value::new));
-                    merge::loads(&mut self.builder, run, &mut self.forward);
+                    merge::loads(&mut self.builder, self.target, run, &mut self.forward);
                 }
             }
         }

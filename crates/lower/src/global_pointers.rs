@@ -6,20 +6,20 @@
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{AttributeKind, Cfg, Effects, Flags, Function, GlobalId, Module, Op, Type, Value};
 
-use crate::followers::Followers;
-use crate::space;
+use crate::Followers;
 
 /// Pointers that still change after this many sweeps over the function are not worth the time.
 const MAX_SWEEPS: usize = 8;
 
-pub fn mark_global_pointers(module: &Module, id: GlobalId, function: &mut Function) {
+/// `global` is the space of global memory, and `arguments` one whose contents come from the host.
+pub fn mark_global_pointers(module: &Module, id: GlobalId, function: &mut Function, global: u32, arguments: u32) {
     mark_invariant_loads(module, id, function);
     let mut followers = Followers::default();
     let mut replacements = SecondaryMap::<Value, Option<Value>>::new();
     for value in function.values() {
-        if function.ty(value) == Type::PTR && is_global(module, id, function, value) {
-            let global = followers.add(function, value, Op::AddrSpaceCast, Type::pointer(space::GLOBAL), &[value]);
-            replacements[value] = Some(followers.add(function, global, Op::AddrSpaceCast, Type::PTR, &[global]));
+        if function.ty(value) == Type::PTR && is_global(module, id, function, value, arguments) {
+            let cast = followers.add(function, value, Op::AddrSpaceCast, Type::pointer(global), &[value]);
+            replacements[value] = Some(followers.add(function, cast, Op::AddrSpaceCast, Type::PTR, &[cast]));
         }
     }
     if !replacements.is_empty() {
@@ -32,7 +32,7 @@ pub fn mark_global_pointers(module: &Module, id: GlobalId, function: &mut Functi
     }
 }
 
-fn is_global(module: &Module, id: GlobalId, function: &Function, pointer: Value) -> bool {
+fn is_global(module: &Module, id: GlobalId, function: &Function, pointer: Value, arguments: u32) -> bool {
     let source = match function.op(pointer) {
         Op::Global(symbol) => return module[symbol].variable().is_some(),
         Op::IntToPtr | Op::ExtractValue => function.operand(pointer, 0),
@@ -41,7 +41,7 @@ fn is_global(module: &Module, id: GlobalId, function: &Function, pointer: Value)
     module[id].is_kernel()
         && match function.op(source) {
             Op::Param(index) => !module.function_attributes(id).param(index as usize).has(AttributeKind::ByVal),
-            Op::Load(_) => function.ty(function.operand(source, 0)).space() == space::PARAM,
+            Op::Load(_) => function.ty(function.operand(source, 0)).space() == arguments,
             _ => false,
         }
 }
@@ -57,12 +57,12 @@ fn mark_invariant_loads(module: &Module, id: GlobalId, function: &mut Function) 
     }
     let cfg = Cfg::new(function);
     let order = cfg.order().iter().flat_map(|&block| &function.blocks[block]).copied();
-    let mut derived: Vec<Value> = order.filter(|&value| !sources(function, value).is_empty()).collect();
+    let mut derived: Vec<Value> = order.filter(|&value| !pointer_sources(function, value).is_empty()).collect();
     derived.iter().for_each(|&value| read_only[value] = true);
     let settled = (0..MAX_SWEEPS).any(|_| {
         let before = derived.len();
         derived.retain(|&value| {
-            read_only[value] = sources(function, value).iter().all(|&source| read_only[source]);
+            read_only[value] = pointer_sources(function, value).iter().all(|&source| read_only[source]);
             read_only[value]
         });
         derived.len() == before
@@ -88,7 +88,7 @@ fn is_read_only_leaf(module: &Module, id: GlobalId, leaf: Op) -> bool {
 }
 
 /// The pointers that a pointer is derived from.
-fn sources(function: &Function, value: Value) -> &[Value] {
+pub fn pointer_sources(function: &Function, value: Value) -> &[Value] {
     match function.op(value) {
         _ if !function.ty(value).is_pointer() => &[],
         Op::PtrAdd | Op::AddrSpaceCast => &function.operands(value)[..1],
