@@ -1,7 +1,8 @@
-//! Tasks for developers: `cargo xtask bench` and `cargo xtask check-isa`.
+//! Tasks for developers: `cargo xtask bench`, and checks against LLVM's tools.
 
 mod bench;
 mod check_isa;
+mod check_memory_model;
 mod corpus;
 mod process;
 mod simulators;
@@ -14,6 +15,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-isa [--llvm-mc PROGRAM]
+       cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
 
 bench times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
 Then times the simulators.
@@ -22,7 +24,9 @@ A file's processor and flags come from the columns `cpu` and `flags` of a manife
 processor comes from its name, as in kernel.sm_80.ll, or else from --cpu (default: sm_90).
 --warpwave times that program in place of a fresh release build.
 
-check-isa compares the AMD instruction table and the assembler with llvm-mc (default: llvm-mc-22).";
+check-isa compares the AMD instruction table and the assembler with llvm-mc (default: llvm-mc-22).
+
+check-memory-model compares the code for AMD's atomic operations and fences with llc's (default: llc-22).";
 
 fn main() -> ExitCode {
     match run(std::env::args().skip(1)) {
@@ -38,12 +42,13 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     match arguments.next().as_deref() {
         Some("bench") => run_bench(arguments),
         Some("check-isa") => check_isa::run(arguments),
+        Some("check-memory-model") => check_memory_model::run(arguments),
         _ => Err(USAGE.into()),
     }
 }
 
 fn run_bench(mut arguments: impl Iterator<Item = String>) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
+    let root = root();
     let (mut folder, mut cpu, mut llc, mut warpwave) = (root.join("examples"), "sm_90".to_owned(), None, None);
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
@@ -60,6 +65,10 @@ fn run_bench(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     bench::run(&modules, &warpwave, llc.as_deref())?;
     let scratch = std::env::current_exe()?.with_file_name("bench");
     simulators::run(&warpwave, llc.as_deref().zip(lld.as_deref()), &scratch)
+}
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("")
 }
 
 fn build_release(root: &Path) -> Result<PathBuf> {
