@@ -115,20 +115,15 @@ impl Selector<'_> {
             inst.memories = Memories::empty();
         }
         let data = self.emit_access(load, inst, access, Direction::Load)?;
-        self.bind_parts(load, data);
+        self.bind_loaded(load, data);
         if bytes < 4 {
             self.bind_extensions(load, data, bytes, is_signed);
         }
         Ok(())
     }
 
-    fn bind_parts(&mut self, load: Value, data: Operand) {
-        let mut next = 0;
-        for part in self.function.parts(load) {
-            let dwords = self.dwords(self.function.ty(part));
-            self.bind(part, data.slice(next, dwords));
-            next += dwords;
-        }
+    fn bind_loaded(&mut self, load: Value, data: Operand) {
+        self.bind_parts(self.function.parts(load), (0..data.dwords()).map(|index| data.word(index)));
     }
 
     /// Whether a shift of a word goes as far as a narrow value is from its top.

@@ -120,8 +120,8 @@ impl Selector<'_> {
             }
         }
         let (data, dwords) = (self.emit_inst(inst)[0], first.bytes as u8 / 4);
-        self.bind_parts(first.value, data.slice(0, dwords));
-        self.bind_parts(second.value, data.slice(dwords, dwords));
+        self.bind_loaded(first.value, data.slice(0, dwords));
+        self.bind_loaded(second.value, data.slice(dwords, dwords));
         Ok(())
     }
 }
