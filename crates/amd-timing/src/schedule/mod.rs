@@ -1,0 +1,88 @@
+//! Orders the instructions of each block, before allocation.
+//!
+//! First the blocks that decide how many registers the function needs get a [`frugal`] order, if that needs fewer than
+//! the source's. The peak that remains sets the occupancy. Then [`eager`] starts loads early and fills stalls, which
+//! also fills the slots of hazards, with the registers that this occupancy leaves.
+
+mod cost;
+mod eager;
+mod frugal;
+mod graph;
+mod memory;
+mod progress;
+
+use std::cmp::Reverse;
+
+use warpwave_amd_mir::{Function, Inst, Op};
+
+use self::eager::{Eager, Limits};
+use self::frugal::{Demand, Frugal};
+use self::graph::{Graph, Pressure, SCALAR, VECTOR, widen};
+use self::progress::{Progress, higher};
+
+/// Vector registers are handed out in at least so many.
+const FREE_VGPRS: i32 = 8;
+/// What the allocator may need beyond the pressure, for alignment and for reserved registers.
+const MARGIN: Pressure = [4, 16];
+
+pub fn schedule(function: &mut Function) {
+    let graph = Graph::new(function);
+    let mut progress = Progress::new(&graph, function.reg_count());
+    let mut orders: Vec<u32> = (0..graph.nodes.len() as u32).collect();
+    let sgprs = function.budget.sgprs as i32 - MARGIN[SCALAR];
+    let vgprs = lower_pressure(&mut progress, &mut orders, sgprs);
+    let limits = limits(function, vgprs, sgprs);
+
+    let (mut eager, mut order, mut spare) = (Eager::default(), Vec::new(), Vec::new());
+    for (block, region) in function.blocks.values_mut().zip(&graph.regions).filter(|(_, region)| region.nodes.len() > 1)
+    {
+        eager.run(&mut progress, region, &orders[region.nodes.clone()], limits, &mut order);
+        if !order.is_sorted() {
+            let indices = order.iter().flat_map(|&node| widen(&graph.nodes[node as usize].insts));
+            spare
+                .extend(indices.map(|index| std::mem::replace(&mut block.insts[index], Inst::new(Op::Copy, &[], &[]))));
+            block.insts.clear();
+            block.insts.append(&mut spare);
+        }
+    }
+}
+
+/// Reorders the blocks with the highest pressure, and gives the most vector registers that are then live.
+fn lower_pressure(progress: &mut Progress, orders: &mut [u32], sgprs: i32) -> i32 {
+    let regions = progress.graph.regions.iter();
+    let mut peaks: Vec<_> =
+        regions.map(|region| (progress.peak(region, &orders[region.nodes.clone()]), region)).collect();
+    peaks.sort_unstable_by_key(|(peak, region)| (Reverse(peak[VECTOR]), region.nodes.start));
+    let (mut frugal, mut free) = (Frugal::default(), [FREE_VGPRS, sgprs]);
+    for (mut peak, region) in peaks {
+        // A scalar register too many costs a lane of a vector one, and two instructions.
+        let excess = |peak: Pressure| {
+            let peak = higher(peak, free);
+            4 * (peak[VECTOR] - free[VECTOR]) + peak[SCALAR] - free[SCALAR]
+        };
+        for demand in [Demand::Consumers, Demand::Roots] {
+            if excess(peak) > excess(region.entry) {
+                let lowered = frugal.run(progress, region, demand);
+                if excess(lowered) < excess(peak) {
+                    peak = lowered;
+                    orders[region.nodes.clone()].copy_from_slice(&frugal.order);
+                }
+            }
+        }
+        free[VECTOR] = free[VECTOR].max(peak[VECTOR]);
+    }
+    free[VECTOR]
+}
+
+/// Early loads may take some more registers than the function needs, but never so many that fewer waves fit.
+fn limits(function: &Function, vgprs: i32, sgprs: i32) -> Limits {
+    let (target, budget) = (&function.target, function.budget);
+    let waves = target.waves_for(vgprs as u32).min(budget.waves);
+    let file = if vgprs <= 256 { 256 } else { u32::MAX };
+    let room = target.vgprs_for(waves).min(budget.vgprs).min(file) as i32 - MARGIN[VECTOR];
+    let wanted = vgprs + vgprs / 4 + 2;
+    Limits {
+        loads: [wanted.min(room).max(vgprs.min(budget.vgprs as i32)), sgprs],
+        others: [vgprs.min(budget.vgprs as i32), sgprs / 2],
+    }
+}
