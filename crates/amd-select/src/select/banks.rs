@@ -1,19 +1,119 @@
 //! Decides which uniform values are computed in scalar registers.
+//!
+//! Every uniform value that the scalar unit could compute starts as scalar. A value in vector registers then takes its
+//! users there, and they take theirs, so each use is visited once.
 
-use warpwave_ir::{Function, GlobalId, Value};
+use cranelift_entity::EntityRef;
+use warpwave_amd_isa::Opcode;
+use warpwave_amd_mir::Bank;
+use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Type, Value};
 
-use super::memory;
+use super::{Selector, asm, calls, intrinsic, memory};
 use crate::{Flow, Unit};
 
-pub(super) struct Banks {}
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Home {
+    Vector,
+    /// Scalar as long as its operands are.
+    LikeOperands,
+    Scalar,
+}
+
+pub(super) struct Banks(Vec<Home>);
+
+/// The conversions that end the float steps of a division. Their result is read back, so that the rest is scalar.
+const READ_BACK: [Opcode; 4] =
+    [Opcode::v_cvt_u32_f32, Opcode::v_cvt_i32_f32, Opcode::v_cvt_u32_f64, Opcode::v_cvt_i32_f64];
+
+fn has_scalar_form(op: Op, ty: Type) -> bool {
+    use Intrinsic::*;
+    match op {
+        Op::Intrinsic(UMin | UMax | SMin | SMax | Abs | UMulHigh | SMulHigh | BitReverse) => true,
+        Op::Intrinsic(Ctpop | Ctlz | Cttz | Fshl | Fshr | FAbs) => true,
+        Op::Intrinsic(UAddSat | USubSat) => ty == Type::I32,
+        Op::Trunc | Op::ZExt | Op::SExt | Op::PtrToInt | Op::IntToPtr | Op::Bitcast | Op::AddrSpaceCast => true,
+        Op::Phi(_) | Op::Select | Op::Freeze | Op::ICmp(_) | Op::PtrAdd | Op::FNeg => true,
+        Op::BuildVector | Op::ExtractElement => true,
+        _ => op.is_int_binary(),
+    }
+}
 
 impl Banks {
-    pub fn new(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow, memory: &memory::State) -> Self {
-        Self {}
+    pub fn new(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow, memory: &memory::State) -> Result<Self> {
+        let home = |value: Value, result: Value| {
+            let is_scalar = match function.op(value) {
+                _ if !flow.is_uniform(result) => false,
+                op if has_scalar_form(op, function.ty(value)) => return Home::LikeOperands,
+                // Only the masks that integer operations make are known to be all zeros or all ones.
+                _ if function.ty(result) == Type::I1 => false,
+                Op::Load(_) => memory.is_scalar_load(value),
+                Op::Alloca(..) | Op::Intrinsic(Intrinsic::StackSave) => true,
+                Op::Intrinsic(Intrinsic::ReadCycleCounter | Intrinsic::ReadSteadyCounter) => true,
+                Op::Machine(index) => READ_BACK.iter().any(|opcode| opcode.index() == usize::from(index)),
+                Op::Call(_) => match function.op(function.operand(value, 0)) {
+                    Op::Asm(_) => asm::gives_scalar(unit, function, result),
+                    Op::Global(id) => unit.module[id].is_intrinsic() && intrinsic::gives_scalar(unit, function, value),
+                    _ => false,
+                },
+                _ => false,
+            };
+            if is_scalar { Home::Scalar } else { Home::Vector }
+        };
+        // What stands in no block is a constant or a symbol.
+        let mut homes = vec![Home::Scalar; function.value_count()];
+        let mut pending = Vec::new();
+        let params = function.params.iter().zip(calls::scalar_params(unit, id, function)?);
+        let params = params.map(|(&param, is_scalar)| {
+            (param, if is_scalar && function.ty(param) != Type::I1 { Home::Scalar } else { Home::Vector })
+        });
+        let results = function.instructions().flat_map(|value| function.parts(value).map(move |part| (value, part)));
+        for (value, home) in params.chain(results.map(|(value, part)| (part, home(value, part)))) {
+            homes[value.index()] = home;
+            // The users of a value that is not uniform are not uniform either, or do not depend on its bank.
+            if home == Home::Vector && flow.is_uniform(value) {
+                pending.push(value);
+            }
+        }
+        while let Some(value) = pending.pop() {
+            for &user in flow.users(value) {
+                if homes[user.index()] == Home::LikeOperands {
+                    homes[user.index()] = Home::Vector;
+                    pending.push(user);
+                }
+            }
+        }
+        Ok(Self(homes))
     }
 
     /// Only a uniform value is. For an `i1`, whether the scalar unit computes it.
+    #[inline]
     pub fn is_scalar(&self, value: Value) -> bool {
-        false
+        self.0[value.index()] != Home::Vector
+    }
+}
+
+impl Selector<'_> {
+    /// Moves the words of an instruction's result to where its users expect them.
+    pub(super) fn settle(&mut self, value: Value) {
+        if self.function.ty(value) == Type::I1 {
+            return;
+        }
+        let (is_scalar, is_shared) = (self.banks.is_scalar(value), self.flow.users(value).len() > 1);
+        for index in 0..2 {
+            let mut word = self.words[value.index()][index];
+            match self.out.bank_of(word) {
+                None => continue,
+                // Lanes that leave a loop early must keep their value while the others go on.
+                Some(Bank::Scalar) if !is_scalar && !self.flow.is_uniform(value) && self.flow.loop_depth(self.block) > 0 => {
+                    word = self.gather(Bank::Vector, &[word]);
+                }
+                Some(Bank::Vector) if is_scalar => word = self.scalar_word(word),
+                Some(_) => {}
+            }
+            if is_shared {
+                self.facts.share(word);
+            }
+            self.words[value.index()][index] = word;
+        }
     }
 }
