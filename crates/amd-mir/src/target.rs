@@ -54,6 +54,8 @@ pub struct Hardware {
     pub waves: u32,
     /// The most LDS that a work-group can have.
     pub lds_bytes: u32,
+    /// Whether arithmetic on `double` is about as quick as on `float`.
+    pub has_fast_doubles: bool,
 }
 
 const CDNA3: Hardware = Hardware {
@@ -65,6 +67,7 @@ const CDNA3: Hardware = Hardware {
     granule_dwords: 8 * 64,
     waves: 8,
     lds_bytes: 64 << 10,
+    has_fast_doubles: true,
 };
 
 const RDNA3: Hardware = Hardware {
@@ -76,6 +79,7 @@ const RDNA3: Hardware = Hardware {
     granule_dwords: 24 * 32,
     waves: 16,
     lds_bytes: 64 << 10,
+    has_fast_doubles: false,
 };
 
 impl Target {

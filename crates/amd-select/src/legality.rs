@@ -19,7 +19,7 @@ impl warpwave_lower::Target for Legality {
             _ if is_float(result) || is_float(operand) => {
                 crate::select::float::action(&self.0, op, result, operand, flags)
             }
-            _ => crate::select::integer::action(&self.0, op, result, operand, flags),
+            _ => crate::select::integer::action(op, operand),
         }
     }
 

@@ -126,6 +126,10 @@ impl<'a> Builder<'a> {
         self.known_bits.get(self.module, self.function, value)
     }
 
+    pub fn sign_copies(&mut self, value: Value) -> u32 {
+        self.known_bits.sign_copies(self.module, self.function, value)
+    }
+
     /// The left operand and the constant, if `value` is `op` of those.
     #[inline]
     pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {

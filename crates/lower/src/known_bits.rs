@@ -83,6 +83,23 @@ impl KnownBitsCache {
         self.0.resize(function.value_count(), None);
         Query { module, function, cache: &mut self.0 }.bits(value, 0)
     }
+
+    /// How many bits below the sign are known to equal it, in an integer of at most 64 bits.
+    pub fn sign_copies(&mut self, module: &Module, function: &Function, value: Value) -> u32 {
+        let width = function.ty(value).width();
+        let load = if let Op::Part(_) = function.op(value) { function.operand(value, 0) } else { value };
+        match function.op(load) {
+            Op::SExt => width - function.ty(function.operand(value, 0)).width(),
+            Op::AShr if let Some(amount) = function.const_bits(function.operand(value, 1)) => amount.min(63) as u32,
+            Op::Load(access) if let Some(narrow) = access.narrow.filter(|narrow| narrow.is_signed()) => {
+                width - narrow.bits()
+            }
+            _ => {
+                let KnownBits { max, min } = self.get(module, function, value);
+                (max << (64 - width)).leading_zeros().max((min << (64 - width)).leading_ones()).clamp(1, width) - 1
+            }
+        }
+    }
 }
 
 struct Query<'a> {

@@ -126,7 +126,10 @@ fn correct(b: &mut Builder, [quotient, rest]: [Value; 2], d: Value) -> [Value; 2
     let one = b.cast(Op::ZExt, fits, b.ty(quotient));
     let (quotient, less) = (b.add(quotient, one), b.sub(rest, d));
     // A difference that wraps is greater than the remainder.
-    [quotient, if b.ty(rest) == Type::I32 { b.intrinsic(Intrinsic::UMin, &[rest, less]) } else { b.select(fits, less, rest) }]
+    [
+        quotient,
+        if b.ty(rest) == Type::I32 { b.intrinsic(Intrinsic::UMin, &[rest, less]) } else { b.select(fits, less, rest) },
+    ]
 }
 
 /// The quotient and the remainder of unsigned 64-bit numbers, by long division with two digits of 32 bits. The high one

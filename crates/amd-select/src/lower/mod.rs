@@ -1,5 +1,6 @@
 //! Rewrites in the neutral IR, where the builder folds and numbers what they make and divergence is still to be found.
 
+mod divide;
 pub(crate) mod float;
 mod memory;
 mod pointers;
@@ -19,9 +20,10 @@ pub fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) -> Result
 
 /// Runs on legal form, before addresses are simplified and accesses merged.
 pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
-    let float_mode = unit.float_mode(id);
+    let (target, float_mode) = (unit.target_of(id), unit.float_mode(id));
     rewrite(unit.module, function, |b, value| {
         Ok(match b.function.op(value) {
+            Op::UDiv | Op::SDiv | Op::URem | Op::SRem => Rewrite::Replace(divide::divide(b, &target, value)),
             op if float::is_lowered(op) => float::lower(b, float_mode, value),
             Op::AddrSpaceCast => pointers::cast(b, value)?,
             Op::Call(_) if let Some(new) = pointers::call(b, value) => Rewrite::Replace(new),

@@ -104,7 +104,9 @@ impl Selector<'_> {
             match self.out.bank_of(word) {
                 None => continue,
                 // Lanes that leave a loop early must keep their value while the others go on.
-                Some(Bank::Scalar) if !is_scalar && !self.flow.is_uniform(value) && self.flow.loop_depth(self.block) > 0 => {
+                Some(Bank::Scalar)
+                    if !is_scalar && !self.flow.is_uniform(value) && self.flow.loop_depth(self.block) > 0 =>
+                {
                     word = self.gather(Bank::Vector, &[word]);
                 }
                 Some(Bank::Vector) if is_scalar => word = self.scalar_word(word),

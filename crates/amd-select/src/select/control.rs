@@ -13,7 +13,7 @@ use crate::{Flow, Unit};
 type Blocks = SecondaryMap<Block, Selected>;
 
 pub fn select(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow) -> Result<mir::Function> {
-    let mut selector = Selector::new(unit, id, function, flow);
+    let mut selector = Selector::new(unit, id, function, flow)?;
     let mut blocks = Blocks::with_capacity(function.blocks.len());
     for &block in flow.order() {
         selector.declare_phis(block, &mut blocks[block]);

@@ -1,8 +1,8 @@
 //! Appends instructions, and makes their operands legal.
 
 use warpwave_amd_isa::{
-    self as isa, Encoding, Features, Format, Implicit, Inline, Instruction, Modifiers, Opcode, Options, Register, Row,
-    Type,
+    self as isa, Access, Encoding, Features, Format, Implicit, Inline, Instruction, Modifiers, Opcode, Options,
+    Register, Row, Shape, Type,
 };
 use warpwave_amd_mir::{Bank, Inst, Operand, Regs, Traits};
 
@@ -153,6 +153,7 @@ impl Selector<'_> {
     pub(super) fn start_block(&mut self) {
         self.emitter.copies.clear();
         self.emitter.scc = None;
+        self.facts.block_start = self.out.reg_count();
     }
 
     /// Whether the processor has an instruction.
@@ -212,6 +213,9 @@ impl Selector<'_> {
             if dst.is_none() && dwords != 0 {
                 *dst = self.out.new_regs(bank(ty), dwords).into();
             }
+        }
+        if let isa::Kind::Load(Access { bytes: bytes @ ..4, signed: false, shape: Shape::Plain }) = row.kind {
+            self.facts.limit(inst.dst[0], (1 << (8 * bytes)) - 1);
         }
         inst.tied = match inst.tied {
             Operand::None => Operand::None,
@@ -372,11 +376,9 @@ impl Selector<'_> {
             })
     }
 
-    /// The words as one aligned tuple in a bank: themselves if they are one, or else copies. Only uniform words go to
-    /// the scalar bank.
-    pub(super) fn gather(&mut self, bank: Bank, words: &[Operand]) -> Operand {
-        let Some(&first) = words.first() else { return Operand::None };
-        let whole = first.slice(0, words.len() as u8);
+    /// The aligned tuple in a bank that the words are, if they are one.
+    pub(super) fn as_tuple(&self, bank: Bank, words: &[Operand]) -> Option<Operand> {
+        let whole = words.first()?.slice(0, words.len() as u8);
         let is_there = match whole {
             Operand::Virtual(regs) => self.is_tuple(bank, regs),
             Operand::Fixed(Register { file, first, dwords }) => {
@@ -384,7 +386,13 @@ impl Selector<'_> {
             }
             _ => false,
         };
-        if is_there && (0..).zip(words).all(|(index, &word)| word == whole.word(index)) {
+        (is_there && (0..).zip(words).all(|(index, &word)| word == whole.word(index))).then_some(whole)
+    }
+
+    /// The words as one aligned tuple in a bank: themselves if they are one, or else copies. Only uniform words go to
+    /// the scalar bank.
+    pub(super) fn gather(&mut self, bank: Bank, words: &[Operand]) -> Operand {
+        if let Some(whole) = self.as_tuple(bank, words).or(words.is_empty().then_some(Operand::None)) {
             return whole;
         }
         if words.len() > 2 || words.iter().any(|word| word.fixed().is_some()) {

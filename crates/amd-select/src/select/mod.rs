@@ -46,24 +46,25 @@ pub(crate) struct Selector<'a> {
     /// Given to each new instruction.
     site: Site,
     emitter: emit::State,
+    facts: integer::Facts,
     calls: calls::State,
     floats: float::State,
     memory: memory::State,
 }
 
 impl<'a> Selector<'a> {
-    fn new(unit: &'a Unit<'a>, id: GlobalId, function: &'a Function, flow: &'a Flow) -> Self {
+    fn new(unit: &'a Unit<'a>, id: GlobalId, function: &'a Function, flow: &'a Flow) -> Result<Self> {
         let (module, target) = (unit.module, unit.target_of(id));
         let role = if module[id].is_kernel() { mir::Role::Kernel } else { mir::Role::Callable };
         let memory = memory::State::new(unit, id, function, flow);
-        Self {
+        Ok(Self {
             unit,
             module,
             target,
             id,
             function,
             flow,
-            banks: banks::Banks::new(unit, id, function, flow, &memory),
+            banks: banks::Banks::new(unit, id, function, flow, &memory)?,
             known_bits: KnownBitsCache::default(),
             words: vec![[Operand::None; 2]; function.value_count()],
             out: mir::Function::new(id, target, role),
@@ -71,14 +72,21 @@ impl<'a> Selector<'a> {
             insts: Vec::new(),
             site: Site::default(),
             emitter: emit::State::default(),
+            facts: integer::Facts::default(),
             calls: calls::State::default(),
             floats: float::State::default(),
             memory,
-        }
+        })
     }
 
     /// Any instruction but a phi or a terminator.
     fn instruction(&mut self, value: Value) -> Result<()> {
+        self.dispatch(value)?;
+        self.function.parts(value).for_each(|part| self.settle(part));
+        Ok(())
+    }
+
+    fn dispatch(&mut self, value: Value) -> Result<()> {
         let function = self.function;
         let is_float = |value: Value| function.ty(value).element().is_float();
         match function.op(value) {

@@ -34,7 +34,7 @@ pub(super) fn by_constant(builder: &mut Builder, inst: &Inst, left: Value, const
         (_, inner, &[value, amount]) if builder.function.const_bits(amount) == Some(constant) => match (op, inner) {
             (Op::LShr, Op::Shl) => Some(builder.binary_constant(Op::And, value, ones >> constant)),
             (Op::Shl, Op::LShr | Op::AShr) => Some(builder.binary_constant(Op::And, value, ones << constant)),
-            (Op::AShr, Op::Shl) if u64::from(sign_copies(builder, value)) >= constant => Some(value),
+            (Op::AShr, Op::Shl) if u64::from(builder.sign_copies(value)) >= constant => Some(value),
             _ => None,
         },
         _ => None,
@@ -55,21 +55,6 @@ pub(super) fn supplier(builder: &mut Builder, value: Value, needed: u64) -> Opti
             (builder.function.const_bits(right)? == amount && needed & !low_bits(kept as u32) == 0).then_some(inner)
         }
         _ => None,
-    }
-}
-
-/// How many bits below the sign are known to equal it.
-fn sign_copies(builder: &mut Builder, value: Value) -> u32 {
-    let width = builder.ty(value).width();
-    let function = &*builder.function;
-    let load = if let Op::Part(_) = function.op(value) { function.operand(value, 0) } else { value };
-    match function.op(load) {
-        Op::SExt => width - function.ty(function.operand(value, 0)).width(),
-        Op::AShr if let Some(amount) = function.const_bits(function.operand(value, 1)) => amount.min(63) as u32,
-        Op::Load(access) if let Some(narrow) = access.narrow.filter(|narrow| narrow.is_signed()) => {
-            width - narrow.bits()
-        }
-        _ => (builder.known_bits(value).max.leading_zeros() - (64 - width)).saturating_sub(1),
     }
 }
 

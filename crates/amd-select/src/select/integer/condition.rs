@@ -128,7 +128,8 @@ impl Selector<'_> {
     fn test_nonzero(&mut self, word: Operand) -> bool {
         use Opcode as O;
         let has_set_scc = |last: &Inst| {
-            last.dst[0] == word && matches!(last.opcode(), Some(O::s_and_b32 | O::s_or_b32 | O::s_xor_b32 | O::s_bfe_u32))
+            last.dst[0] == word
+                && matches!(last.opcode(), Some(O::s_and_b32 | O::s_or_b32 | O::s_xor_b32 | O::s_bfe_u32))
         };
         if self.insts.last().is_some_and(has_set_scc) {
             return true;
@@ -246,7 +247,7 @@ impl Selector<'_> {
     }
 
     /// `And`, `Or` or `Xor` of two conditions.
-    pub(super) fn logic(&mut self, value: Value, op: Alu, left: Value, right: Value) -> Result<Operand> {
+    pub(super) fn mask_logic(&mut self, value: Value, op: Alu, left: Value, right: Value) -> Result<Operand> {
         if op == Alu::Xor
             && self.function.const_bits(right) == Some(1)
             && self.is_foldable(left)
@@ -265,10 +266,14 @@ impl Selector<'_> {
         Ok(mask)
     }
 
-    pub(super) fn select_condition(&mut self, value: Value, [condition, if_true, if_false]: [Value; 3]) -> Result<Operand> {
+    pub(super) fn select_condition(
+        &mut self,
+        value: Value,
+        [condition, if_true, if_false]: [Value; 3],
+    ) -> Result<Operand> {
         match [if_true, if_false].map(|arm| self.function.const_bits(arm)) {
-            [_, Some(0)] => return self.logic(value, Alu::And, condition, if_true),
-            [Some(1), _] => return self.logic(value, Alu::Or, condition, if_false),
+            [_, Some(0)] => return self.mask_logic(value, Alu::And, condition, if_true),
+            [Some(1), _] => return self.mask_logic(value, Alu::Or, condition, if_false),
             _ => {}
         }
         let (taken, not_taken) = (self.operand(if_true)?, self.operand(if_false)?);

@@ -49,9 +49,9 @@ const SHIFT_AND_ADD: [Opcode; 4] =
 
 impl Selector<'_> {
     /// An operation together with what made its operands, if one instruction does that.
-    pub(super) fn fuse(&mut self, op: Alu, a: Operand, b: Operand) -> Option<Operand> {
+    pub(super) fn fuse_words(&mut self, op: Alu, a: Operand, b: Operand) -> Option<Operand> {
         if let Some(field) = b.constant().and_then(|constant| self.completed_field(op, a, constant)) {
-            return Some(self.field(field));
+            return Some(self.take_field(field));
         }
         let orders = &[(a, b), (b, a)][..if op.commutes() { 2 } else { 1 }];
         if !self.any_vector(&[a, b]) {
@@ -110,7 +110,9 @@ impl Selector<'_> {
     fn fuse_both(&mut self, op: Alu, left: Operand, right: Operand) -> Option<Operand> {
         let Made::Alu(made, a, b) = self.facts.foldable(left) else { return None };
         match (op, made, self.facts.foldable(right)) {
-            (Alu::Or, Alu::Shl, Made::Alu(Alu::LShr, low, Operand::Constant(by))) if b == Operand::Constant(32 - by) => {
+            (Alu::Or, Alu::Shl, Made::Alu(Alu::LShr, low, Operand::Constant(by)))
+                if b == Operand::Constant(32 - by) =>
+            {
                 self.try_emit(Opcode::v_alignbit_b32, [a, low, Operand::Constant(by)])
             }
             (Alu::Or, Alu::And, Made::Alu(Alu::And, c, d)) => {

@@ -31,8 +31,15 @@ pub(crate) fn action(op: Op, operand: Type) -> Action {
             (UMin | UMax | SMin | SMax | Abs, Type::I64) => Action::Expand,
             (ByteSwap | BitReverse, Type::I64) => Action::Split,
             (UMin | UMax | SMin | SMax, Type::I16) => Action::Legal,
-            (UMin | UMax | SMin | SMax | Abs | ByteSwap | BitReverse | Ctpop | Ctlz | Cttz | UMulHigh | SMulHigh, _) => {
-                if operand.width() < 32 { Action::Widen } else { Action::Legal }
+            (
+                UMin | UMax | SMin | SMax | Abs | ByteSwap | BitReverse | Ctpop | Ctlz | Cttz | UMulHigh | SMulHigh,
+                _,
+            ) => {
+                if operand.width() < 32 {
+                    Action::Widen
+                } else {
+                    Action::Legal
+                }
             }
             _ => Action::Expand,
         },
@@ -124,10 +131,12 @@ impl Selector<'_> {
     fn condition(&mut self, value: Value) -> Result<Operand> {
         match (self.function.op(value), self.function.operands(value)) {
             (Op::ICmp(_) | Op::Trunc, &[first, ..]) if self.function.ty(first) != Type::I1 => self.compare(value),
-            (Op::And, &[left, right]) => self.logic(value, Alu::And, left, right),
-            (Op::Or, &[left, right]) => self.logic(value, Alu::Or, left, right),
-            (Op::Xor, &[left, right]) => self.logic(value, Alu::Xor, left, right),
-            (Op::Select, &[condition, if_true, if_false]) => self.select_condition(value, [condition, if_true, if_false]),
+            (Op::And, &[left, right]) => self.mask_logic(value, Alu::And, left, right),
+            (Op::Or, &[left, right]) => self.mask_logic(value, Alu::Or, left, right),
+            (Op::Xor, &[left, right]) => self.mask_logic(value, Alu::Xor, left, right),
+            (Op::Select, &[condition, if_true, if_false]) => {
+                self.select_condition(value, [condition, if_true, if_false])
+            }
             (Op::Bitcast | Op::Freeze, &[source]) => self.operand(source),
             _ => self.unsupported_integer(value),
         }
@@ -176,7 +185,16 @@ impl Selector<'_> {
             1 => {
                 let one = if signed { Operand::ONES } else { Operand::Constant(1) };
                 let low = self.select_words(source, [one, Operand::None], [Operand::ZERO, Operand::None])?[0];
-                return Ok([low, if to < 64 { Operand::None } else if signed { low } else { Operand::ZERO }]);
+                return Ok([
+                    low,
+                    if to < 64 {
+                        Operand::None
+                    } else if signed {
+                        low
+                    } else {
+                        Operand::ZERO
+                    },
+                ]);
             }
             16 if to > 16 => self.extend(words[0], 16, signed),
             _ => words[0],

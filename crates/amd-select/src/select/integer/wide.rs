@@ -45,7 +45,8 @@ impl Selector<'_> {
     pub(super) fn carry_chain(&mut self, op: Alu, a: &[Operand], b: &[Operand], mut carry: Carry) -> (Operand, Carry) {
         use Opcode as O;
         let is_vector = self.any_vector(a) || self.any_vector(b) || matches!(carry, Carry::Mask(_));
-        let result = Operand::from(self.out.new_regs(if is_vector { Bank::Vector } else { Bank::Scalar }, a.len() as u8));
+        let result =
+            Operand::from(self.out.new_regs(if is_vector { Bank::Vector } else { Bank::Scalar }, a.len() as u8));
         for (index, (&a, &b)) in (0..).zip(a.iter().zip(b)) {
             let (opcodes, mask) = match carry {
                 Carry::None if is_vector => ([O::v_add_co_u32, O::v_sub_co_u32], Operand::None),
@@ -124,7 +125,9 @@ impl Selector<'_> {
 
     /// `a * b + addend`
     pub(super) fn multiply_wide(&mut self, a: Pair, b: Pair, addend: Pair) -> Pair {
-        if (a[1], b[1]) != (Operand::ZERO, Operand::ZERO) && [a, b].iter().all(|&pair| self.facts.is_sign_extended(pair)) {
+        if (a[1], b[1]) != (Operand::ZERO, Operand::ZERO)
+            && [a, b].iter().all(|&pair| self.facts.is_sign_extended(pair))
+        {
             return self.full_product(a[0], b[0], addend, true);
         }
         let [low, high] = self.full_product(a[0], b[0], addend, false);

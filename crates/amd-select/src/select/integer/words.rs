@@ -236,7 +236,7 @@ impl Selector<'_> {
             (Alu::AShr, _) if a_bits >> 31 == 0 => return self.alu(Alu::LShr, a, b),
             _ => op,
         };
-        if let Some(result) = self.fuse(op, a, b) {
+        if let Some(result) = self.fuse_words(op, a, b) {
             self.facts.limit(result, bits);
             return result;
         }
@@ -254,6 +254,13 @@ impl Selector<'_> {
         self.alu(op, left, Operand::Constant(right))
     }
 
+    /// The word that extends a signed one, made so that wide operations can tell.
+    pub(in crate::select) fn sign_word(&mut self, word: Operand) -> Operand {
+        self.facts.share(word);
+        let sign = self.alu_constant(Alu::AShr, word, 31);
+        self.facts.record(sign, Made::Alu(Alu::AShr, word, Operand::Constant(31)), u32::MAX)
+    }
+
     /// A word that has the same bits as `amount` among those that a shift reads.
     pub(super) fn shift_amount(&self, amount: Operand, read: u32) -> Operand {
         match (amount, self.facts.made(amount)) {
@@ -265,7 +272,8 @@ impl Selector<'_> {
 
     /// The field that a word is, if one instruction of this block has made it so.
     pub(super) fn as_field(&self, made: Made) -> Option<Field> {
-        let field = |word, offset: u32, width: u32, signed| Field { word, offset: offset as u8, width: width as u8, signed };
+        let field =
+            |word, offset: u32, width: u32, signed| Field { word, offset: offset as u8, width: width as u8, signed };
         match made {
             Made::Field(field) => Some(field),
             Made::Alu(op @ (Alu::LShr | Alu::AShr), word, Operand::Constant(by)) => {
@@ -280,15 +288,16 @@ impl Selector<'_> {
 
     /// Extends the lowest `width` bits of a word.
     pub(in crate::select) fn extend(&mut self, word: Operand, width: u8, signed: bool) -> Operand {
-        self.field(Field { word, offset: 0, width, signed })
+        self.take_field(Field { word, offset: 0, width, signed })
     }
 
-    pub(super) fn field(&mut self, mut field: Field) -> Operand {
+    pub(super) fn take_field(&mut self, mut field: Field) -> Operand {
         if let Some(inner) = self.as_field(self.facts.made(field.word)) {
             if field.offset == 0 && inner.width <= field.width && inner.signed && field.signed {
                 return field.word;
             }
-            let is_needed = field.offset > 0 || field.signed || self.facts.bits(field.word) > low_bits(field.width.into());
+            let is_needed =
+                field.offset > 0 || field.signed || self.facts.bits(field.word) > low_bits(field.width.into());
             if is_needed && field.offset + field.width <= inner.width {
                 (field.word, field.offset) = (inner.word, inner.offset + field.offset);
             }
@@ -298,7 +307,7 @@ impl Selector<'_> {
         field.signed &= bits >> (width - 1) != 0;
         let [at, count] = [offset, width].map(Operand::Constant);
         let (opcode, sources): (_, &[Operand]) = match (self.out.is_vector(word), field.signed) {
-            (_, signed) if word.regs().is_none() => {
+            (_, signed) if matches!(word, Operand::Constant(_) | Operand::Undef) => {
                 let raised = self.alu_constant(Alu::Shl, word, 32 - offset - width);
                 return self.alu_constant(if signed { Alu::AShr } else { Alu::LShr }, raised, 32 - width);
             }
@@ -323,7 +332,7 @@ impl Selector<'_> {
         let signed = matches!(op, Alu::AShr | Alu::SMin | Alu::SMax);
         let opcode = match (op, b) {
             (Alu::LShr | Alu::AShr, Operand::Constant(by @ ..16)) => {
-                return self.field(Field { word: a, offset: by as u8, width: 16 - by as u8, signed });
+                return self.take_field(Field { word: a, offset: by as u8, width: 16 - by as u8, signed });
             }
             (Alu::Mul, _) => return self.alu(Alu::UMul24, a, b),
             (Alu::LShr, _) => Opcode::v_lshrrev_b16,
