@@ -122,6 +122,34 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Where a call leaves the address to return to.
+    pub const RETURN_ADDRESS: Register = Register { file: Bank::Scalar, first: 30, dwords: 2 };
+    /// The end of the stack, where a callee's frame starts with the arguments that no register holds.
+    pub const STACK_POINTER: Register = Register { file: Bank::Scalar, first: 32, dwords: 1 };
+    /// The base of a function that moves the stack pointer, or that needs more alignment than it has.
+    pub const FRAME_POINTER: Register = Register { file: Bank::Scalar, first: 33, dwords: 1 };
+    /// The caller's stack pointer, in a realigned frame.
+    pub const BASE_POINTER: Register = Register { file: Bank::Scalar, first: 34, dwords: 1 };
+
+    /// What the stack pointer is always a multiple of.
+    pub fn stack_align() -> Align {
+        Align::natural(16)
+    }
+
+    pub fn is_realigned(&self) -> bool {
+        self.align > Self::stack_align()
+    }
+
+    /// The most bytes between the caller's stack pointer and the base.
+    pub fn padding(&self) -> u64 {
+        self.align.bytes().saturating_sub(Self::stack_align().bytes())
+    }
+
+    /// The register that holds the caller's stack pointer.
+    pub fn incoming_base(&self) -> Option<Register> {
+        self.base.map(|base| if self.is_realigned() { Self::BASE_POINTER } else { base })
+    }
+
     /// The offset of new memory.
     pub fn allocate(&mut self, bytes: u64, align: Align) -> u64 {
         let offset = align.round_up(self.bytes);

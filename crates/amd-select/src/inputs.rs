@@ -55,7 +55,7 @@ impl Input {
     pub const WORKGROUP_IDS: [Self; 3] = [Self::WorkgroupIdX, Self::WorkgroupIdY, Self::WorkgroupIdZ];
     pub const WORKITEM_IDS: [Self; 3] = [Self::WorkitemIdX, Self::WorkitemIdY, Self::WorkitemIdZ];
 
-    fn read_by(intrinsic: &str) -> Option<Self> {
+    pub(crate) fn read_by(intrinsic: &str) -> Option<Self> {
         let name = intrinsic.strip_prefix("llvm.amdgcn.")?;
         Self::ALL.into_iter().find(|input| input.name() == name)
     }
@@ -139,6 +139,17 @@ impl Inputs {
         allowed
     }
 
+    /// Those whose registers a function keeps free of arguments, given its attributes and those of a call. A work-group's
+    /// id shares its register with that of its cluster.
+    pub(crate) fn reserved_by(attributes: [&AttributeSet; 2]) -> Self {
+        let mut reserved = Self::allowed_by(attributes[0]) & Self::allowed_by(attributes[1]);
+        let keys = ["amdgpu-no-cluster-id-x", "amdgpu-no-cluster-id-y", "amdgpu-no-cluster-id-z"];
+        for (input, key) in Input::WORKGROUP_IDS.into_iter().zip(keys) {
+            reserved.set(input, reserved.has(input) || attributes.iter().all(|set| set.text(key).is_none()));
+        }
+        reserved
+    }
+
     fn hidden_where(test: impl Fn(&HiddenArgument) -> bool) -> u32 {
         HIDDEN_ARGUMENTS.iter().rev().fold(0, |bits, argument| bits << 1 | u32::from(test(argument)))
     }
@@ -173,13 +184,8 @@ impl BitAnd for Inputs {
     }
 }
 
-/// What each function needs, while the bodies are still in the module. `reads_kernel_id` tells which functions look up
-/// where their LDS is.
-pub(crate) fn find_needs(
-    module: &Module,
-    graph: &CallGraph,
-    reads_kernel_id: impl Fn(GlobalId) -> bool,
-) -> SecondaryMap<GlobalId, Inputs> {
+/// What each function needs, while the bodies are still in the module.
+pub(crate) fn find_needs(module: &Module, graph: &CallGraph) -> SecondaryMap<GlobalId, Inputs> {
     let mut possible = Inputs::ALL;
     possible.set(Input::KernargPointer, false);
     if module.metadata.named("llvm.printf.fmts").is_empty() {
@@ -200,7 +206,6 @@ pub(crate) fn find_needs(
             let outside = node.external_callees.iter().fold(Inputs::default(), |all, &callee| all | needs[callee]);
             all = all | needs[id] | own | allowed & if node.calls_indirectly { allowed } else { outside };
             all = node.callees.iter().fold(all, |all, &callee| all | needs[callee]);
-            all.set(Input::LdsKernelId, all.has(Input::LdsKernelId) || reads_kernel_id(id));
         }
         component.iter().for_each(|&id| needs[id] = all);
     }

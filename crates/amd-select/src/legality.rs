@@ -39,6 +39,10 @@ impl warpwave_lower::Target for Legality {
         crate::select::memory::spaces_overlap(first, second)
     }
 
+    fn variadic_align(&self, _natural: Align) -> Align {
+        Align::natural(4)
+    }
+
     fn stack_space(&self) -> u32 {
         space::PRIVATE
     }

@@ -18,10 +18,10 @@ mod unit;
 
 pub use attributes::{Denormals, FloatMode, GroupSize};
 pub use call_graph::CallGraph;
-pub use convention::{KernelArgument, KernelLayout};
+pub use convention::{KernelArgument, KernelLayout, describe_abi};
 pub use flow::{Flow, prepare_flow};
 pub use inputs::{HiddenArgument, Input, Inputs};
 pub use legality::Legality;
-pub use lower::{find_global_pointers, lower_early, lower_late, promote_allocas};
+pub use lower::{find_global_pointers, lower_calls, lower_early, lower_late, promote_allocas};
 pub use select::select;
 pub use unit::Unit;

@@ -41,7 +41,7 @@ impl<'a> Unit<'a> {
         Properties::inherit(&mut properties, &call_graph);
         let lds = LdsLayout::new(module, &call_graph)?;
         lds.check(module, target.hardware.lds_bytes)?;
-        let needs = find_needs(module, &call_graph, |_| false);
+        let needs = find_needs(module, &call_graph);
         sources.extend(module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))));
         let assemblies = Assemblies::new(module, &DIALECT);
         Ok(Self { module, target, code_object_version, call_graph, needs, intrinsics, assemblies, lds, properties })

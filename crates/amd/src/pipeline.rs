@@ -3,7 +3,7 @@
 use warpwave_amd_alloc::{allocate, build_frame};
 use warpwave_amd_mir as mir;
 use warpwave_amd_select::{
-    Legality, Unit, find_global_pointers, lower_early, lower_late, prepare_flow, promote_allocas, select,
+    Legality, Unit, find_global_pointers, lower_calls, lower_early, lower_late, prepare_flow, promote_allocas, select,
 };
 use warpwave_amd_timing::{insert_waits, pad_hazards, schedule, shrink};
 use warpwave_ir::{Function, GlobalId, Module, Result};
@@ -59,6 +59,8 @@ fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Ob
     done("canonicalize", &function);
     lower_early(unit, id, &mut function)?;
     done("lower-early", &function);
+    lower_calls(unit, id, &mut function)?;
+    done("lower-calls", &function);
     if optimize {
         promote_allocas(unit, id, &mut function)?;
         done("sroa", &function);

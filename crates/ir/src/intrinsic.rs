@@ -153,6 +153,8 @@ intrinsics! {
     PtrMask "llvm.ptrmask" "P:PI" PURE,
     StackSave "llvm.stacksave" "P:" ORDERED,
     StackRestore "llvm.stackrestore" "v:P" ORDERED,
+    ReturnAddress "llvm.returnaddress" "p:i" PURE,
+    FrameAddress "llvm.frameaddress" "P:i" PURE,
     VaStart "llvm.va_start" "v:P" ORDERED,
     VaEnd "llvm.va_end" "v:P" ORDERED,
     VaCopy "llvm.va_copy" "v:PP" ORDERED,

@@ -161,6 +161,9 @@ impl Module {
             Op::Intrinsic(_) | Op::Call(_) if inst.flags.contains(Flags::VOLATILE) => ORDERED,
             Op::Intrinsic(intrinsic) => intrinsic.effects(),
             Op::Transfer { .. } => ORDERED,
+            Op::Call(call) if inst.flags.contains(Flags::VOLATILE) => {
+                ORDERED | self.call_effects(function.op(operands[0]), call.attributes)
+            }
             Op::Call(call) => self.call_effects(function.op(operands[0]), call.attributes),
             op if op.is_terminator() => Effects::OTHER,
             _ => Effects::empty(),

@@ -1,5 +1,139 @@
-//! The calling conventions.
+//! The calling conventions, as LLVM 22 has them. Each is a table of rules, which `assign` tries in order on each
+//! argument until all of it has a place. Callers, callees, returns and `warpwave abi` all read its answer.
 
+mod assign;
+mod describe;
 mod kernel;
+mod signature;
 
-pub use kernel::{KernelArgument, KernelLayout};
+use warpwave_amd_isa::{File, Register};
+use warpwave_amd_mir::{Frame, RegisterSet};
+use warpwave_ir::AttributeKind::{self, ByRef, ByVal, InReg, SignExt, ZeroExt};
+use warpwave_ir::{CallConv, Result, bail};
+
+pub(crate) use self::assign::{Assignment, Extension, Piece, Place};
+pub use self::describe::describe_abi;
+pub use self::kernel::{KernelArgument, KernelLayout};
+pub(crate) use self::signature::Signature;
+use crate::Input;
+
+#[derive(Clone, Copy)]
+enum When {
+    Always,
+    Has(AttributeKind),
+}
+
+#[derive(Clone, Copy)]
+enum Then {
+    /// An integer fills its last dword. Otherwise the bits above it are unspecified.
+    Extend(Extension),
+    /// Each dword takes the first free register from one number to another.
+    Registers(File, u8, u8),
+    /// Each dword takes the next four bytes of the stack.
+    Stack,
+    /// What the pointer points to is copied to the stack, with its alignment.
+    CopyToStack,
+    /// What the pointer points to lies in the kernel's segment.
+    ReferToSegment,
+    /// The hardware may load it from the segment, if it does so for all before it.
+    Preload,
+    /// It lies in the kernel's segment as it would in any memory.
+    Segment,
+}
+
+type Rule = (When, Then);
+
+pub(crate) struct Convention {
+    arguments: &'static [Rule],
+    /// If these leave a dword over, the caller passes the result's address before the arguments.
+    results: &'static [Rule],
+    /// Where implicit inputs arrive. One that attributes rule out leaves its scalar registers to the arguments.
+    pub inputs: &'static [(Input, Register)],
+    pub preserved: RegisterSet,
+}
+
+const KERNEL: Convention = Convention {
+    arguments: &[
+        (When::Has(ByRef), Then::ReferToSegment),
+        (When::Has(InReg), Then::Preload),
+        (When::Always, Then::Segment),
+    ],
+    results: &[],
+    inputs: &[],
+    preserved: RegisterSet::EMPTY,
+};
+
+const FUNCTION: Convention = Convention {
+    arguments: &[
+        (When::Has(ByVal), Then::CopyToStack),
+        (When::Has(SignExt), Then::Extend(Extension::Sign)),
+        (When::Has(ZeroExt), Then::Extend(Extension::Zero)),
+        (When::Has(InReg), Then::Registers(File::Scalar, 0, 29)),
+        (When::Always, Then::Registers(File::Vector, 0, 30)),
+        (When::Always, Then::Stack),
+    ],
+    results: &[
+        (When::Has(SignExt), Then::Extend(Extension::Sign)),
+        (When::Has(ZeroExt), Then::Extend(Extension::Zero)),
+        (When::Always, Then::Registers(File::Vector, 0, 31)),
+    ],
+    inputs: &[
+        (Input::DispatchPointer, sgprs(4, 2)),
+        (Input::QueuePointer, sgprs(6, 2)),
+        (Input::ImplicitArgPointer, sgprs(8, 2)),
+        (Input::DispatchId, sgprs(10, 2)),
+        (Input::WorkgroupIdX, sgprs(12, 1)),
+        (Input::WorkgroupIdY, sgprs(13, 1)),
+        (Input::WorkgroupIdZ, sgprs(14, 1)),
+        (Input::LdsKernelId, sgprs(15, 1)),
+        (Input::WorkitemIdX, vgpr(31)),
+        (Input::WorkitemIdY, vgpr(31)),
+        (Input::WorkitemIdZ, vgpr(31)),
+    ],
+    preserved: PRESERVED_VECTORS
+        .with(File::Scalar, 30, 39)
+        .with(File::Scalar, 48, 55)
+        .with(File::Scalar, 64, 71)
+        .with(File::Scalar, 80, 87)
+        .with(File::Scalar, 96, 105),
+};
+
+/// Every other run of eight from `v40`, and all accumulation registers but the first 32.
+const PRESERVED_VECTORS: RegisterSet = {
+    let (mut set, mut first) = (RegisterSet::EMPTY.with(File::Accumulator, 32, 255), 40);
+    while first < 256 {
+        set = set.with(File::Vector, first, first + 7);
+        first += 16;
+    }
+    set
+};
+
+const CONVENTIONS: [(CallConv, &Convention); 3] =
+    [(CallConv::C, &FUNCTION), (CallConv::FAST, &FUNCTION), (CallConv::COLD, &FUNCTION)];
+
+impl Convention {
+    fn of(conv: CallConv) -> Result<&'static Self> {
+        match (CONVENTIONS.iter().find(|row| row.0 == conv), conv.keyword()) {
+            (Some(row), _) => Ok(row.1),
+            _ if conv.is_kernel() => Ok(&KERNEL),
+            (_, Some(keyword)) => bail!("the calling convention `{keyword}` is not supported on AMD processors"),
+            (_, None) => bail!("the calling convention `cc {}` is not supported on AMD processors", conv.0),
+        }
+    }
+
+    /// What a call may overwrite.
+    pub fn clobbers(&self) -> RegisterSet {
+        let nameable = !RegisterSet::EMPTY.with(File::Scalar, Register::TTMP as usize, 255);
+        let mut clobbers = nameable & !self.preserved;
+        clobbers.insert(Frame::RETURN_ADDRESS);
+        clobbers
+    }
+}
+
+pub(crate) const fn sgprs(first: u8, dwords: u8) -> Register {
+    Register { file: File::Scalar, first, dwords }
+}
+
+pub(crate) const fn vgpr(first: u8) -> Register {
+    Register { file: File::Vector, first, dwords: 1 }
+}

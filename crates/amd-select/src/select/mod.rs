@@ -96,6 +96,7 @@ impl<'a> Selector<'a> {
             Op::AddrSpaceCast => self.cast_space(value),
             Op::Alloca(..) if self.is_fixed_alloca(value) => self.fixed_alloca(value),
             Op::Alloca(..) | Op::Intrinsic(Intrinsic::StackSave | Intrinsic::StackRestore) => self.stack(value),
+            Op::Intrinsic(Intrinsic::ReturnAddress | Intrinsic::FrameAddress) => self.stack(value),
             Op::Call(_) => match function.op(function.operand(value, 0)) {
                 Op::Asm(_) => self.inline_asm(value),
                 Op::Global(callee) if self.module[callee].is_intrinsic() => self.target_intrinsic(value),

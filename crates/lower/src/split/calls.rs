@@ -32,8 +32,9 @@ impl Splitter<'_> {
 
     pub(super) fn call(&mut self, inst: &Inst, call: Call, operands: &[Value]) -> Result<Values> {
         let parts = match self.types.signature(call.signature) {
-            Some((_, fixed, true)) if self.is_function(operands[0]) && operands.len() > fixed.len() => {
-                let (named, further) = operands.split_at(1 + fixed.len());
+            Some((result, fixed, true)) if self.is_function(operands[0]) && operands.len() > fixed.len() => {
+                // A target may have replaced the result by its address.
+                let (named, further) = operands.split_at(1 + fixed.len() + usize::from(inst.ty != result));
                 let mut parts = self.flatten(named)?;
                 parts.push(self.fill_buffer(call, fixed.len(), further)?);
                 parts

@@ -1,41 +1,191 @@
 //! Entries, calls, returns and the stack.
+//!
+//! What a convention puts in certain registers is copied from or to pinned ones right beside the entry, call or return,
+//! so that everything else is in ordinary registers. The return address stays where it arrives, and is saved with the
+//! frame.
 
-use warpwave_amd_mir::{Operand, Target};
-use warpwave_ir::{Flags, Function, GlobalId, Op, Result, Type, Value, bail};
-use warpwave_lower::Action;
+mod call;
+mod inputs;
+mod kernel;
+mod pieces;
+mod stack;
+
+use warpwave_amd_isa::{File, Opcode, Register};
+use warpwave_amd_mir::{Extra, Frame, Inst, Op as MachineOp, Operand, Role, Traits};
+use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Value};
 
 use super::Selector;
-use crate::flow::Uniformity;
-use crate::{Flow, Input, Unit};
+use crate::convention::{Place, Signature};
+use crate::{Input, Unit};
 
 #[derive(Default)]
-pub(super) struct State {}
+pub(super) struct State {
+    /// The function's own, unless it is a kernel.
+    signature: Option<Signature>,
+    /// By [`Input`]. The work-item ids may all be in one register.
+    inputs: [Operand; Input::ALL.len()],
+    /// Where a kernel's hidden arguments start.
+    hidden_offset: u32,
+    return_address: Operand,
+}
+
+/// A word, and the register that a convention wants it in.
+type Binding = (Register, Operand);
+
+/// The parameters in the order of the assignment, and the base that `lower_calls` has added.
+fn split_params(function: &Function, signature: &Signature) -> Result<(Vec<Value>, Value)> {
+    let mut params = function.params.clone();
+    let base = params.remove(params.len() - 1 - usize::from(signature.is_variadic));
+    Ok((signature.reorder(params)?, base))
+}
 
 /// For each parameter of a function in legal form, whether it arrives in scalar registers.
 pub(crate) fn scalar_params(unit: &Unit, id: GlobalId, function: &Function) -> Result<Vec<bool>> {
-    Ok(vec![unit.module[id].is_kernel(); function.params.len()])
+    let mut scalar = vec![true; function.params.len()];
+    if !unit.module[id].is_kernel() {
+        let signature = Signature::of_function(unit, id)?;
+        let (params, _) = split_params(function, &signature)?;
+        for piece in &signature.arguments.pieces {
+            if let Op::Param(index) = function.op(params[piece.part]) {
+                scalar[index as usize] &= matches!(piece.place, Place::Register(Register { file: File::Scalar, .. }));
+            }
+        }
+    }
+    Ok(scalar)
 }
 
 impl Selector<'_> {
     /// Starts the entry block: binds the parameters, and sets the budget, the frame and the sets of registers.
     pub(super) fn enter(&mut self) -> Result<()> {
-        bail!("not supported")
+        self.out.budget = self.unit.budget(self.id);
+        let signature = Signature::of_function(self.unit, self.id)?;
+        if self.out.role == Role::Kernel {
+            self.plan_frame(None)?;
+            return self.enter_kernel(&signature);
+        }
+        self.out.preserved = signature.convention.preserved;
+        self.out.frame.bytes = signature.arguments.bytes.into();
+        let reads_return_address = self.plan_frame(Some(&signature))?;
+        self.enter_function(&signature)?;
+        if reads_return_address {
+            self.calls.return_address = self.read_frame_register(Frame::RETURN_ADDRESS);
+        }
+        self.calls.signature = Some(signature);
+        Ok(())
     }
 
-    /// The value of an implicit input: one operand of [`Input::dwords`] dwords, or a constant.
-    pub(super) fn input(&mut self, input: Input) -> Result<Operand> {
-        bail!("not supported")
+    /// Chooses the registers that address the frame. Tells whether the body reads its return address.
+    fn plan_frame(&mut self, own: Option<&Signature>) -> Result<bool> {
+        let function = self.function;
+        let (mut moves_stack, mut reads_stack, mut reads_return_address) = (false, false, false);
+        for values in function.blocks.values() {
+            for &value in values {
+                let is_fixed = matches!(function.op(value), Op::Alloca(..)) && self.is_fixed_alloca(value);
+                let frame = &mut self.out.frame;
+                match function.op(value) {
+                    Op::Alloca(_, align) if is_fixed => frame.align = frame.align.max(align),
+                    Op::Alloca(..) => frame.is_dynamic = true,
+                    Op::Intrinsic(Intrinsic::StackRestore) => moves_stack = true,
+                    Op::Intrinsic(Intrinsic::StackSave) => reads_stack = true,
+                    Op::Intrinsic(Intrinsic::ReturnAddress) => reads_return_address = true,
+                    Op::Call(call) if self.unit.calls_function(function, value) => {
+                        let callee = Signature::of_call(self.unit, call, function.callee(value))
+                            .map_err(|error| error.at(function[value].site))?;
+                        frame.align = frame.align.max(callee.arguments.align);
+                        frame.has_calls |=
+                            !own.is_some_and(|own| call::is_tail_call(function, values, value, own, &callee));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let (frame, reserved) = (&mut self.out.frame, &mut self.out.reserved);
+        moves_stack |= frame.has_calls || frame.is_dynamic;
+        if own.is_some() {
+            let has_frame_pointer = moves_stack || frame.is_realigned();
+            frame.base = Some(if has_frame_pointer { Frame::FRAME_POINTER } else { Frame::STACK_POINTER });
+            reserved.insert(Frame::RETURN_ADDRESS);
+            [frame.base, frame.incoming_base()].into_iter().flatten().for_each(|register| reserved.insert(register));
+        }
+        if own.is_some() || moves_stack || reads_stack {
+            reserved.insert(Frame::STACK_POINTER);
+        }
+        Ok(reads_return_address)
+    }
+
+    fn enter_function(&mut self, signature: &Signature) -> Result<()> {
+        let (params, base) = split_params(self.function, signature)?;
+        let needs = self.unit.needs[self.id];
+        let inputs: Vec<_> = signature.convention.inputs.iter().filter(|row| needs.has(row.0)).collect();
+        let mut registers: Vec<Register> = inputs.iter().map(|row| row.1).collect();
+        registers.dedup();
+        let (entry, count) = (Inst::new(MachineOp::Entry, &[], &[]), registers.len());
+        let received = self.receive(entry, &registers, &signature.arguments, &params)?;
+        for &(input, register) in inputs {
+            let index = registers.iter().position(|&other| other == register).unwrap_or(count);
+            self.calls.inputs[input as usize] = received[index];
+        }
+        if let Some(register) = self.out.frame.incoming_base() {
+            let copy = self.copy_words(File::Scalar, &[register.into()]);
+            self.bind(base, copy);
+        }
+        Ok(())
     }
 
     pub(super) fn leave(&mut self, terminator: Value) -> Result<()> {
-        bail!("not supported")
+        if self.insts.last().is_some_and(|last| last.op == MachineOp::Return) {
+            return Ok(());
+        }
+        let Some(signature) = self.calls.signature.take() else {
+            let end = Inst::machine(Opcode::s_endpgm, &[], &[Operand::Immediate(0)]);
+            self.push(Inst { traits: Traits::BARRIER, ..end });
+            return Ok(());
+        };
+        let bindings = self.send(&signature.results, self.function.operands(terminator), None)?;
+        self.calls.signature = Some(signature);
+        let inst = self.after_pinning(MachineOp::Return, Frame::RETURN_ADDRESS.into(), &bindings);
+        self.push(inst);
+        Ok(())
     }
 
-    pub(super) fn call(&mut self, value: Value) -> Result<()> {
-        bail!("not supported")
+    /// Copies words to pinned registers, and gives the instruction that must come next and read them.
+    fn after_pinning(&mut self, op: MachineOp, target: Operand, bindings: &[Binding]) -> Inst {
+        let defined = bindings.iter().filter(|binding| binding.1 != Operand::Undef);
+        let operands = defined.map(|&(register, word)| self.pin_whole(register, word)).collect();
+        let extra = Some(Box::new(Extra { operands, ..Extra::default() }));
+        Inst { traits: Traits::BARRIER, extra, ..Inst::new(op, &[], &[target]) }
     }
 
-    pub(super) fn stack(&mut self, value: Value) -> Result<()> {
-        bail!("not supported")
+    fn pin_whole(&mut self, register: Register, source: Operand) -> Operand {
+        let pinned = self.new_pinned(register);
+        self.push(Inst::copy(pinned, source));
+        pinned
+    }
+
+    /// The convention's registers are available whatever the attributes ask for.
+    fn new_pinned(&mut self, register: Register) -> Operand {
+        let budget = &mut self.out.budget;
+        let limit = if register.file == File::Scalar { &mut budget.sgprs } else { &mut budget.vgprs };
+        *limit = (register.range().end as u32).max(*limit);
+        self.out.new_pinned(register).into()
+    }
+
+    /// Appends an entry or a call that fills these registers, and gives copies of them. A register that is wanted
+    /// `paired` shares a group with the next.
+    fn push_defining(&mut self, mut inst: Inst, registers: &[(Register, bool)]) -> Vec<Operand> {
+        let pinned: Vec<Operand> = registers.iter().map(|entry| self.new_pinned(entry.0)).collect();
+        inst.extra.get_or_insert_default().results.clone_from(&pinned);
+        self.push(Inst { traits: Traits::BARRIER, ..inst });
+        let (mut copies, mut partner) = (Vec::with_capacity(pinned.len()), None);
+        for (&(register, paired), pinned) in registers.iter().zip(pinned) {
+            let copy = partner.take().unwrap_or_else(|| {
+                let group = Operand::from(self.out.new_regs(register.file, register.dwords + u8::from(paired)));
+                partner = paired.then(|| group.word(1));
+                group.slice(0, register.dwords)
+            });
+            self.push(Inst::copy(copy, pinned));
+            copies.push(copy);
+        }
+        copies
     }
 }

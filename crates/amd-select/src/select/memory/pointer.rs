@@ -39,7 +39,8 @@ impl Selector<'_> {
 
     /// Whether an `alloca` has a place of its own in the frame.
     pub(in crate::select) fn is_fixed_alloca(&self, alloca: Value) -> bool {
-        self.block == Function::ENTRY && self.function.const_bits(self.function.operand(alloca, 0)).is_some()
+        self.flow.block_of(alloca) == Function::ENTRY
+            && self.function.const_bits(self.function.operand(alloca, 0)).is_some()
     }
 
     pub(in crate::select) fn fixed_alloca(&mut self, alloca: Value) -> Result<()> {

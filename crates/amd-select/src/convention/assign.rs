@@ -1,0 +1,181 @@
+//! Applies a convention's rules to a list of values.
+
+use std::ops::Range;
+
+use warpwave_amd_isa::Register;
+use warpwave_amd_mir::RegisterSet;
+use warpwave_ir::{Align, AttributeKind, AttributeSet, Result, Type, Types, bail};
+use warpwave_lower::{MAX_PARTS, Part, parts_of};
+
+use super::{Rule, Then, When};
+
+/// Offsets must fit in an address.
+const MAX_BYTES: u64 = 1 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extension {
+    Zero,
+    Sign,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Register(Register),
+    /// An offset from the stack pointer at the call.
+    Stack(u32),
+}
+
+/// Some bits of a part in legal form, which travel in the low end of a dword of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// Counted over all the values.
+    pub part: usize,
+    pub shift: u32,
+    pub bits: u32,
+    pub extension: Option<Extension>,
+    pub place: Place,
+}
+
+/// An object in the kernel's segment or on the stack.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub ty: Type,
+    /// Whether the argument is a pointer to it.
+    pub is_referent: bool,
+    pub offset: u32,
+    pub align: Align,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub ty: Type,
+    pub parts: Range<usize>,
+    pub pieces: Range<usize>,
+    pub slot: Option<Slot>,
+    pub may_preload: bool,
+}
+
+/// Those of a call, and those of the function that it names.
+#[derive(Clone, Copy)]
+pub(super) struct Attributes<'a>(pub [&'a AttributeSet; 2]);
+
+impl Attributes<'_> {
+    fn find<T>(self, get: impl Fn(&AttributeSet) -> Option<T>) -> Option<T> {
+        self.0.into_iter().find_map(get)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Assignment {
+    pub arguments: Vec<Argument>,
+    pub parts: Vec<Part>,
+    pub pieces: Vec<Piece>,
+    /// The size and alignment of what lies on the stack or in the segment.
+    pub bytes: u32,
+    pub align: Align,
+    taken: RegisterSet,
+}
+
+impl Assignment {
+    pub(super) fn avoiding(taken: RegisterSet) -> Self {
+        Self { taken, ..Self::default() }
+    }
+
+    /// Adds one value. Tells whether the rules have a place for all of it.
+    pub(super) fn assign(&mut self, types: &Types, rules: &[Rule], ty: Type, attributes: Attributes) -> Result<bool> {
+        let (first_part, first_piece) = (self.parts.len(), self.pieces.len());
+        parts_of(types, ty, &mut self.parts)?;
+        if self.parts.len() > MAX_PARTS {
+            bail!("the arguments need more than {MAX_PARTS} registers");
+        }
+        let (mut slot, mut may_preload, mut next) = (None, false, first_piece);
+        self.cut(types, ty, &mut { first_part });
+        for &(when, then) in rules {
+            let referent = match when {
+                When::Always => None,
+                When::Has(kind) if !attributes.0.iter().any(|set| set.has(kind)) => continue,
+                When::Has(kind) => attributes.find(|set| set.ty(kind)),
+            };
+            match then {
+                Then::Extend(extension) => {
+                    let last = self.pieces[first_piece..].last_mut().filter(|last| last.bits < 32 && ty.is_int());
+                    last.into_iter().for_each(|last| last.extension = Some(extension));
+                }
+                Then::Registers(file, first, last) => {
+                    let taken = self.taken;
+                    let free = (first..=last).filter(|&number| !taken.contains(file, number.into()));
+                    for (piece, first) in self.pieces[next..].iter_mut().zip(free) {
+                        let register = Register { file, first, dwords: 1 };
+                        self.taken.insert(register);
+                        (piece.place, next) = (Place::Register(register), next + 1);
+                    }
+                }
+                Then::Stack => {
+                    while next < self.pieces.len() {
+                        self.pieces[next].place = Place::Stack(self.reserve(4, Align::natural(4))?);
+                        next += 1;
+                    }
+                }
+                Then::Preload => may_preload = true,
+                Then::CopyToStack | Then::ReferToSegment | Then::Segment => {
+                    slot = Some(self.place_object(types, then, referent, ty, attributes)?);
+                    self.pieces.truncate(first_piece);
+                    break;
+                }
+            }
+        }
+        let (parts, pieces) = (first_part..self.parts.len(), first_piece..self.pieces.len());
+        self.arguments.push(Argument { ty, parts, pieces, slot, may_preload });
+        Ok(next == self.pieces.len())
+    }
+
+    fn place_object(
+        &mut self,
+        types: &Types,
+        then: Then,
+        referent: Option<Type>,
+        ty: Type,
+        attributes: Attributes,
+    ) -> Result<Slot> {
+        let ty = referent.unwrap_or(ty);
+        let mut align = referent.and(attributes.find(AttributeSet::align)).unwrap_or(types.align(ty));
+        let mut size = types.size(ty);
+        if let Then::CopyToStack = then {
+            let (dword, stated) = (Align::natural(4), attributes.find(|set| set.number(AttributeKind::AlignStack)));
+            (size, align) =
+                (dword.round_up(size.max(1)), stated.and_then(Align::from_bytes).unwrap_or(align).max(dword));
+        }
+        Ok(Slot { ty, is_referent: referent.is_some(), offset: self.reserve(size, align)?, align })
+    }
+
+    fn reserve(&mut self, size: u64, align: Align) -> Result<u32> {
+        let offset = align.round_up(self.bytes.into());
+        let end = offset.saturating_add(size);
+        if end > MAX_BYTES {
+            bail!("the arguments need {end} bytes, and the limit is {MAX_BYTES}");
+        }
+        (self.bytes, self.align) = (end as u32, self.align.max(align));
+        Ok(offset as u32)
+    }
+
+    /// Appends the pieces of a value whose parts start at `next`: dwords, except that each byte of a vector is a piece.
+    fn cut(&mut self, types: &Types, ty: Type, next: &mut usize) {
+        if !ty.is_primitive() {
+            let members = (0..).map_while(|index| types.member(ty, index).filter(|_| types.size(ty) > 0));
+            return members.for_each(|(member, _)| self.cut(types, member, next));
+        }
+        let (step, mut left) = (if ty.element() == Type::I8 { 8 } else { 32 }, types.bits(ty));
+        while left > 0 {
+            let (part, bits, place) = (*next, self.parts[*next].bits, Place::Stack(0));
+            let piece = |shift| Piece { part, shift, bits: step.min(bits - shift), extension: None, place };
+            self.pieces.extend((0..bits).step_by(step as usize).map(piece));
+            (*next, left) = (part + 1, left.saturating_sub(bits));
+        }
+    }
+
+    /// The objects that arguments point to, with the index of each such argument.
+    pub fn referents(&self) -> impl Iterator<Item = (usize, Slot)> {
+        let slots = self.arguments.iter().enumerate().filter_map(|(index, argument)| Some((index, argument.slot?)));
+        slots.filter(|(_, slot)| slot.is_referent)
+    }
+}

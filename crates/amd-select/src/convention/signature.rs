@@ -1,0 +1,98 @@
+//! Where all the arguments and results of a function or of a call are.
+
+use warpwave_amd_mir::RegisterSet;
+use warpwave_ir::{AttributeKind, AttributeList, Attributes as ListId, Call, GlobalId, Result, Type, Value, bail};
+
+use super::assign::Attributes;
+use super::{Assignment, Convention};
+use crate::{Inputs, Unit, space};
+
+pub(crate) struct Signature {
+    pub convention: &'static Convention,
+    /// The result's address if there is one, the declared arguments, and the address of any further ones.
+    pub arguments: Assignment,
+    /// Empty if the result goes through memory.
+    pub results: Assignment,
+    /// The type of a result that goes through memory.
+    pub result_in_memory: Option<Type>,
+    pub is_variadic: bool,
+    /// The inputs whose registers no argument takes.
+    pub inputs: Inputs,
+}
+
+impl Signature {
+    pub const RESULT_ADDRESS: Type = Type::pointer(space::PRIVATE);
+
+    pub fn of_function(unit: &Unit, id: GlobalId) -> Result<Self> {
+        let global = &unit.module[id];
+        let Some(info) = global.function() else { bail!("@{} is not a function", global.name) };
+        let call = Call { signature: global.value_type, attributes: ListId::NONE, conv: info.conv, tail: None };
+        let signature = Self::new(unit, call, Some(id))?;
+        if global.is_kernel() {
+            if signature.result_in_memory.is_some() || signature.is_variadic {
+                bail!("a kernel can have neither a result nor variadic arguments");
+            }
+            if unit.module[info.attributes].params.iter().any(|param| param.has(AttributeKind::ByVal)) {
+                bail!("a kernel for AMD processors takes an object as `byref`, not as `byval`");
+            }
+        }
+        Ok(signature)
+    }
+
+    /// `callee` is the symbol that the call names, if any.
+    pub fn of_call(unit: &Unit, call: Call, callee: Option<GlobalId>) -> Result<Self> {
+        if call.conv.is_kernel() || callee.is_some_and(|id| unit.module[id].is_kernel()) {
+            bail!("a kernel cannot be called");
+        }
+        Self::new(unit, call, callee.filter(|&id| unit.module[id].value_type == call.signature))
+    }
+
+    fn new(unit: &Unit, call: Call, callee: Option<GlobalId>) -> Result<Self> {
+        let (module, convention) = (unit.module, Convention::of(call.conv)?);
+        let types = &module.types;
+        let Some((result, params, is_variadic)) = types.signature(call.signature) else {
+            bail!("{} is not the type of a function", types.display(call.signature));
+        };
+        let site = &module[call.attributes];
+        let lists: [&AttributeList; 2] = [site, callee.map_or(site, |id| module.function_attributes(id))];
+        let none = Attributes([&module[ListId::NONE].result; 2]);
+
+        let mut results = Assignment::default();
+        let fits = results.assign(types, convention.results, result, Attributes(lists.map(|list| &list.result)))?;
+        let result_in_memory = (!fits).then_some(result);
+
+        let mut inputs = Inputs::reserved_by(lists.map(|list| &list.function));
+        if let Some(id) = callee.filter(|&id| !module[id].is_declaration()) {
+            inputs = inputs | unit.needs[id];
+        }
+        let mut taken = RegisterSet::EMPTY;
+        convention.inputs.iter().filter(|row| inputs.has(row.0)).for_each(|row| taken.insert(row.1));
+
+        let mut arguments = Assignment::avoiding(taken);
+        let declared = (0..).zip(params).map(|(index, &ty)| (ty, Attributes(lists.map(|list| list.param(index)))));
+        let first = result_in_memory.map(|_| (Self::RESULT_ADDRESS, none));
+        for (ty, attributes) in first.into_iter().chain(declared).chain(is_variadic.then_some((Type::PTR, none))) {
+            if !arguments.assign(types, convention.arguments, ty, attributes)? {
+                bail!("the calling convention has no room for an argument of type {}", types.display(ty));
+            }
+        }
+        let results = if fits { results } else { Assignment::default() };
+        Ok(Self { convention, arguments, results, result_in_memory, is_variadic, inputs })
+    }
+
+    /// How many arguments come before the declared ones.
+    pub fn hidden_arguments(&self) -> usize {
+        self.result_in_memory.is_some().into()
+    }
+
+    /// Puts parameters or arguments in the order of the assignment. In the IR, the result's address follows the declared
+    /// ones, so that those keep their numbers.
+    pub fn reorder(&self, mut parts: Vec<Value>) -> Result<Vec<Value>> {
+        if parts.len() != self.arguments.parts.len() {
+            bail!("the arguments do not match the function's type");
+        }
+        let end = parts.len() - usize::from(self.is_variadic);
+        parts[..end].rotate_right(self.hidden_arguments());
+        Ok(parts)
+    }
+}

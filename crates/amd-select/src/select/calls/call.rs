@@ -1,0 +1,73 @@
+//! Calls, and jumps that stand for them.
+
+use warpwave_amd_isa::File;
+use warpwave_amd_mir::{Frame, Memories, Op as MachineOp, Operand};
+use warpwave_ir::{Flags, Function, Op, Result, TailKind, Value, bail};
+
+use super::Binding;
+use crate::convention::{Signature, sgprs};
+use crate::select::Selector;
+
+/// Whether a call, one of the `block`'s instructions, can leave its callee to return in the function's place.
+pub(super) fn is_tail_call(
+    function: &Function,
+    block: &[Value],
+    call: Value,
+    own: &Signature,
+    callee: &Signature,
+) -> bool {
+    let (Op::Call(details), &[.., before, last]) = (function.op(call), block) else { return false };
+    let is_marked = matches!(details.tail, Some(TailKind::Tail | TailKind::MustTail));
+    if !is_marked || before != call || function.op(last) != Op::Return {
+        return false;
+    }
+    let is_returned = function.operands(last).is_empty()
+        || function.operands(last).iter().copied().eq(function.parts(call))
+            && own.results.pieces == callee.results.pieces;
+    // Such calls pass memory that goes with the frame, or that the callee's frame would overwrite.
+    let passes_memory = function[call].flags.contains(Flags::VOLATILE)
+        || callee.is_variadic
+        || own.arguments.referents().next().is_some();
+    let fits = callee.arguments.bytes <= own.arguments.bytes;
+    is_returned && !passes_memory && fits && own.convention.preserved == callee.convention.preserved
+}
+
+impl Selector<'_> {
+    pub(in crate::select) fn call(&mut self, value: Value) -> Result<()> {
+        let function = self.function;
+        let (Op::Call(call), [callee, arguments @ ..]) = (function.op(value), function.operands(value)) else {
+            bail!("a call has no callee");
+        };
+        let signature = Signature::of_call(self.unit, call, function.callee(value))?;
+        let (own, block) = (self.calls.signature.as_ref(), &function.blocks[self.block]);
+        let is_tail = own.is_some_and(|own| is_tail_call(function, block, value, own, &signature));
+
+        let address = self.operand(*callee)?;
+        let address = self.in_bank(File::Scalar, address, 2);
+        let stack = if is_tail { self.out.frame.incoming_base() } else { Some(Frame::STACK_POINTER) };
+        let mut bindings = self.send(&signature.arguments, &signature.reorder(arguments.to_vec())?, stack)?;
+        self.forward_inputs(&signature, function.callee(value), &mut bindings)?;
+        if is_tail {
+            return self.jump_to(address, &signature, &bindings);
+        }
+        let mut inst = self.after_pinning(MachineOp::Call, address, &bindings);
+        inst.memories = Memories::all();
+        inst.extra.get_or_insert_default().clobbers = signature.convention.clobbers();
+        self.receive(inst, &[], &signature.results, &function.parts(value).collect::<Vec<_>>()).map(drop)
+    }
+
+    fn jump_to(&mut self, address: Operand, signature: &Signature, bindings: &[Binding]) -> Result<()> {
+        // The epilogue restores the preserved registers first.
+        let mut taken = signature.convention.preserved;
+        bindings.iter().for_each(|binding| taken.insert(binding.0));
+        let mut pairs = (0..self.target.hardware.sgprs as u8).step_by(2).map(|first| sgprs(first, 2));
+        let Some(pair) = pairs.find(|&pair| !taken.overlaps(pair)) else {
+            bail!("a tail call leaves no register for its callee's address");
+        };
+        let address = self.pin_whole(pair, address);
+        let mut inst = self.after_pinning(MachineOp::Return, address, bindings);
+        inst.memories = Memories::all();
+        self.push(inst);
+        Ok(())
+    }
+}

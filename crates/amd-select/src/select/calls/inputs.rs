@@ -1,0 +1,100 @@
+//! Reads implicit inputs, and passes them on.
+
+use warpwave_amd_isa::{File, Opcode};
+use warpwave_amd_mir::{Inst, Operand, Role};
+use warpwave_ir::{GlobalId, Result, bail};
+
+use super::Binding;
+use crate::Input;
+use crate::convention::Signature;
+use crate::select::Selector;
+
+/// The width of each work-item id where they share a register.
+const ID_BITS: u32 = 10;
+
+impl Selector<'_> {
+    /// The value of an implicit input: one operand of [`Input::dwords`] dwords, or a constant.
+    pub(in crate::select) fn input(&mut self, input: Input) -> Result<Operand> {
+        if let Some(axis) = Input::WORKITEM_IDS.iter().position(|&id| id == input) {
+            return self.workitem_id(axis);
+        }
+        match (input, self.out.role) {
+            (Input::KernargPointer, Role::Callable) => Ok(Operand::ZERO),
+            (Input::ImplicitArgPointer, Role::Kernel) => self.hidden_arguments(),
+            (Input::LdsKernelId, Role::Kernel) => Ok(Operand::Constant(self.lds_kernel_id())),
+            _ => self.received(input),
+        }
+    }
+
+    fn received(&self, input: Input) -> Result<Operand> {
+        match self.calls.inputs[input as usize] {
+            Operand::None => bail!("the function does not receive `llvm.amdgcn.{}`", input.name()),
+            operand => Ok(operand),
+        }
+    }
+
+    fn workitem_id(&mut self, axis: usize) -> Result<Operand> {
+        let size = self.unit.group_size(self.id);
+        if size.extent(axis) == 1 {
+            return Ok(Operand::ZERO);
+        }
+        let ids = self.received(Input::WORKITEM_IDS[axis])?;
+        let is_kernel = self.out.role == Role::Kernel;
+        let shares = |other: usize| !is_kernel || self.calls.inputs[Input::WORKITEM_IDS[other] as usize] == ids;
+        let shift = if (0..axis).all(shares) { ID_BITS * axis as u32 } else { 0 };
+        let is_highest = (axis + 1..3).all(|other| size.extent(other) == 1 || !shares(other));
+        Ok(match shift {
+            0 if is_highest => ids,
+            0 => self.emit(Opcode::v_and_b32, &[Operand::Constant((1 << ID_BITS) - 1), ids]),
+            _ => self.emit(Opcode::v_bfe_u32, &[ids, Operand::Constant(shift), Operand::Constant(ID_BITS)]),
+        })
+    }
+
+    /// All the work-item ids that arrived, in one register.
+    fn packed_workitem_ids(&mut self) -> Operand {
+        let mut ids =
+            (0..).zip(Input::WORKITEM_IDS.map(|id| self.calls.inputs[id as usize])).filter(|id| !id.1.is_none());
+        let first = ids.next().map_or(Operand::Undef, |id| id.1);
+        ids.filter(|id| id.1 != first).fold(first, |packed, (axis, id)| {
+            self.emit(Opcode::v_lshl_or_b32, &[id, Operand::Constant(ID_BITS * axis), packed])
+        })
+    }
+
+    fn hidden_arguments(&mut self) -> Result<Operand> {
+        let (segment, offset) = (self.received(Input::KernargPointer)?, Operand::Constant(self.calls.hidden_offset));
+        if offset == Operand::ZERO {
+            return Ok(segment);
+        }
+        let sum = Operand::from(self.out.new_regs(File::Scalar, 2));
+        self.push(Inst::machine(Opcode::s_add_u32, &[sum.word(0)], &[segment.word(0), offset]));
+        self.push(Inst::machine(Opcode::s_addc_u32, &[sum.word(1)], &[segment.word(1), Operand::ZERO]));
+        Ok(sum)
+    }
+
+    /// Our LDS has the same addresses in every kernel, so only IR that LLVM has lowered has such numbers.
+    fn lds_kernel_id(&self) -> u32 {
+        let metadata = &self.module.metadata;
+        let node = metadata.attachment(self.module[self.id].metadata, "llvm.amdgcn.lds.kernel.id");
+        node.and_then(|node| self.module.metadata_number((*metadata.items(node).first()?)?)).unwrap_or(0) as u32
+    }
+
+    pub(super) fn forward_inputs(
+        &mut self,
+        signature: &Signature,
+        callee: Option<GlobalId>,
+        bindings: &mut Vec<Binding>,
+    ) -> Result<()> {
+        let mut wanted = signature.inputs & self.unit.needs[self.id];
+        if let Some(callee) = callee.filter(|&callee| self.module[callee].function().is_some()) {
+            wanted = wanted & self.unit.needs[callee];
+        }
+        for &(input, register) in signature.convention.inputs.iter().filter(|row| wanted.has(row.0)) {
+            if !Input::WORKITEM_IDS.contains(&input) {
+                bindings.push((register, self.input(input)?));
+            } else if bindings.last().is_none_or(|last| last.0 != register) {
+                bindings.push((register, self.packed_workitem_ids()));
+            }
+        }
+        Ok(())
+    }
+}

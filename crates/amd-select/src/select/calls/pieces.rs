@@ -1,0 +1,191 @@
+//! Between the parts of legal form and the dwords of a convention, in registers or on the stack.
+
+use warpwave_amd_isa::{File, Instruction, Opcode, Register};
+use warpwave_amd_mir::{Inst, Memories, Operand};
+use warpwave_ir::{Result, Type, Value, bail};
+
+use super::Binding;
+use crate::convention::{Assignment, Extension, Piece, Place};
+use crate::select::Selector;
+
+/// By the number of dwords, less one.
+const LOADS: [Opcode; 4] =
+    [Opcode::scratch_load_b32, Opcode::scratch_load_b64, Opcode::scratch_load_b96, Opcode::scratch_load_b128];
+const STORES: [Opcode; 4] =
+    [Opcode::scratch_store_b32, Opcode::scratch_store_b64, Opcode::scratch_store_b96, Opcode::scratch_store_b128];
+const NEAR_OFFSETS: u32 = 1 << 12;
+
+/// Groups words on the stack into those that one access can move.
+fn runs<T>(words: &[(u32, T)], joins: impl Fn(&T) -> bool) -> impl Iterator<Item = &[(u32, T)]> {
+    let adjacent = words.chunk_by(move |before, after| before.0 + 4 == after.0 && joins(&before.1) && joins(&after.1));
+    adjacent.flat_map(|run| run.chunks(LOADS.len()))
+}
+
+impl Selector<'_> {
+    /// Stores the pieces that go to the stack above `stack`, and gives the others.
+    pub(super) fn send(
+        &mut self,
+        assignment: &Assignment,
+        parts: &[Value],
+        stack: Option<Register>,
+    ) -> Result<Vec<Binding>> {
+        let (mut bindings, mut stored) = (Vec::new(), Vec::new());
+        for piece in &assignment.pieces {
+            let Some(&part) = parts.get(piece.part) else { bail!("the result does not match the function's type") };
+            let word = self.word_of_piece(part, piece)?;
+            match piece.place {
+                Place::Register(register) if register.file == File::Scalar && self.out.is_vector(word) => {
+                    bindings.push((register, self.gather(File::Scalar, &[word])));
+                }
+                Place::Register(register) => bindings.push((register, word)),
+                Place::Stack(offset) if word != Operand::Undef => stored.push((offset, word)),
+                Place::Stack(_) => {}
+            }
+        }
+        for run in runs(&stored, |_| true) {
+            let words: Vec<Operand> = run.iter().map(|entry| entry.1).collect();
+            let data = self.gather(File::Vector, &words);
+            self.access_stack(STORES[run.len() - 1], stack, run[0].0, data);
+        }
+        Ok(bindings)
+    }
+
+    /// Appends an entry or a call, and binds the parts that it brings. Gives copies of the `others` that it fills.
+    pub(super) fn receive(
+        &mut self,
+        inst: Inst,
+        others: &[Register],
+        assignment: &Assignment,
+        parts: &[Value],
+    ) -> Result<Vec<Operand>> {
+        if parts.len() != assignment.parts.len() {
+            bail!("the result does not match the function's type");
+        }
+        let is_used = |piece: &&Piece| !self.flow.users(parts[piece.part]).is_empty();
+        let pieces: Vec<Piece> = assignment.pieces.iter().filter(is_used).copied().collect();
+        let mut registers: Vec<(Register, bool)> = others.iter().map(|&register| (register, false)).collect();
+        let mut stored = Vec::new();
+        for (index, piece) in pieces.iter().enumerate() {
+            let high = pieces.get(index + 1).filter(|next| next.shift == 32).map(|next| next.place);
+            match piece.place {
+                Place::Register(register) => {
+                    registers
+                        .push((register, matches!(high, Some(Place::Register(high)) if high.file == register.file)));
+                }
+                Place::Stack(offset) => stored.push((offset, piece)),
+            }
+        }
+        let mut copies = self.push_defining(inst, &registers);
+        let (mut in_registers, mut loaded) = (copies.split_off(others.len()).into_iter(), Vec::new());
+        // Callers write only half the slot of a narrow piece.
+        for run in runs(&stored, |piece| piece.bits > 16) {
+            let opcode = if run[0].1.bits > 16 { LOADS[run.len() - 1] } else { Opcode::scratch_load_u16 };
+            let words = self.access_stack(opcode, self.out.frame.incoming_base(), run[0].0, Operand::None);
+            loaded.extend((0..run.len() as u8).map(|index| words.word(index)));
+        }
+        let mut loaded = loaded.into_iter();
+        for of_part in pieces.chunk_by(|before, after| before.part == after.part) {
+            let next =
+                |piece: &Piece| if let Place::Stack(_) = piece.place { loaded.next() } else { in_registers.next() };
+            let words: Vec<Operand> = of_part.iter().filter_map(next).collect();
+            self.bind_pieces(parts[of_part[0].part], of_part, words)?;
+        }
+        Ok(copies)
+    }
+
+    fn access_stack(&mut self, opcode: Opcode, base: Option<Register>, offset: u32, data: Operand) -> Operand {
+        let (mut base, mut access) = (base.map_or(Operand::None, Operand::Fixed), Inst::machine(opcode, &[], &[]));
+        if offset >= NEAR_OFFSETS {
+            base = self.emit(Opcode::s_add_i32, &[base, Operand::Constant(offset - offset % NEAR_OFFSETS)]);
+        }
+        (access.src[Instruction::BASE], access.src[Instruction::DATA]) = (base, data);
+        (access.modifiers.offset, access.memories) = ((offset % NEAR_OFFSETS) as i32, Memories::PRIVATE);
+        self.emit_inst(access)[0]
+    }
+
+    fn word_of_piece(&mut self, part: Value, piece: &Piece) -> Result<Operand> {
+        let is_signed = piece.extension == Some(Extension::Sign);
+        if self.function.ty(part) == Type::I1 {
+            let truth = if is_signed { Operand::ONES } else { Operand::Constant(1) };
+            return Ok(match self.operand(part)? {
+                mask @ (Operand::ZERO | Operand::Undef) => mask,
+                Operand::ONES => truth,
+                mask => self.emit(Opcode::v_cndmask_b32, &[Operand::ZERO, truth, mask]),
+            });
+        }
+        self.blank_words(part)?;
+        let (word, shift) = (self.words(part)?[piece.shift as usize / 32], piece.shift % 32);
+        let is_zero_extended = piece.extension == Some(Extension::Zero)
+            && self.module.types.bits(self.function.ty(part)) >= 32
+            && self.known_bits(part).max >> piece.shift >> piece.bits == 0;
+        let [amount, bits] = [shift, piece.bits].map(Operand::Constant);
+        let is_vector = self.out.is_vector(word);
+        Ok(match word {
+            Operand::Undef => word,
+            Operand::Constant(value) if is_signed => {
+                Operand::Constant(((value << (32 - piece.bits)) as i32 >> (32 - piece.bits)) as u32)
+            }
+            Operand::Constant(value) => Operand::Constant(value >> shift & u32::MAX >> (32 - piece.bits)),
+            _ if shift == 0 && (piece.extension.is_none() || is_zero_extended) => word,
+            _ if is_vector => {
+                self.emit(if is_signed { Opcode::v_bfe_i32 } else { Opcode::v_bfe_u32 }, &[word, amount, bits])
+            }
+            _ => {
+                let field = Operand::Constant(piece.bits << 16 | shift);
+                self.emit(if is_signed { Opcode::s_bfe_i32 } else { Opcode::s_bfe_u32 }, &[word, field])
+            }
+        })
+    }
+
+    /// `Undef` for each word of a part.
+    pub(super) fn blank_words(&self, part: Value) -> Result<[Operand; 2]> {
+        match self.dwords(self.function.ty(part)) {
+            1 => Ok([Operand::Undef, Operand::None]),
+            2 => Ok([Operand::Undef; 2]),
+            _ => bail!("a value of type {:?} cannot be passed", self.function.ty(part)),
+        }
+    }
+
+    fn bind_pieces(&mut self, part: Value, pieces: &[Piece], mut received: Vec<Operand>) -> Result<()> {
+        if self.function.ty(part) == Type::I1 {
+            let mask = self.mask_from_bit(received[0], pieces[0].extension.is_some());
+            self.bind(part, mask);
+            return Ok(());
+        }
+        // The scalar registers may have run out within the part.
+        if received.iter().any(|&word| self.out.is_vector(word)) {
+            received.iter_mut().for_each(|word| *word = self.in_bank(File::Vector, *word, 1));
+        }
+        let mut words = self.blank_words(part)?;
+        for (piece, word) in pieces.iter().zip(received) {
+            let index = piece.shift as usize / 32;
+            words[index] = if piece.shift % 32 == 0 { word } else { self.append_byte(words[index], word, piece.shift) };
+        }
+        self.bind_words(part, words);
+        Ok(())
+    }
+
+    /// The low `shift` bits of `low`, with the low byte of `byte` above them.
+    fn append_byte(&mut self, low: Operand, byte: Operand, shift: u32) -> Operand {
+        let kept = Operand::Constant((1 << shift) - 1);
+        if self.out.is_vector(low) {
+            let kept = self.emit(Opcode::v_and_b32, &[kept, low]);
+            return self.emit(Opcode::v_lshl_or_b32, &[byte, Operand::Constant(shift), kept]);
+        }
+        let halves = [
+            self.emit(Opcode::s_and_b32, &[low, kept]),
+            self.emit(Opcode::s_lshl_b32, &[byte, Operand::Constant(shift)]),
+        ];
+        self.emit(Opcode::s_or_b32, &halves)
+    }
+
+    /// The mask of the lanes in which a word's lowest bit is set.
+    pub(super) fn mask_from_bit(&mut self, word: Operand, is_extended: bool) -> Operand {
+        if self.out.is_vector(word) {
+            let bit = if is_extended { word } else { self.emit(Opcode::v_and_b32, &[Operand::Constant(1), word]) };
+            return self.emit(Opcode::v_cmp_ne_u32, &[Operand::ZERO, bit]);
+        }
+        self.emit(Opcode::s_bitcmp1_b32, &[word, Operand::ZERO]);
+        self.emit(self.target.for_mask(Opcode::s_cselect_b32, Opcode::s_cselect_b64), &[Operand::ONES, Operand::ZERO])
+    }
+}
