@@ -1,5 +1,8 @@
 //! Scheduling, waits and hazards for AMD GPUs. Internal to warpwave: no stable interface.
 
+mod clauses;
+mod delays;
+mod dual;
 mod forward;
 mod hazards;
 mod schedule;
@@ -8,6 +11,9 @@ mod slots;
 mod uses;
 mod waits;
 
+pub use clauses::form_clauses;
+pub use delays::add_delays;
+pub use dual::pair_duals;
 pub use hazards::pad_hazards;
 pub use schedule::schedule;
 pub use shrink::shrink;

@@ -5,7 +5,7 @@ use warpwave_amd_isa::{File, Register};
 const VECTOR: u16 = 128;
 const ACCUMULATOR: u16 = VECTOR + 256;
 const OTHER: u16 = ACCUMULATOR + 256;
-pub const SLOTS: usize = OTHER as usize + 64;
+const SLOTS: usize = OTHER as usize + 64;
 
 /// Consecutive slots, at most 64.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,11 +26,6 @@ impl Span {
     /// One of the 64 slots that are no register, to which each pass gives its own meaning.
     pub const fn other(index: u8) -> Self {
         Self { start: OTHER + index as u16, end: OTHER + index as u16 + 1 }
-    }
-
-    #[inline]
-    pub fn range(self) -> std::ops::Range<usize> {
-        self.start.into()..self.end.into()
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use warpwave_amd_mir as mir;
 use warpwave_amd_select::{
     Legality, Unit, find_global_pointers, lower_calls, lower_early, lower_late, prepare_flow, promote_allocas, select,
 };
-use warpwave_amd_timing::{insert_waits, pad_hazards, schedule, shrink};
+use warpwave_amd_timing::{add_delays, form_clauses, insert_waits, pad_hazards, pair_duals, schedule, shrink};
 use warpwave_ir::{Function, GlobalId, Module, Result};
 use warpwave_lower::{
     canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, vectorize,
@@ -42,10 +42,20 @@ pub(crate) fn compile_function(
     done("jumps", &function);
     shrink(&mut function);
     done("shrink", &function);
+    if function.target.optimize {
+        pair_duals(&mut function);
+        done("pair", &function);
+    }
     insert_waits(&mut function);
     done("waits", &function);
     pad_hazards(&mut function);
     done("hazards", &function);
+    if function.target.optimize {
+        form_clauses(&mut function);
+        done("clauses", &function);
+        add_delays(&mut function);
+        done("delays", &function);
+    }
     Ok(function)
 }
 
