@@ -24,6 +24,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow) -> Re
     let mut out = selector.out;
     linearize(flow, blocks, &mut out);
     out.remove_dead();
+    super::intrinsic::combine_dpp(&mut out);
     super::float::pack_floats(&mut out);
     Ok(out)
 }

@@ -1,7 +1,7 @@
 //! Accesses through a buffer's descriptor, and loads straight into LDS.
 
 use warpwave_amd_isa::{Features, Implicit, Instruction, Opcode, Switches};
-use warpwave_amd_mir::{Bank, Counters, Inst, Memories, Op, Operand, Traits};
+use warpwave_amd_mir::{Bank, Inst, Memories, Operand};
 use warpwave_ir::{Flags, Result};
 
 use crate::intrinsics::{Buffer, Call, Role};
@@ -57,20 +57,9 @@ impl Selector<'_> {
             _ if opcode.row().implicit.contains(Implicit::READS_DST) => inst.tied = Operand::Undef,
             _ => {}
         }
-        let is_store = matches!(access, Buffer::Store | Buffer::StoreFormat);
-        if matches!(access, Buffer::Atomic(_)) || !self.function[call.value].flags.contains(Flags::VOLATILE) {
-            self.finish(call, inst);
-            return Ok(());
-        }
-        inst.traits |= Traits::ORDERED;
-        inst.modifiers.switches |= match is_store {
-            _ if self.target.has(Features::SCOPE_BITS) => Switches::GLC | Switches::SC1,
-            true => Switches::DLC,
-            false => Switches::GLC | Switches::DLC,
-        };
-        self.finish(call, inst);
-        let counters = if is_store { Counters::VECTOR_STORES } else { Counters::VECTOR_LOADS };
-        self.push(Inst::new(Op::Wait(counters), &[], &[]));
+        let flags = if matches!(access, Buffer::Atomic(_)) { Flags::empty() } else { self.function[call.value].flags };
+        let result = self.emit_with_flags(inst, flags, matches!(access, Buffer::Store | Buffer::StoreFormat));
+        self.bind_parts(self.function.parts(call.value), (0..result.dwords()).map(|index| result.word(index)));
         Ok(())
     }
 
@@ -156,12 +145,16 @@ impl Selector<'_> {
     }
 
     pub(super) fn global_to_lds(&mut self, call: Call) -> Result<()> {
-        let (mut inst, address) = (self.cached_access(call, self.lds_loads(call)?[1]), self.words(call.argument(0))?);
-        inst.src[Instruction::ADDRESS] = self.gather(Bank::Vector, &address);
+        let mut inst = self.cached_access(call, self.lds_loads(call)?[1]);
+        [inst.src[Instruction::ADDRESS], inst.src[Instruction::BASE]] =
+            match self.base_and_index(call.argument(0), 0)? {
+                (base, Some(index)) => [index, self.gather(Bank::Scalar, &base)],
+                (address, None) => [self.gather(Bank::Vector, &address), Operand::None],
+            };
         inst.modifiers.offset = call.immediate_for(Role::Offset) as i32;
         inst.memories |= Memories::LDS;
         self.set_m0(call.argument(1))?;
-        self.emit_inst(inst);
+        self.emit_with_flags(inst, self.function[call.value].flags, false);
         Ok(())
     }
 }

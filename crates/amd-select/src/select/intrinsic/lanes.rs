@@ -4,6 +4,7 @@ use warpwave_amd_isa::{Dpp, DppControl, Encoding, Kind, Opcode};
 use warpwave_amd_mir::{Bank, Inst, Operand};
 use warpwave_ir::{Result, Type, Value};
 
+use super::dpp::writes_all;
 use crate::intrinsics::{Call, Lanes, Role};
 use crate::select::{Selector, Words};
 
@@ -49,10 +50,11 @@ impl Selector<'_> {
             if let (Lanes::Read | Lanes::Write, Operand::Constant(lane)) = (kind, &mut inst.src[1]) {
                 *lane %= self.target.isa.wave.lanes();
             }
-            if let Some(dpp) = dpp {
-                let writes_all = dpp.bound_ctrl && dpp.row_mask & dpp.bank_mask == 0xf;
+            if let Some(mut dpp) = dpp {
+                // A lane without a source may as well read zero as keep it.
+                dpp.bound_ctrl |= matches!(old, Operand::Undef | Operand::ZERO);
                 inst.encoding = Encoding::E32Dpp(dpp);
-                inst.tied = if writes_all || old == Operand::Undef { Operand::None } else { old };
+                inst.tied = if writes_all(dpp) || old == Operand::Undef { Operand::None } else { old };
             }
             results.push(self.emit_inst(inst)[0]);
         }

@@ -2,12 +2,14 @@
 
 mod buffer;
 mod control;
+mod dpp;
 mod lanes;
 
 use warpwave_amd_isa::{Encoding, Format, Implicit, Kind, Opcode, Register, Sdwa, Select, Switches, Type as Place};
 use warpwave_amd_mir::{Bank, Extra, Inst, Memories, Operand, Traits};
 use warpwave_ir::{Flags, Function, Op, Result, Type, Value};
 
+pub(super) use self::dpp::combine_dpp;
 use super::emit::is_inline;
 use super::{Selector, Words};
 use crate::Unit;

@@ -142,7 +142,7 @@ impl Selector<'_> {
     }
 
     /// A global pointer as a scalar base and an unsigned 32-bit index with so many low zeros, or else as it is.
-    pub(super) fn base_and_index(&mut self, pointer: Value, zeros: u32) -> Result<([Operand; 2], Option<Operand>)> {
+    pub(in crate::select) fn base_and_index(&mut self, pointer: Value, zeros: u32) -> Result<([Operand; 2], Option<Operand>)> {
         let function = self.function;
         if function.ty(pointer).space() == space::CONSTANT_32 {
             return Ok(([self.word(pointer)?, self.high_address_bits()], None));
