@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use crate::{Opcode, Operand, Row};
+use crate::{Opcode, Operand, Row, Type};
 
 /// The operands of ALU instructions are in the order of the assembly text, with the `vcc` of the 32-bit encodings and
 /// the constant of `v_fmaak_f32` among them. `dst[1]` is a carry. An accumulating destination is not repeated as a
@@ -76,6 +76,13 @@ impl Instruction {
             Operand::Null => Some(0),
             _ => None,
         }
+    }
+
+    /// In bytes, from the next instruction to the label that this one names.
+    pub fn jump_distance(&self) -> Option<isize> {
+        let place = self.row().src.iter().position(|&ty| ty == Type::Label)?;
+        let Operand::Immediate(distance) = self.src[place] else { return None };
+        Some(4 * isize::from(distance as i16))
     }
 
     /// The second half of a dual instruction, as an instruction of its own. Both halves read before either writes.

@@ -56,6 +56,8 @@ pub struct Hardware {
     pub lds_bytes: u32,
     /// Whether arithmetic on `double` is about as quick as on `float`.
     pub has_fast_doubles: bool,
+    /// The most stack that the lanes of a wave can have together.
+    pub wave_stack_bytes: u32,
 }
 
 const CDNA3: Hardware = Hardware {
@@ -68,6 +70,7 @@ const CDNA3: Hardware = Hardware {
     waves: 8,
     lds_bytes: 64 << 10,
     has_fast_doubles: true,
+    wave_stack_bytes: 0x1fff << 10,
 };
 
 const RDNA3: Hardware = Hardware {
@@ -80,6 +83,7 @@ const RDNA3: Hardware = Hardware {
     waves: 16,
     lds_bytes: 64 << 10,
     has_fast_doubles: false,
+    wave_stack_bytes: 0x7fff << 8,
 };
 
 impl Target {

@@ -199,7 +199,7 @@ impl Unit<'_> {
 }
 
 /// Features that the processor has no use for are ignored.
-fn with_features(mut target: Target, features: &str) -> Target {
+pub fn with_features(mut target: Target, features: &str) -> Target {
     for (sign, name) in features.split(',').filter_map(|feature| feature.split_at_checked(1)) {
         let is_on = sign == "+";
         let setting = if is_on { Setting::On } else { Setting::Off };

@@ -16,7 +16,7 @@ mod select;
 pub mod space;
 mod unit;
 
-pub use attributes::{Denormals, FloatMode, GroupSize};
+pub use attributes::{Denormals, FloatMode, GroupSize, with_features};
 pub use call_graph::CallGraph;
 pub use convention::{KernelArgument, KernelLayout, describe_abi};
 pub use flow::{Flow, prepare_flow};

@@ -1,5 +1,16 @@
 //! The back end for AMD GPUs. Internal to warpwave: no stable interface.
 
-#![allow(dead_code)]
-
+mod assembly;
+mod code;
+mod features;
+mod hsa;
+mod module;
+mod object;
 mod pipeline;
+mod report;
+mod usage;
+
+pub use features::{FEATURES, add_features};
+pub use module::{Compiled, Format, Options, compile, describe_abi};
+pub use pipeline::{Observer, PASSES, Stage};
+pub use report::{KernelReport, Limit};

@@ -11,6 +11,8 @@ use warpwave_lower::{
     canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, vectorize,
 };
 
+use crate::code::{Routine, encode};
+
 /// A function in either IR.
 #[derive(Clone, Copy)]
 pub enum Stage<'a> {
@@ -21,12 +23,34 @@ pub enum Stage<'a> {
 /// Is shown each function after each pass, with the pass's name, on any thread.
 pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, Stage) + Sync);
 
-pub(crate) fn compile_function(
-    unit: &Unit,
-    id: GlobalId,
-    source: Box<Function>,
-    observe: Observer,
-) -> Result<mir::Function> {
+/// The names of the passes, in order.
+pub const PASSES: &[&str] = &[
+    "canonicalize",
+    "lower-early",
+    "sroa",
+    "share-slots",
+    "infer-spaces",
+    "expand",
+    "split",
+    "lower-late",
+    "addresses",
+    "vectorize",
+    "remove-dead",
+    "flow",
+    "select",
+    "schedule",
+    "allocate",
+    "frame",
+    "jumps",
+    "shrink",
+    "waits",
+    "hazards",
+    "clauses",
+    "delays",
+    "encode",
+];
+
+pub(crate) fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<Routine> {
     let mut function = select_function(unit, id, source, observe)?;
     let done = |pass: &str, function: &mir::Function| observe(pass, unit.module, id, Stage::Machine(function));
     done("select", &function);
@@ -56,7 +80,9 @@ pub(crate) fn compile_function(
         add_delays(&mut function);
         done("delays", &function);
     }
-    Ok(function)
+    let routine = encode(&function)?;
+    done("encode", &function);
+    Ok(routine)
 }
 
 fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<mir::Function> {

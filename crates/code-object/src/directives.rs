@@ -50,7 +50,7 @@ impl Registers {
         if self.agprs == 0 { self.vgprs } else { self.accum_offset() + self.agprs }
     }
 
-    pub fn total_sgprs(self, processor: &Processor) -> u32 {
+    fn total_sgprs(self, processor: &Processor) -> u32 {
         self.sgprs + special_sgprs(processor)
     }
 }

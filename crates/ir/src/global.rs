@@ -1,6 +1,6 @@
 //! Symbols: functions, variables and aliases.
 
-use crate::{Align, Attachments, Attributes, ConstId, Effects, Intrinsic, Origin, ScopeId, Type, id, keywords};
+use crate::{Align, Attachments, Attributes, ConstId, Effects, Error, Intrinsic, Origin, ScopeId, Type, id, keywords};
 
 id!(GlobalId, "global");
 
@@ -132,11 +132,14 @@ pub struct FunctionInfo {
     pub intrinsic: Option<Intrinsic>,
     /// What a target knows about its own intrinsic. It overrides the attributes.
     pub effects: Option<Effects>,
+    /// Kept for kernels, whose metadata has them. A numbered parameter's is empty.
+    pub param_names: Vec<String>,
 }
 
 impl FunctionInfo {
     pub fn new(conv: CallConv, attributes: Attributes, defined: bool) -> Self {
-        Self { conv, attributes, defined, personality: None, scope: None, intrinsic: None, effects: None }
+        let (personality, scope, intrinsic, effects, param_names) = Default::default();
+        Self { conv, attributes, defined, personality, scope, intrinsic, effects, param_names }
     }
 }
 
@@ -208,6 +211,15 @@ impl Global {
     #[inline]
     pub fn variable(&self) -> Option<&Variable> {
         if let GlobalKind::Variable(variable) = &self.kind { Some(variable) } else { None }
+    }
+
+    /// Says that an error is in this symbol, unless it has a more exact place.
+    pub fn blame(&self) -> impl Fn(Error) -> Error {
+        |error| error.at_origin(self.origin).inside(&self.name)
+    }
+
+    pub fn param_name(&self, index: usize) -> Option<&str> {
+        self.function()?.param_names.get(index).map(String::as_str).filter(|name| !name.is_empty())
     }
 
     pub fn is_declaration(&self) -> bool {

@@ -7,7 +7,6 @@ use warpwave_ir::{Module, Result};
 use crate::address_taken::find_address_taken;
 use crate::convention::{Shape, Signature, Slot};
 use crate::names::Names;
-use crate::unit::blame;
 
 /// A paragraph for each function and kernel, with a line for each argument and for the result.
 pub fn describe_abi(module: &Module) -> Result<String> {
@@ -17,7 +16,7 @@ pub fn describe_abi(module: &Module) -> Result<String> {
         if global.is_intrinsic() {
             continue;
         }
-        let signature = Signature::of_function(module, id, address_taken[id]).map_err(blame(global))?;
+        let signature = Signature::of_function(module, id, address_taken[id]).map_err(global.blame())?;
         let name = &names[id];
         _ = writeln!(text, "{} {name}", if signature.kernel { "kernel" } else { "function" });
         let fixed = module.types.signature(global.value_type).map_or(0, |(_, params, _)| params.len());

@@ -17,7 +17,7 @@ use crate::names::Names;
 use crate::nvvm::Intrinsics;
 use crate::select::{Body, select};
 use crate::space;
-use crate::unit::{Unit, blame};
+use crate::unit::Unit;
 
 /// Is shown each function after each pass, with the pass's name, on any thread.
 pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, &Function) + Sync);
@@ -85,6 +85,6 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let (names, assemblies) = (Names::new(&module), Assemblies::new(&module, &DIALECT));
     let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken };
     let variables = Variables::new(&unit)?;
-    let compile = |id, source| compile_function(&unit, id, source, observe).map_err(blame(&module[id]));
+    let compile = |id, source| compile_function(&unit, id, source, observe).map_err(module[id].blame());
     write_module(&unit, &variables, compile_each(sources, options.threads, &compile)?)
 }

@@ -1,7 +1,7 @@
 //! What is worked out once for a module, and read by every function as it compiles.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{ConstantKind, Error, Global, GlobalId, Metadata, MetadataId, Module, Result};
+use warpwave_ir::{ConstantKind, Global, GlobalId, Metadata, MetadataId, Module, Result};
 use warpwave_lower::asm::Assemblies;
 
 use crate::Options;
@@ -22,11 +22,6 @@ impl Unit<'_> {
     pub fn signature(&self, id: GlobalId) -> Result<Signature> {
         Signature::of_function(self.module, id, self.address_taken[id])
     }
-}
-
-/// Says that an error is in this symbol.
-pub fn blame(global: &Global) -> impl Fn(Error) -> Error {
-    |error| error.at_origin(global.origin).inside(&global.name)
 }
 
 /// The symbol that an entry of `nvvm.annotations` is about, and its keys and values in turn.

@@ -2,16 +2,25 @@
 
 use std::num::NonZero;
 
+use warpwave_amd::Stage;
 use warpwave_ir::{GlobalId, Module};
 use warpwave_lower::{inline, link, remove_unreached};
-use warpwave_ptx::Processor;
+use warpwave_printer::print_function;
 use warpwave_reader::{ReadOptions, read, read_library};
 use warpwave_verifier::verify;
 
 use crate::diagnostic::Input;
 use crate::recorder::Recorder;
 use crate::target::{self, Cpu};
-use crate::{Error, ErrorKind, FileType, Options, Output, nvidia};
+use crate::{Error, ErrorKind, FileType, Kernel, Options, Output, amd, nvidia};
+
+enum BackEnd {
+    Nvidia(warpwave_ptx::Options),
+    Amd(warpwave_amd::Options),
+}
+
+/// The output, and its kernels.
+type Generated = warpwave_ir::Result<(Vec<u8>, Vec<Kernel>)>;
 
 pub(crate) struct Driver<'a> {
     input: Input<'a>,
@@ -29,45 +38,66 @@ impl<'a> Driver<'a> {
     pub fn compile(self) -> Result<Output, Error> {
         self.recorder.check_pass_names()?;
         match self.options.file_type {
-            FileType::Assembly => self.generate_code(),
+            FileType::Assembly | FileType::Object | FileType::Hsaco | FileType::Loadable => self.generate_code(),
             FileType::Llvm => self.print(),
         }
     }
 
     pub fn describe_abi(mut self) -> Result<String, Error> {
-        let (module, _) = self.read_for_back_end()?;
-        warpwave_ptx::describe_abi(&module).map_err(|error| self.input.explain(error))
+        let text = match self.read_for_back_end()? {
+            (module, _, BackEnd::Nvidia(_)) => warpwave_ptx::describe_abi(&module),
+            (module, _, BackEnd::Amd(back_end)) => warpwave_amd::describe_abi(module, &back_end),
+        };
+        text.map_err(|error| self.input.explain(error))
     }
 
     fn generate_code(mut self) -> Result<Output, Error> {
-        let (mut module, mut back_end) = self.read_for_back_end()?;
+        let (mut module, cpu, back_end) = self.read_for_back_end()?;
         let instructions = count_instructions(&module);
-        self.complete(&mut module, Some(back_end.processor))?;
-        back_end.threads = self.threads(&module);
-        let text = warpwave_ptx::compile(module, &back_end, &|pass, module, id, function| {
-            self.recorder.after_function_pass(pass, module, id, function);
-        });
-        let text = text.map_err(|error| self.input.explain(error))?;
+        self.complete(&mut module, Some(cpu))?;
+        let threads = self.threads(&module);
+        let compiled = match back_end {
+            BackEnd::Nvidia(back_end) => self.generate_ptx(module, &warpwave_ptx::Options { threads, ..back_end }),
+            BackEnd::Amd(back_end) => self.generate_amd(module, &warpwave_amd::Options { threads, ..back_end }),
+        };
+        let (bytes, kernels) = compiled.map_err(|error| self.input.explain(error))?;
         self.recorder.after_stage("assemble");
-        Ok(self.recorder.finish(text, instructions))
+        Ok(self.recorder.finish(bytes, instructions, kernels))
+    }
+
+    fn generate_ptx(&self, module: Module, back_end: &warpwave_ptx::Options) -> Generated {
+        let text = warpwave_ptx::compile(module, back_end, &|pass, module, id, function| {
+            self.recorder.after_function_pass(pass, id, || print_function(module, id, function));
+        })?;
+        Ok((text.into_bytes(), Vec::new()))
+    }
+
+    fn generate_amd(&self, module: Module, back_end: &warpwave_amd::Options) -> Generated {
+        let compiled = warpwave_amd::compile(module, back_end, &|pass, module, id, stage| {
+            self.recorder.after_function_pass(pass, id, || match stage {
+                Stage::Neutral(function) => print_function(module, id, function),
+                Stage::Machine(function) => format!("@{}:\n{function}", module[id].name),
+            });
+        })?;
+        Ok((compiled.bytes, compiled.kernels.into_iter().map(Kernel::of_amd).collect()))
     }
 
     /// Without libraries, the module is printed as it was read.
     fn print(self) -> Result<Output, Error> {
-        let cpu = self.given_cpu()?;
+        // Printing needs no processor, so it need not be one that there is a back end for.
+        if !self.options.cpu.as_ref().is_some_and(|name| name.starts_with("gfx")) {
+            self.given_cpu()?;
+        }
         let mut module = self.read()?;
         self.verify(&module)?;
         let instructions = count_instructions(&module);
         if !self.options.libraries.is_empty() {
-            let processor = match cpu.or_else(|| Cpu::of_module(&module)?.ok()) {
-                Some(Cpu::Nvidia(processor)) => Some(processor),
-                _ => None,
-            };
-            self.complete(&mut module, processor)?;
+            let cpu = self.given_cpu().ok().flatten().or_else(|| Cpu::of_module(&module)?.ok());
+            self.complete(&mut module, cpu)?;
         }
         let text = warpwave_printer::print(&module);
         self.recorder.after_stage("print");
-        Ok(self.recorder.finish(text, instructions))
+        Ok(self.recorder.finish(text.into_bytes(), instructions, Vec::new()))
     }
 
     fn given_cpu(&self) -> Result<Option<Cpu>, Error> {
@@ -89,33 +119,37 @@ impl<'a> Driver<'a> {
         Ok(())
     }
 
-    fn read_for_back_end(&mut self) -> Result<(Module, warpwave_ptx::Options), Error> {
-        let given = self.given_cpu()?;
-        if let Some(Cpu::Amd) = given {
-            return Err(target::no_amd());
-        }
-        self.input.options.data_layout = Some(nvidia::data_layout(self.options));
+    fn read_for_back_end(&mut self) -> Result<(Module, Cpu, BackEnd), Error> {
+        let (given, options) = (self.given_cpu()?, self.options);
+        self.input.options.data_layout =
+            Some(given.map_or(nvidia::data_layout(options), |cpu| cpu.data_layout(options)));
         let mut module = self.read()?;
         target::check_triple(&module.triple)?;
-        if target::arch(&module.triple) != "nvptx64" {
-            module.triple = nvidia::TRIPLE.to_owned();
-        }
         let missing =
             || Err(Error::new(ErrorKind::Options, "no processor: give -mcpu, as no function has a `target-cpu`"));
         let cpu = given.map(Ok).or_else(|| Cpu::of_module(&module)).unwrap_or_else(missing)?;
-        let Cpu::Nvidia(processor) = cpu else { return Err(target::no_amd()) };
-        let back_end = nvidia::back_end_options(self.options, processor)?;
+        // Reading depends on the layout, which was a guess if only the module names the processor.
+        if self.input.options.data_layout.replace(cpu.data_layout(options)) != Some(cpu.data_layout(options)) {
+            module = self.read()?;
+        }
+        cpu.settle_triple(&mut module.triple)?;
+        let back_end = match cpu {
+            Cpu::Nvidia(processor) => BackEnd::Nvidia(nvidia::back_end_options(options, processor)?),
+            Cpu::Amd(processor) => BackEnd::Amd(amd::back_end_options(options, processor)?),
+        };
         self.verify(&module)?;
-        Ok((module, back_end))
+        Ok((module, cpu, back_end))
     }
 
     /// Gives the module the definitions that it lacks, and takes away those that it does not need.
-    fn complete(&self, module: &mut Module, processor: Option<Processor>) -> Result<(), Error> {
+    fn complete(&self, module: &mut Module, cpu: Option<Cpu>) -> Result<(), Error> {
         let explain = |error| self.input.explain(error);
         let linked = self.link(module)?;
         self.recorder.after_module_pass("link", module);
-        if let Some(processor) = processor {
-            nvidia::reflect(module, self.options, processor).map_err(explain)?;
+        match cpu {
+            Some(Cpu::Nvidia(processor)) => nvidia::reflect(module, self.options, processor).map_err(explain)?,
+            Some(Cpu::Amd(_)) => amd::adopt(module, &linked),
+            None => {}
         }
         self.recorder.after_module_pass("reflect", module);
         remove_unreached(module);

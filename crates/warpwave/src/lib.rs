@@ -1,4 +1,4 @@
-//! A fast GPU compiler back end: LLVM IR in, PTX out.
+//! A fast GPU compiler back end: LLVM IR in, PTX or AMD code objects out.
 //!
 //! ```
 //! let ir = "
@@ -15,9 +15,11 @@
 
 #![deny(missing_docs)]
 
+mod amd;
 mod diagnostic;
 mod driver;
 mod error;
+mod kernel;
 mod nvidia;
 mod options;
 mod output;
@@ -27,6 +29,7 @@ mod suggest;
 mod target;
 
 pub use error::{Error, ErrorKind};
+pub use kernel::{Kernel, MachineUse, OccupancyLimit};
 pub use options::{FileType, FpContract, Options};
 pub use output::{Output, Stage};
 pub use target::{Target, targets};

@@ -1,10 +1,10 @@
 //! What the options mean for NVIDIA's processors.
 
 use warpwave_ir::{DataLayout, Module};
-use warpwave_ptx::{Contract, Processor};
+use warpwave_ptx::Processor;
 
 use crate::suggest::unknown;
-use crate::{Error, ErrorKind, FpContract, Options};
+use crate::{Error, ErrorKind, FileType, Options};
 
 pub(crate) const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
@@ -18,20 +18,19 @@ const REFLECT_FUNCTIONS: &[&str] = &["__nvvm_reflect", "__nvvm_reflect_ocl", "ll
 const REFLECTED_FLAGS: &[(&str, &str)] =
     &[("__CUDA_FTZ", "nvvm-reflect-ftz"), ("__CUDA_PREC_SQRT", "nvvm-reflect-prec-sqrt")];
 
-/// Like llc, the back end imposes its layout on the module.
 pub(crate) fn data_layout(options: &Options) -> &'static str {
     if options.short_pointers { DataLayout::NVPTX64_SHORT_POINTERS } else { DataLayout::NVPTX64 }
 }
 
 pub(crate) fn back_end_options(options: &Options, processor: Processor) -> Result<warpwave_ptx::Options, Error> {
+    if matches!(options.file_type, FileType::Object | FileType::Hsaco) {
+        let message = format!("-filetype=obj and hsaco are not supported for {processor}; ptxas assembles its PTX");
+        return Err(Error::new(ErrorKind::Input, message));
+    }
     let mut back_end = warpwave_ptx::Options::new(processor);
     back_end.ptx_version = ptx_version(&options.features)?;
     back_end.optimize = !options.unoptimized;
-    back_end.contract = match options.fp_contract {
-        FpContract::Fast => Contract::Fast,
-        FpContract::On => Contract::On,
-        FpContract::Off => Contract::Off,
-    };
+    back_end.contract = options.fp_contract.for_back_end();
     Ok(back_end)
 }
 

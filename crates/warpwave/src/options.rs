@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use warpwave_ir::Contract;
+
 /// What a compilation gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -10,6 +12,12 @@ pub enum FileType {
     /// The processor's assembly language: PTX for NVIDIA.
     #[default]
     Assembly,
+    /// A relocatable AMD code object, for a linker.
+    Object,
+    /// A linked AMD code object, which the runtime loads.
+    Hsaco,
+    /// What the processor's driver loads: PTX for NVIDIA, a linked code object for AMD.
+    Loadable,
     /// The module as LLVM 22 text, with its own data layout. It needs no processor.
     Llvm,
 }
@@ -25,6 +33,16 @@ pub enum FpContract {
     On,
     /// Only in `llvm.fma`.
     Off,
+}
+
+impl FpContract {
+    pub(crate) fn for_back_end(self) -> Contract {
+        match self {
+            Self::Fast => Contract::Fast,
+            Self::On => Contract::On,
+            Self::Off => Contract::Off,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -52,6 +70,7 @@ pub struct Options {
     pub(crate) unoptimized: bool,
     pub(crate) fp_contract: FpContract,
     pub(crate) short_pointers: bool,
+    pub(crate) code_object_version: Option<u32>,
     pub(crate) libraries: Vec<Library>,
     pub(crate) reflections: Vec<(String, i32)>,
     pub(crate) threads: usize,
@@ -85,7 +104,7 @@ impl Options {
         Self { arch: Some(arch.into()), ..self }
     }
 
-    /// Adds features, spelled as for llc's `-mattr`: `+ptx88` asks for PTX 8.8.
+    /// Adds features, spelled as for llc's `-mattr`: `+ptx88` asks for PTX 8.8, `+wavefrontsize64` for waves of 64.
     pub fn features(mut self, list: &str) -> Self {
         self.features.extend(list.split(',').filter(|feature| !feature.is_empty()).map(str::to_owned));
         self
@@ -109,6 +128,11 @@ impl Options {
     /// Gives pointers to NVIDIA's shared, constant and local memory 32 bits.
     pub fn short_pointers(self, short_pointers: bool) -> Self {
         Self { short_pointers, ..self }
+    }
+
+    /// The version of an AMD code object, 5 or 6, unless the module states its own. The default is 6.
+    pub fn code_object_version(self, version: u32) -> Self {
+        Self { code_object_version: Some(version), ..self }
     }
 
     /// Adds a library of text or bitcode, such as libdevice, from which the module takes the definitions that it lacks.

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
+use crate::Kernel;
+
 /// The result of [`compile`](crate::compile).
 #[derive(Clone, Debug, Default)]
 pub struct Output {
     pub(crate) bytes: Vec<u8>,
     pub(crate) instructions: usize,
+    pub(crate) kernels: Vec<Kernel>,
     pub(crate) stages: Vec<Stage>,
     pub(crate) trace: String,
 }
@@ -25,6 +28,11 @@ impl Output {
     /// How many IR instructions the input has, without those of libraries.
     pub fn input_instructions(&self) -> usize {
         self.instructions
+    }
+
+    /// What each kernel uses, in the order of the module. Empty for LLVM text.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
     }
 
     /// The stages in the order in which they ran. Empty without [`Options::measure`](crate::Options::measure).

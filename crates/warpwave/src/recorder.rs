@@ -4,11 +4,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Instant;
 
-use warpwave_ir::{Function, GlobalId, Module};
-use warpwave_printer::{print, print_function};
+use warpwave_ir::{GlobalId, Module};
+use warpwave_printer::print;
 
 use crate::suggest::unknown;
-use crate::{Error, ErrorKind, Options, Output, Stage};
+use crate::{Error, ErrorKind, Kernel, Options, Output, Stage};
 
 /// The stages that leave a whole module to print.
 const MODULE_PASSES: &[&str] = &["read", "link", "reflect", "inline"];
@@ -40,7 +40,8 @@ impl Record {
 }
 
 fn passes() -> impl Iterator<Item = &'static str> + Clone {
-    MODULE_PASSES.iter().chain(warpwave_ptx::PASSES).copied()
+    let amd = warpwave_amd::PASSES.iter().filter(|pass| !warpwave_ptx::PASSES.contains(pass));
+    MODULE_PASSES.iter().chain(warpwave_ptx::PASSES).chain(amd).copied()
 }
 
 impl<'a> Recorder<'a> {
@@ -86,9 +87,9 @@ impl<'a> Recorder<'a> {
         self.after_stage(pass);
     }
 
-    pub fn after_function_pass(&self, pass: &str, module: &Module, id: GlobalId, function: &Function) {
+    pub fn after_function_pass(&self, pass: &str, id: GlobalId, print: impl FnOnce() -> String) {
         if self.prints(pass) {
-            let text = format!("; After {pass}\n{}\n", print_function(module, id, function));
+            let text = format!("; After {pass}\n{}\n", print());
             self.record().printed.push((Some(id), text));
         }
         if self.options.measure
@@ -102,10 +103,10 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn finish(self, text: String, instructions: usize) -> Output {
+    pub fn finish(self, bytes: Vec<u8>, instructions: usize, kernels: Vec<Kernel>) -> Output {
         let mut record = self.record.into_inner().unwrap_or_else(PoisonError::into_inner);
         record.printed.sort_by_key(|(function, _)| *function);
         let trace = record.printed.into_iter().map(|(_, text)| text).collect();
-        Output { bytes: text.into_bytes(), instructions, stages: record.stages, trace }
+        Output { bytes, instructions, kernels, stages: record.stages, trace }
     }
 }

@@ -16,7 +16,7 @@ pub use self::variables::Variables;
 use crate::copies::ALIAS_NEEDS;
 use crate::options::dotted;
 use crate::select::Body;
-use crate::unit::{Unit, blame};
+use crate::unit::Unit;
 use crate::{Options, space};
 
 /// Text, and the PTX version that it needs.
@@ -65,12 +65,12 @@ pub fn write_module(unit: &Unit, variables: &Variables, bodies: Vec<Body>) -> Re
         }
         match owner(global, users[id]) {
             Some(function) => owned[function].push(id),
-            None => variables.define(&mut out, id).map_err(blame(global))?,
+            None => variables.define(&mut out, id).map_err(global.blame())?,
         }
     }
     for body in bodies {
         out.text.push('\n');
-        headers::open_definition(unit, &mut out, body.id).map_err(blame(&module[body.id]))?;
+        headers::open_definition(unit, &mut out, body.id).map_err(module[body.id].blame())?;
         for &id in &owned[body.id] {
             out.text.push('\t');
             variables.define(&mut out, id)?;
@@ -123,7 +123,7 @@ fn declare_functions(
             _ => continue,
         };
         aliases.extend((function != id).then_some((id, function)));
-        headers::declare(unit, out, id, function).map_err(blame(global))?;
+        headers::declare(unit, out, id, function).map_err(global.blame())?;
         out.text.push_str(";\n");
     }
     Ok(aliases)

@@ -8,7 +8,7 @@ use warpwave_lower::{Image, LinkTimeValue};
 
 use super::{Text, linkage_directive};
 use crate::space::{self, home};
-use crate::unit::{Unit, annotation, blame, is_directive};
+use crate::unit::{Unit, annotation, is_directive};
 
 /// What `nvvm.annotations` may say of a variable.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -39,7 +39,7 @@ impl<'a> Variables<'a> {
         for (id, global) in &unit.module.globals {
             let Some(variable) = global.variable() else { continue };
             let image = checked_image(unit.module, global, variable);
-            variables.images[id] = image.map_err(blame(global))?;
+            variables.images[id] = image.map_err(global.blame())?;
         }
         variables.sort();
         Ok(variables)

@@ -38,15 +38,15 @@ use Takes::{Optional, Path, Unsupported, Value};
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = &[
     flag("-mcpu=CPU", "the processor (default: the functions' target-cpu)", Value(cpu)),
-    flag("-o FILE", "the output, or - for standard output (default: INPUT.s)",
+    flag("-o FILE", "the output, or - for standard output (default: INPUT.s, .o or .hsaco)",
         Path(|command, path| command.output = Some(path))),
     flag("-O 0|1|2|3", "0 turns optional optimisations off (default: 2)", Value(opt_level)),
-    flag("-filetype=asm|llvm", "PTX, or the module as LLVM 22 text", Value(file_type)),
+    flag("-filetype=asm|obj|hsaco|llvm", "assembly, an AMD object, a linked one, or LLVM 22 text", Value(file_type)),
     flag("-mtriple=TRIPLE", "replaces the module's target triple",
         Value(|command, triple| command.set(|options| options.triple(triple)))),
     flag("-march=ARCH", "replaces the first part of the triple",
         Value(|command, arch| command.set(|options| options.arch(arch)))),
-    flag("-mattr=+ptxNN", "the PTX version (default: the lowest that will do)",
+    flag("-mattr=+FEATURE,..", "such as +ptx88, +wavefrontsize64, +cumode or -xnack",
         Value(|command, list| command.set(|options| options.features(list)))),
     flag("-fp-contract=fast|on|off", "when a multiplication and an addition fuse (default: on)", Value(fp_contract)),
     flag("--link FILE", "takes missing definitions from a library; may be repeated",
@@ -54,8 +54,9 @@ pub const FLAGS: &[Flag] = &[
     flag("-nvptx-short-ptr", "32-bit pointers to shared, constant and local memory", Optional(short_pointers)),
     flag("-nvptx-fma-level=0|1|2", "", Value(fma_level)),
     flag("-nvvm-reflect-add=KEY=N", "makes __nvvm_reflect(KEY) give N", Value(reflect)),
+    flag("-amdhsa-code-object-version=5|6", "unless the module states its own (default: 6)", Value(code_object_version)),
     flag("-j THREADS", "the most threads (default: one for each core)", Value(threads)),
-    flag("--report[=text|json]", "writes the time of each stage to standard error", Optional(report)),
+    flag("--report[=text|json]", "writes what kernels use and stages take to standard error", Optional(report)),
     flag("--print-after=PASS", "writes the IR after a pass, or all, to standard error",
         Value(|command, pass| command.set(|options| options.print_after(pass)))),
     flag("--optimize", "", Unsupported),
@@ -64,19 +65,29 @@ pub const FLAGS: &[Flag] = &[
     flag("--version", "shows the version", Optional(|command, _| act(command, Action::Version))),
 ];
 
-/// Flags of llc that tune its own passes, mean nothing for PTX, or only permit a less exact result. With each, whether
+/// Flags of llc that tune its own passes, mean nothing for a GPU, or only permit a less exact result. With each, whether
 /// it needs a value.
 pub const IGNORED: &[(&str, bool)] = &[
+    ("amdgpu-early-inline-all", false),
+    ("amdgpu-function-calls", false),
+    ("amdgpu-internalize-symbols", false),
+    ("amdgpu-mfma-vgpr-form", false),
+    ("amdgpu-scalarize-global-loads", false),
+    ("amdgpu-sched-strategy", true),
+    ("amdgpu-use-amdgpu-trackers", false),
     ("asm-verbose", false),
     ("code-model", true),
     ("data-sections", false),
     ("disable-verify", false),
+    ("enable-misched", false),
     ("enable-no-infs-fp-math", false),
     ("enable-no-nans-fp-math", false),
     ("enable-no-signed-zeros-fp-math", false),
+    ("enable-post-misched", false),
     ("enable-unsafe-fp-math", false),
     ("frame-pointer", true),
     ("function-sections", false),
+    ("global-isel", false),
     ("nvptx-approx-log2f32", false),
     ("nvptx-mad-wide-opt", false),
     ("nvptx-prec-divf32", true),
@@ -110,7 +121,8 @@ fn opt_level(command: &mut Command, level: &str) -> Option<()> {
 }
 
 fn file_type(command: &mut Command, name: &str) -> Option<()> {
-    command.file_type = choose(name, &[("asm", FileType::Assembly), ("llvm", FileType::Llvm)])?;
+    use FileType::{Assembly, Hsaco, Llvm, Object};
+    command.file_type = choose(name, &[("asm", Assembly), ("obj", Object), ("hsaco", Hsaco), ("llvm", Llvm)])?;
     Some(())
 }
 
@@ -139,6 +151,11 @@ fn reflect(command: &mut Command, pair: &str) -> Option<()> {
     command.set(|options| options.reflect(key, value))
 }
 
+fn code_object_version(command: &mut Command, version: &str) -> Option<()> {
+    let version = version.parse().ok()?;
+    command.set(|options| options.code_object_version(version))
+}
+
 fn threads(command: &mut Command, count: &str) -> Option<()> {
     let count = count.parse().ok()?;
     command.threads = count;
@@ -153,14 +170,14 @@ fn report(command: &mut Command, format: Option<&str>) -> Option<()> {
 /// A line of help for each flag that has one.
 pub fn listing(flags: &[Flag]) -> String {
     let listed = flags.iter().filter(|flag| !flag.help.is_empty());
-    listed.map(|flag| format!("  {:26}{}\n", flag.usage, flag.help)).collect()
+    listed.map(|flag| format!("  {:32}{}\n", flag.usage, flag.help)).collect()
 }
 
 pub fn help() -> String {
     let flags = listing(FLAGS);
     format!(
         "\
-Compiles LLVM IR, as text or bitcode, to PTX.
+Compiles LLVM IR, as text or bitcode, to PTX or to AMD machine code.
 
 Usage:
   warpwave [INPUT] [FLAG]...        compiles INPUT, or standard input
@@ -174,6 +191,7 @@ Flags take one dash or two, and = or a space:
 Examples:
   warpwave kernel.bc -mcpu=sm_90 -o kernel.ptx
   warpwave kernel.ll -mcpu=sm_80 -mattr=+ptx88 --link libdevice.10.bc -o -
+  warpwave kernel.bc -mcpu=gfx942 -filetype=hsaco -o kernel.hsaco
   warpwave kernel.bc -filetype=llvm
 
 Exit status: 0 done, 1 the input is wrong or unsupported, 2 the command line is wrong.

@@ -116,13 +116,7 @@ impl Command {
             }
             Takes::Optional(apply) => (apply(self, attached), attached.unwrap_or_default().to_owned()),
         };
-        match valid {
-            Some(()) => Ok(()),
-            None if name == "filetype" && ["obj", "hsaco"].contains(&given.as_str()) => {
-                Err(unsupported(&format!("-filetype={given}")))
-            }
-            None => Err(Failure::usage(format!("`{given}` is not valid in {}", flag.usage))),
-        }
+        valid.ok_or_else(|| Failure::usage(format!("`{given}` is not valid in {}", flag.usage)))
     }
 
     pub fn set(&mut self, change: impl FnOnce(Options) -> Options) -> Option<()> {
@@ -134,14 +128,19 @@ impl Command {
         self.input.as_deref().unwrap_or(Path::new(files::STANDARD))
     }
 
-    /// llc's default is `NAME.s`. LLVM text goes to standard output instead, as `NAME.ll` may be the input.
+    /// llc's default is `NAME.s` or `NAME.o`. LLVM text goes to standard output instead, as `NAME.ll` may be the input.
     pub fn output_path(&self) -> PathBuf {
         let input = self.input_path();
+        let extension = match self.file_type {
+            FileType::Object => "o",
+            FileType::Hsaco => "hsaco",
+            _ => "s",
+        };
         match &self.output {
             Some(output) => output.clone(),
             None if files::is_standard(input) || self.file_type == FileType::Llvm => files::STANDARD.into(),
-            None if input.extension().is_some_and(|end| end == "ll" || end == "bc") => input.with_extension("s"),
-            None => input.with_added_extension("s"),
+            None if input.extension().is_some_and(|end| end == "ll" || end == "bc") => input.with_extension(extension),
+            None => input.with_added_extension(extension),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::{Result, Write};
 use std::ops::Range;
 
-use warpwave_amd_isa::{Instruction, Isa, Operand, Processor, Type, WaveSize};
+use warpwave_amd_isa::{Instruction, Isa, Processor, WaveSize};
 use warpwave_code_object::{CodeObject, Field, Place, Relocation, Section, SymbolKind};
 
 use super::{Name, describe};
@@ -159,10 +159,7 @@ impl Code<'_> {
 impl Line {
     /// The offset that a branch leads to.
     fn target(&self) -> Option<usize> {
-        let instruction = self.instruction.as_ref()?;
-        let place = instruction.row().src.iter().position(|&ty| ty == Type::Label)?;
-        let Operand::Immediate(distance) = instruction.src[place] else { return None };
-        self.bytes.end.checked_add_signed(4 * isize::from(distance as i16))
+        self.bytes.end.checked_add_signed(self.instruction.as_ref()?.jump_distance()?)
     }
 }
 

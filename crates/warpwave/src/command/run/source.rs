@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use warpwave::FileType;
+
 use crate::parse::Command;
 use crate::{Failure, INPUT_IS_WRONG, files};
 
@@ -28,7 +30,7 @@ impl Source {
         let mut main = File::read(command.input_path())?;
         let mut linked = command.libraries.iter().map(|path| File::read(path)).collect::<Result<Vec<_>, _>>()?;
         if main.kind() == Kind::Ir {
-            let mut options = command.options.clone().input_name(&main.name);
+            let mut options = command.options.clone().input_name(&main.name).file_type(FileType::Loadable);
             for library in linked.extract_if(.., |file| file.kind() == Kind::Ir) {
                 options = options.link(library.name, library.bytes);
             }

@@ -1,0 +1,111 @@
+//! What the HSA runtime needs to launch kernels: a descriptor for each, and metadata about them all.
+
+mod descriptor;
+mod metadata;
+mod preload;
+mod startup;
+
+use warpwave_amd_mir::Setting;
+use warpwave_amd_select::{Input, KernelLayout, Unit};
+use warpwave_code_object::write::{Content, Object, Relocation, Symbol, Visibility};
+use warpwave_code_object::{Descriptor, RelocationKind, SymbolKind, Value};
+use warpwave_ir::{GlobalId, Module, Result, bail};
+
+pub(crate) use startup::add_startup_kernels;
+
+use crate::KernelReport;
+use crate::code::Routine;
+use crate::object::{Form, Image};
+use crate::usage::Totals;
+
+const DEFAULT_VERSION: u32 = 6;
+/// Of the distance to the code, in a descriptor.
+const ENTRY_OFFSET: u64 = 16;
+
+pub(crate) struct Kernel {
+    id: GlobalId,
+    layout: KernelLayout,
+    pub descriptor: Descriptor,
+    pub report: KernelReport,
+}
+
+/// What assembly text states in directives of its own.
+pub(crate) struct Runtime<'a> {
+    pub target_id: String,
+    pub kernels: &'a [Kernel],
+    pub metadata: Value,
+}
+
+/// The module's own wins over the one asked for.
+pub(crate) fn code_object_version(module: &Module, asked: Option<u32>) -> Result<u32> {
+    let flag = module.flag("amdhsa_code_object_version").or_else(|| module.flag("amdgpu_code_object_version"));
+    let stated = flag.and_then(|flag| module.metadata_number(flag)).map(|hundreds| hundreds / 100);
+    match stated.unwrap_or(asked.unwrap_or(DEFAULT_VERSION).into()) {
+        version @ (5 | 6) => Ok(version as u32),
+        version => bail!("code object version {version} is not supported; 5 and 6 are"),
+    }
+}
+
+impl Kernel {
+    /// Completes the kernel's code too.
+    pub fn new(unit: &Unit, routine: &mut Routine, totals: &Totals) -> Result<Self> {
+        let (id, layout) = (routine.id, unit.kernel_layout(routine.id)?);
+        preload::add_prologue(&mut routine.code, &layout)?;
+        // The hardware fills registers whether or not the code reads them.
+        let mut usage = totals.of(id);
+        let group_ids = Input::WORKGROUP_IDS.iter().filter(|&&input| layout.inputs.has(input)).count();
+        usage.registers.sgprs = usage.registers.sgprs.max(u32::from(layout.user_sgprs) + group_ids as u32);
+        usage.registers.vgprs = usage.registers.vgprs.max(1);
+        let report = KernelReport::new(unit, routine, usage)?;
+        Ok(Self { id, descriptor: descriptor::new(unit, id, &layout, &report), layout, report })
+    }
+}
+
+/// Adds the descriptors and the metadata. It needs the functions in the image, and no constants yet: some loaders
+/// look for a descriptor at the start of its section.
+pub(crate) fn describe<'a>(unit: &Unit, kernels: &'a [Kernel], image: &mut Image) -> Result<Runtime<'a>> {
+    let (target_id, mut entries) = (target_id(image), Vec::new());
+    for (index, kernel) in kernels.iter().enumerate() {
+        let name = add_descriptor(image, index, kernel).map_err(unit.module[kernel.id].blame())?;
+        entries.push(metadata::kernel(unit, kernel, &name));
+    }
+    let metadata = metadata::document(unit.module, &target_id, entries);
+    image.object.add_metadata(&metadata);
+    (image.object.os_abi, image.object.abi_version) = (Object::OS_HSA, unit.code_object_version as u8 - 2);
+    Ok(Runtime { target_id, kernels, metadata })
+}
+
+/// Gives the name of the kernel's symbol.
+fn add_descriptor(image: &mut Image, index: usize, kernel: &Kernel) -> Result<String> {
+    let entry = image.symbol(kernel.id);
+    let code = image.object.symbols[entry].clone();
+    let Ok(name) = String::from_utf8(code.name.clone()) else { bail!("a kernel's name must be UTF-8") };
+    let own_name = format!("{name}.kd");
+    if image.global_named(&own_name).is_some() {
+        bail!("the kernel's descriptor is `{own_name}`, and the module has a symbol of that name");
+    }
+    // The descriptor holds the distance to the code, so the loader must not replace that.
+    if code.is_preemptible() {
+        image.object.symbols[entry].visibility = Visibility::Protected;
+    }
+    let (section, size) = (image.section(".rodata", Content::ReadOnly)?, Descriptor::SIZE as u64);
+    let start = image.add_piece(section, Form::Descriptor(index), size, &kernel.descriptor.to_bytes(), size);
+    let symbol = image.add_symbol(Symbol { name: own_name.into_bytes(), ..code });
+    image.name_piece(symbol, SymbolKind::Object, size);
+    let (offset, addend) = (start + ENTRY_OFFSET, ENTRY_OFFSET as i64);
+    let relocation = Relocation { offset, kind: RelocationKind::Rel64, symbol: entry, addend };
+    image.object.sections[section].relocations.push(relocation);
+    Ok(name)
+}
+
+fn target_id(image: &Image) -> String {
+    let mut id = format!("amdgcn-amd-amdhsa--{}", image.unit.target.isa.processor.name);
+    for (mode, setting) in [("sramecc", image.sramecc), ("xnack", image.xnack)] {
+        match setting {
+            Setting::On => id.extend([":", mode, "+"]),
+            Setting::Off => id.extend([":", mode, "-"]),
+            Setting::Any | Setting::Unsupported => {}
+        }
+    }
+    id
+}

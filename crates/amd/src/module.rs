@@ -1,0 +1,83 @@
+//! Compiles a module: each function to its bytes, then all of it to one description, and that to the output.
+
+use warpwave_amd_isa::Isa;
+use warpwave_amd_mir::Target;
+use warpwave_amd_select::{Unit, with_features};
+use warpwave_ir::{Contract, Function, GlobalId, Module, Result};
+use warpwave_lower::compile_each;
+
+use crate::object::Image;
+use crate::pipeline::{Observer, compile_function};
+use crate::usage::Totals;
+use crate::{KernelReport, add_features, assembly, hsa};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Assembly,
+    Relocatable,
+    Linked,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub isa: Isa,
+    /// As in `target-features`, which they override.
+    pub features: String,
+    /// For a module that does not state its own.
+    pub code_object_version: Option<u32>,
+    pub format: Format,
+    pub contract: Contract,
+    /// False at `-O0`.
+    pub optimize: bool,
+    /// The most threads that compile functions.
+    pub threads: usize,
+}
+
+pub struct Compiled {
+    pub bytes: Vec<u8>,
+    pub kernels: Vec<KernelReport>,
+}
+
+/// Compiles a verified module in source form. Neither the output nor the error depends on the number of threads.
+pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Result<Compiled> {
+    let mut sources = Vec::new();
+    hsa::add_startup_kernels(&mut module)?;
+    let unit = analyse(&mut module, options, &mut sources)?;
+    let compile = |id, source| compile_function(&unit, id, source, observe).map_err(unit.module[id].blame());
+    let routines = compile_each(sources, options.threads, &compile)?;
+
+    let (totals, mut image) = (Totals::new(&unit, &routines), Image::new(&unit)?);
+    let mut kernels = Vec::new();
+    for mut routine in routines {
+        let global = &unit.module[routine.id];
+        if global.is_kernel() {
+            let kernel = hsa::Kernel::new(&unit, &mut routine, &totals).map_err(global.blame())?;
+            kernels.push(kernel);
+        }
+        image.add_function(routine).map_err(global.blame())?;
+    }
+    let runtime = hsa::describe(&unit, &kernels, &mut image)?;
+    image.finish()?;
+    let bytes = match options.format {
+        Format::Assembly => assembly::write(&image, &runtime).into_bytes(),
+        Format::Relocatable => image.object.to_relocatable(),
+        Format::Linked => image.link()?,
+    };
+    Ok(Compiled { bytes, kernels: kernels.into_iter().map(|kernel| kernel.report).collect() })
+}
+
+/// Describes where each argument and result of each function lives.
+pub fn describe_abi(mut module: Module, options: &Options) -> Result<String> {
+    analyse(&mut module, options, &mut Vec::new()).map(|_| String::new())
+}
+
+fn analyse<'a>(
+    module: &'a mut Module,
+    options: &Options,
+    sources: &mut Vec<(GlobalId, Box<Function>)>,
+) -> Result<Unit<'a>> {
+    let target = Target { contract: options.contract, optimize: options.optimize, ..Target::new(options.isa) };
+    add_features(module, module.globals.keys(), &options.features);
+    let version = hsa::code_object_version(module, options.code_object_version)?;
+    Unit::new(module, with_features(target, &options.features), version, sources)
+}

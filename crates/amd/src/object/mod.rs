@@ -1,0 +1,194 @@
+//! Lays a module out as a code object: the one description from which assembly and both kinds of file are written.
+
+mod symbols;
+mod variables;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use warpwave_amd_isa::{Generation, Isa, Opcode};
+use warpwave_amd_mir::Setting;
+use warpwave_amd_select::Unit;
+use warpwave_code_object::SymbolKind;
+use warpwave_code_object::write::{Binding, Content, Object, Relocation, Section};
+use warpwave_ir::{Align, Result, bail};
+
+use crate::code::{Code, Referent, Routine, WORD, filler};
+
+pub(crate) const KERNEL_ALIGN: u64 = 256;
+const TEXT: &str = ".text";
+
+/// A run of bytes in a section.
+pub(crate) struct Piece {
+    pub section: usize,
+    pub bytes: Range<u64>,
+    pub align: u64,
+    /// The symbol that it is the content of.
+    pub symbol: Option<usize>,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Code(Isa),
+    Data,
+    /// That of the kernel with this index.
+    Descriptor(usize),
+    /// One word over and over, which also fills the gap before the piece.
+    Filler([u8; WORD]),
+}
+
+pub(crate) struct Image<'a> {
+    pub unit: &'a Unit<'a>,
+    pub object: Object,
+    pub pieces: Vec<Piece>,
+    /// What the module's code as a whole requires.
+    pub xnack: Setting,
+    pub sramecc: Setting,
+    symbols: symbols::Symbols<'a>,
+    sections: FxHashMap<String, usize>,
+    nop: [u8; WORD],
+}
+
+impl<'a> Image<'a> {
+    pub fn new(unit: &'a Unit<'a>) -> Result<Self> {
+        let (target, (object, pieces, symbols, sections)) = (unit.target, Default::default());
+        let nop = filler(target.isa, Opcode::s_nop)?;
+        let mut image =
+            Self { unit, object, pieces, xnack: target.xnack, sramecc: target.sramecc, symbols, sections, nop };
+        image.section(TEXT, Content::Code)?;
+        if !unit.module.asm.is_empty() {
+            image.add_module_assembly()?;
+        }
+        Ok(image)
+    }
+
+    /// The section of that name, made if it is new. One that holds both constants and variables is writable.
+    pub fn section(&mut self, name: &str, content: Content) -> Result<usize> {
+        let sections = &mut self.object.sections;
+        let Some(&index) = self.sections.get(name) else {
+            if sections.len() == Object::MAX_SECTIONS {
+                bail!("the module has more than {} sections", Object::MAX_SECTIONS);
+            }
+            self.sections.insert(name.to_owned(), sections.len());
+            sections.push(Section::new(name, content));
+            return Ok(sections.len() - 1);
+        };
+        match (sections[index].content, content) {
+            (Content::Writable, Content::ReadOnly) => {}
+            (Content::ReadOnly, Content::Writable) => sections[index].content = content,
+            (old, new) if old == new => {}
+            _ => bail!("the section `{name}` already holds another kind of content"),
+        }
+        Ok(index)
+    }
+
+    /// Adds `size` bytes that start with `data`, and gives their offset.
+    pub fn add_piece(&mut self, section: usize, form: Form, align: u64, data: &[u8], size: u64) -> u64 {
+        let own = &mut self.object.sections[section];
+        if own.content == Content::Code {
+            let gap = own.size().next_multiple_of(align) - own.size();
+            own.data.extend(if let Form::Filler(word) = form { word } else { self.nop }.repeat(gap as usize / WORD));
+        }
+        let start = own.pad(align);
+        own.data.extend_from_slice(data);
+        own.grow_to(start + size);
+        self.pieces.push(Piece { section, bytes: start..start + size, align, symbol: None, form });
+        start
+    }
+
+    /// Makes the last piece the content of a symbol.
+    pub fn name_piece(&mut self, symbol: usize, kind: SymbolKind, size: u64) {
+        let Some(piece) = self.pieces.last_mut() else { return };
+        let own = &mut self.object.symbols[symbol];
+        (own.section, own.offset, own.size, own.kind) = (Some(piece.section), piece.bytes.start, size, kind);
+        piece.symbol = Some(symbol);
+    }
+
+    pub fn add_function(&mut self, Routine { id, code, .. }: Routine) -> Result<()> {
+        let (global, target) = (&self.unit.module[id], self.unit.target_of(id));
+        agree("xnack", &mut self.xnack, target.xnack)?;
+        agree("sramecc", &mut self.sramecc, target.sramecc)?;
+        let least = if global.is_kernel() { KERNEL_ALIGN } else { WORD as u64 };
+        let align = checked_align(global.align)?.max(least);
+        let section = self.section(global.section.as_deref().unwrap_or(TEXT), Content::Code)?;
+        let (symbol, size) = (self.symbol(id), code.bytes.len() as u64);
+        self.add_code(section, align, code);
+        self.name_piece(symbol, SymbolKind::Function, size);
+        Ok(())
+    }
+
+    fn add_code(&mut self, section: usize, align: u64, code: Code) {
+        let start = self.add_piece(section, Form::Code(code.isa), align, &code.bytes, code.bytes.len() as u64);
+        for reference in code.references {
+            let symbol = match &reference.referent {
+                Referent::Global(id) => self.symbol(*id),
+                Referent::Named(name) => self.named_symbol(name),
+            };
+            let (offset, kind, addend) = (start + reference.offset as u64, reference.kind, reference.addend);
+            self.object.sections[section].relocations.push(Relocation { offset, kind, symbol, addend });
+        }
+    }
+
+    /// It starts the first section. Its labels may be what the module's declarations name.
+    fn add_module_assembly(&mut self) -> Result<()> {
+        let mut code = Code::new(self.unit.target.isa);
+        for (name, offset) in code.assemble(&self.unit.module.asm)? {
+            if self.global_named(&name).is_some_and(|id| !self.unit.module[id].is_declaration()) {
+                bail!("the module's assembly defines `{name}`, and so does its IR");
+            }
+            let symbol = self.named_symbol(&name);
+            let symbol = &mut self.object.symbols[symbol];
+            (symbol.section, symbol.offset, symbol.binding) = (Some(0), offset as u64, Binding::Local);
+        }
+        self.add_code(0, WORD as u64, code);
+        Ok(())
+    }
+
+    /// Adds all that is not a function.
+    pub fn finish(&mut self) -> Result<()> {
+        self.pad_code()?;
+        self.add_variables()?;
+        self.add_aliases()?;
+        self.bind_direct_references();
+        let modes = (self.xnack as u32) << 8 | (self.sramecc as u32) << 10;
+        self.object.flags = u32::from(self.unit.target.isa.processor.elf_machine) | modes;
+        Ok(())
+    }
+
+    /// The hardware fetches instructions well ahead, and must find memory there.
+    fn pad_code(&mut self) -> Result<()> {
+        let isa = self.unit.target.isa;
+        let (opcode, line_bytes, lines) = match isa.generation() {
+            Generation::Gfx9 => (Opcode::s_nop, 64, 16),
+            Generation::Gfx11 => (Opcode::s_code_end, 128, 3),
+        };
+        let (word, size) = (filler(isa, opcode)?, line_bytes * lines);
+        for section in 0..self.object.sections.len() {
+            if self.object.sections[section].content == Content::Code {
+                self.add_piece(section, Form::Filler(word), line_bytes, &word.repeat(size as usize / WORD), size);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn agree(mode: &str, all: &mut Setting, own: Setting) -> Result<()> {
+    match (*all, own) {
+        (Setting::On, Setting::Off) | (Setting::Off, Setting::On) => {
+            bail!("this function and another need opposite settings of `{mode}`")
+        }
+        (Setting::Any, _) => *all = own,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Alignment costs as many bytes of padding.
+fn checked_align(align: Option<Align>) -> Result<u64> {
+    const MOST: u64 = 1 << 24;
+    match align.map_or(1, Align::bytes) {
+        bytes @ ..=MOST => Ok(bytes),
+        bytes => bail!("the symbol needs an alignment of {bytes} bytes, and the limit is {MOST}"),
+    }
+}
