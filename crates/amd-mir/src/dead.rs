@@ -20,6 +20,7 @@ impl Inst {
             Op::Machine(opcode) => match opcode.row().kind {
                 Kind::Branch | Kind::Control | Kind::Store(_) | Kind::Atomic(..) | Kind::Cache | Kind::Other => true,
                 Kind::ScalarCompare(_) => false,
+                Kind::Salu if self.dst[0].is_none() => false,
                 _ => self.dst[0].is_none() || self.implicit().intersects(Implicit::WRITES_EXEC | Implicit::WRITES_M0),
             },
             Op::Copy | Op::Address { .. } => false,

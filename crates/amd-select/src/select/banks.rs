@@ -5,7 +5,6 @@
 
 use cranelift_entity::EntityRef;
 use warpwave_amd_isa::Opcode;
-use warpwave_amd_mir::Bank;
 use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Type, Value};
 
 use super::{Selector, asm, calls, intrinsic, memory};
@@ -21,9 +20,14 @@ enum Home {
 
 pub(super) struct Banks(Vec<Home>);
 
-/// The conversions that end the float steps of a division. Their result is read back, so that the rest is scalar.
-const READ_BACK: [Opcode; 4] =
-    [Opcode::v_cvt_u32_f32, Opcode::v_cvt_i32_f32, Opcode::v_cvt_u32_f64, Opcode::v_cvt_i32_f64];
+/// Besides the reading of a lane, the conversions that end the float steps of a division, so that the rest is scalar.
+const READ_BACK: [Opcode; 5] = [
+    Opcode::v_readfirstlane_b32,
+    Opcode::v_cvt_u32_f32,
+    Opcode::v_cvt_i32_f32,
+    Opcode::v_cvt_u32_f64,
+    Opcode::v_cvt_i32_f64,
+];
 
 fn has_scalar_form(op: Op, ty: Type) -> bool {
     use Intrinsic::*;
@@ -32,7 +36,7 @@ fn has_scalar_form(op: Op, ty: Type) -> bool {
         Op::Intrinsic(Ctpop | Ctlz | Cttz | Fshl | Fshr | FAbs) => true,
         Op::Intrinsic(UAddSat | USubSat) => ty == Type::I32,
         Op::Trunc | Op::ZExt | Op::SExt | Op::PtrToInt | Op::IntToPtr | Op::Bitcast | Op::AddrSpaceCast => true,
-        Op::Phi(_) | Op::Select | Op::Freeze | Op::ICmp(_) | Op::PtrAdd | Op::FNeg => true,
+        Op::Phi(_) | Op::Select | Op::ICmp(_) | Op::PtrAdd | Op::FNeg => true,
         Op::BuildVector | Op::ExtractElement => true,
         _ => op.is_int_binary(),
     }
@@ -93,29 +97,15 @@ impl Banks {
 }
 
 impl Selector<'_> {
-    /// Moves the words of an instruction's result to where its users expect them.
+    /// Puts the words of a result in scalar registers if its users expect them there, and notes whether it has several.
     pub(super) fn settle(&mut self, value: Value) {
-        if self.function.ty(value) == Type::I1 {
-            return;
+        let (mut words, is_shared) = (self.words[value.index()], self.flow.users(value).len() > 1);
+        if self.banks.is_scalar(value) {
+            words = words.map(|word| self.scalar_word(word));
+            self.bind_words(value, words);
         }
-        let (is_scalar, is_shared) = (self.banks.is_scalar(value), self.flow.users(value).len() > 1);
-        for index in 0..2 {
-            let mut word = self.words[value.index()][index];
-            match self.out.bank_of(word) {
-                None => continue,
-                // Lanes that leave a loop early must keep their value while the others go on.
-                Some(Bank::Scalar)
-                    if !is_scalar && !self.flow.is_uniform(value) && self.flow.loop_depth(self.block) > 0 =>
-                {
-                    word = self.gather(Bank::Vector, &[word]);
-                }
-                Some(Bank::Vector) if is_scalar => word = self.scalar_word(word),
-                Some(_) => {}
-            }
-            if is_shared {
-                self.facts.share(word);
-            }
-            self.words[value.index()][index] = word;
+        if is_shared {
+            words.into_iter().for_each(|word| self.facts.share(word));
         }
     }
 }

@@ -104,7 +104,7 @@ impl<'a> Selector<'a> {
             },
             Op::Intrinsic(intrinsic) if !intrinsic.effects().is_empty() => self.effect_intrinsic(value),
             Op::Machine(_) | Op::BuildVector | Op::ExtractElement => self.float(value),
-            Op::Select | Op::Bitcast | Op::Freeze => self.integer(value),
+            Op::Select | Op::Bitcast => self.integer(value),
             _ if is_float(value) || function.operands(value).first().is_some_and(|&first| is_float(first)) => {
                 self.float(value)
             }

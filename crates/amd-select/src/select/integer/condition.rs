@@ -149,18 +149,10 @@ impl Selector<'_> {
         self.emit(self.target.for_mask(Opcode::s_cselect_b32, Opcode::s_cselect_b64), &masks)
     }
 
-    /// Whether the operands of a value's instruction still have the values that it read.
-    fn is_visible(&self, value: Value) -> bool {
-        let block = self.flow.block_of(value);
-        block == self.block || self.flow.loop_depth(block) == 0
-    }
-
     /// The condition under any negation of it, and whether there was one.
     fn without_not(&self, condition: Value) -> (Value, bool) {
         match (self.function.op(condition), self.function.operands(condition)) {
-            (Op::Xor, &[inner, ones]) if self.function.const_bits(ones) == Some(1) && self.is_visible(condition) => {
-                (inner, true)
-            }
+            (Op::Xor, &[inner, ones]) if self.function.const_bits(ones) == Some(1) => (inner, true),
             _ => (condition, false),
         }
     }
@@ -194,7 +186,7 @@ impl Selector<'_> {
     fn is_worth_redoing(&self, condition: Value) -> bool {
         let is_one_step = self.function.op(condition) == Op::Trunc
             || self.module.types.bits(self.function.ty(self.function.operand(condition, 0))) == 32;
-        self.is_foldable(condition) || is_one_step && self.is_visible(condition)
+        self.is_foldable(condition) || is_one_step
     }
 
     /// The mask of a condition, or with `negated` of its opposite, if that needs no instruction more: else the mask as

@@ -9,7 +9,7 @@ mod wide;
 mod words;
 
 use cranelift_entity::EntityRef;
-use warpwave_amd_mir::{Bank, Operand};
+use warpwave_amd_mir::Operand;
 use warpwave_ir::{Intrinsic, Op, Result, Type, Value, bail};
 use warpwave_lower::Action;
 
@@ -89,10 +89,6 @@ impl Selector<'_> {
                 self.select_words(condition, if_true, if_false)?
             }
             (Op::Bitcast, &[source]) => self.words(source)?,
-            (Op::Freeze, &[source]) => self.words(source)?.map(|word| match self.out.bank_of(word) {
-                Some(Bank::Scalar) => self.gather(Bank::Vector, &[word]),
-                _ => word,
-            }),
             (Op::Trunc | Op::ZExt | Op::SExt | Op::PtrToInt | Op::IntToPtr, &[source]) => {
                 self.resize(source, width, op == Op::SExt)?
             }
@@ -137,7 +133,7 @@ impl Selector<'_> {
             (Op::Select, &[condition, if_true, if_false]) => {
                 self.select_condition(value, [condition, if_true, if_false])
             }
-            (Op::Bitcast | Op::Freeze, &[source]) => self.operand(source),
+            (Op::Bitcast, &[source]) => self.operand(source),
             _ => self.unsupported_integer(value),
         }
     }

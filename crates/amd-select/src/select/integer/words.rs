@@ -182,7 +182,7 @@ impl Facts {
         }
     }
 
-    /// How a word of this block was made. The operands of an earlier one may have changed since, in a loop.
+    /// How a word of this block was made. Reading past an earlier one would keep its operands live.
     #[inline]
     pub(super) fn made(&self, word: Operand) -> Made {
         let is_here = word.regs().is_some_and(|regs| regs.first().index() >= self.block_start);

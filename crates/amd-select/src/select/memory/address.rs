@@ -9,6 +9,7 @@ use warpwave_ir::{Flags, Function, GlobalId, Op, Result, Value, bail};
 use super::opcodes::Path;
 use super::{Derived, Selector};
 use crate::lds::is_in_lds;
+use crate::select::integer::Alu;
 use crate::{Unit, space};
 
 /// The offsets that the instructions of a generation can hold.
@@ -208,33 +209,13 @@ impl Selector<'_> {
 
     /// One or two words plus a constant.
     pub(super) fn advance(&mut self, words: [Operand; 2], bytes: i64) -> [Operand; 2] {
-        let [low, high] = [bytes as u32, (bytes >> 32) as u32].map(Operand::Constant);
-        match words {
-            _ if bytes == 0 => words,
-            [Operand::Constant(bits), Operand::None] => [Operand::Constant(bits.wrapping_add(bytes as u32)), words[1]],
-            _ => {
-                self.derive(Derived::Sum(words, bytes), |this| match (this.is_scalar_pair(words), words[1].is_none()) {
-                    (true, true) => [this.emit(Opcode::s_add_i32, &[words[0], low]), Operand::None],
-                    (false, true) => [this.emit(Opcode::v_add_nc_u32, &[low, words[0]]), Operand::None],
-                    (is_scalar, false) => this.add_pairs(words, [low, high], is_scalar),
-                })
-            }
+        let addend = [bytes as u32, (bytes >> 32) as u32].map(Operand::Constant);
+        if bytes == 0 {
+            return words;
         }
-    }
-
-    fn add_pairs(&mut self, left: [Operand; 2], right: [Operand; 2], is_scalar: bool) -> [Operand; 2] {
-        let sum = Operand::from(self.out.new_regs(if is_scalar { Bank::Scalar } else { Bank::Vector }, 2));
-        let [low, high] = [0, 1].map(|index| sum.word(index));
-        if is_scalar {
-            self.emit_inst(Inst::machine(Opcode::s_add_u32, &[low], &[left[0], right[0]]));
-            self.emit_inst(Inst::machine(Opcode::s_addc_u32, &[high], &[left[1], right[1]]));
-        } else if self.has(Opcode::v_lshl_add_u64) {
-            let sources = [self.join(left), Operand::ZERO, self.join(right)];
-            self.emit_inst(Inst::machine(Opcode::v_lshl_add_u64, &[sum], &sources));
-        } else {
-            let carry = self.emit_inst(Inst::machine(Opcode::v_add_co_u32, &[low], &[right[0], left[0]]))[1];
-            self.emit_inst(Inst::machine(Opcode::v_add_co_ci_u32, &[high], &[right[1], left[1], carry]));
-        }
-        [low, high]
+        self.derive(Derived::Sum(words, bytes), |this| match words {
+            [word, Operand::None] => [this.alu(Alu::Add, word, addend[0]), Operand::None],
+            _ => this.add_wide(words, addend),
+        })
     }
 }
