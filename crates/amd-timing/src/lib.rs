@@ -8,6 +8,8 @@ mod hazards;
 mod schedule;
 mod shrink;
 mod slots;
+#[cfg(test)]
+mod tests;
 mod uses;
 mod waits;
 
