@@ -2,7 +2,7 @@
 
 use warpwave_sim::Argument;
 
-use crate::{configurations, run, words};
+use crate::{nvidia_configurations, run, words};
 
 fn floats(values: impl IntoIterator<Item = f32>) -> Vec<u8> {
     values.into_iter().flat_map(f32::to_le_bytes).collect()
@@ -18,7 +18,7 @@ fn ramp(len: u16) -> Argument {
 
 /// Compares the last buffer.
 fn check(ir: &str, shape: [u32; 2], arguments: &[Argument], expected: &[u8]) {
-    for options in configurations() {
+    for options in nvidia_configurations() {
         assert_eq!(
             words(&run(&[ir], &options, shape, arguments.into()).pop().unwrap()),
             words(expected),

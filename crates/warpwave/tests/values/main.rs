@@ -1,39 +1,17 @@
-//! Compiles IR, runs the PTX on the simulator, and compares the values with what Rust computes.
+//! Compiles IR, runs the code on the simulator, and compares the values with what Rust computes.
 
 mod atomics;
 mod calls;
 mod control;
 mod examples;
 mod expressions;
+mod graphs;
 mod memory;
+mod setup;
 mod warps;
 
-use warpwave::Options;
-use warpwave_sim::{Argument, Grid, Launch, Memory};
-use warpwave_sim_ptx::Program;
-
-/// Compiles each module by itself, links them, and runs the only kernel, looking for races. Gives the buffers.
-fn run(modules: &[&str], options: &Options, [blocks, threads]: [u32; 2], mut arguments: Vec<Argument>) -> Vec<Vec<u8>> {
-    let compile = |ir: &&str| warpwave::compile(ir.as_bytes(), options).unwrap_or_else(|error| panic!("{error}\n{ir}"));
-    let texts: Vec<_> = modules.iter().map(|ir| String::from_utf8(compile(ir).into_bytes()).unwrap()).collect();
-    let grid = Grid { blocks: [blocks, 1, 1], threads: [threads, 1, 1], shared: 0 };
-    let launch = Launch { grid, max_steps: 1_000_000, races: true, timed: false, host_threads: 1, progress: &|_| () };
-    let (named, mut memory): (Vec<_>, _) =
-        (texts.iter().map(|text| ("PTX", text.as_str())).collect(), Memory::default());
-    let result = Program::load(&named, &mut memory).and_then(|program| {
-        let name = program.kernel_names().into_iter().next().unwrap().to_owned();
-        warpwave_sim::launch(&mut program.kernel(&name)?, &mut memory, &launch, &mut arguments).result
-    });
-    result.unwrap_or_else(|failure| panic!("{failure}\n{options:?}\n{}\n{}", modules.concat(), texts.concat()));
-    let buffer = |argument| if let Argument::Buffer(bytes) = argument { Some(bytes) } else { None };
-    arguments.into_iter().filter_map(buffer).collect()
-}
-
-/// Processors and flags that between them take most of the compiler's paths.
-fn configurations() -> [Options; 4] {
-    let cpu = |name| Options::new().cpu(name).threads(1);
-    [cpu("sm_90"), cpu("sm_90").opt_level(0), cpu("sm_80").short_pointers(true), cpu("sm_52")]
-}
+use setup::{Setup, amd_configurations, configurations, nvidia_configurations, run};
+use warpwave_sim::Argument;
 
 fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
@@ -44,8 +22,8 @@ const THREADS: u32 = 40;
 
 /// Each thread `%t` runs `body` and returns an `i32`, which must be `expected(t)`. `%memory` points to 256 zero bytes
 /// of global memory, and `@sync` is a barrier. The first of `modules` has what else the body needs, and the others are
-/// compiled separately.
-fn check_linked(modules: &[&str], body: &str, expected: impl Fn(u32) -> u32) {
+/// linked to it.
+fn check_on(setups: &[Setup], modules: &[&str], body: &str, expected: impl Fn(u32) -> u32) {
     let first = format!(
         "{}
         define internal void @sync() alwaysinline convergent {{
@@ -66,11 +44,23 @@ fn check_linked(modules: &[&str], body: &str, expected: impl Fn(u32) -> u32) {
         modules[0]
     );
     let expected: Vec<_> = (0..THREADS).map(expected).collect();
-    for options in configurations() {
+    for setup in setups {
         let arguments = [4 * THREADS as usize, 256].map(|len| Argument::Buffer(vec![0; len]));
-        let buffers = run(&[&[first.as_str()], &modules[1..]].concat(), &options, [1, THREADS], arguments.into());
-        assert_eq!(words(&buffers[0]), expected, "{options:?}\n{first}");
+        let buffers = run(&[&[first.as_str()], &modules[1..]].concat(), setup, [1, THREADS], arguments.into());
+        assert_eq!(words(&buffers[0]), expected, "{setup:?}\n{first}");
     }
+}
+
+fn check_linked(modules: &[&str], body: &str, expected: impl Fn(u32) -> u32) {
+    check_on(&configurations(), modules, body, expected);
+}
+
+fn check_amd(globals: &str, body: &str, expected: impl Fn(u32) -> u32) {
+    check_on(&amd_configurations(), &[globals], body, expected);
+}
+
+fn check_nvidia(globals: &str, body: &str, expected: impl Fn(u32) -> u32) {
+    check_on(&nvidia_configurations(), &[globals], body, expected);
 }
 
 fn check(globals: &str, body: &str, expected: impl Fn(u32) -> u32) {

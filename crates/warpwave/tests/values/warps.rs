@@ -1,6 +1,6 @@
 //! Operations across a warp or a block. The second warp has only eight threads.
 
-use crate::{THREADS, check};
+use crate::{THREADS, check_nvidia};
 
 /// Defines `%mask`, the lanes that the warp has.
 const MASK: &str = "%first = icmp ult i32 %t, 32 %mask = select i1 %first, i32 -1, i32 255";
@@ -20,7 +20,7 @@ fn shuffles_stay_in_their_segments() {
     ];
     for (mode, segments, source) in modes {
         let call = format!("call i32 @llvm.nvvm.shfl.sync.{mode}.i32(i32 %mask, i32 %t, i32 3, i32 {segments})");
-        check("", &format!("{MASK} %result = {call} ret i32 %result"), source);
+        check_nvidia("", &format!("{MASK} %result = {call} ret i32 %result"), source);
     }
 }
 
@@ -40,7 +40,7 @@ fn a_vote_in_a_branch_counts_only_the_threads_that_took_it() {
            ret i32 %takers"
     );
     let ballot = |t, vote: fn(&u32) -> bool| warp(t).filter(vote).map(|voter| 1 << (voter % 32)).sum();
-    check("", &body, |t| if t % 3 == 0 { ballot(t, |t| t % 6 == 3) } else { ballot(t, |t| t % 3 == 0) });
+    check_nvidia("", &body, |t| if t % 3 == 0 { ballot(t, |t| t % 6 == 3) } else { ballot(t, |t| t % 3 == 0) });
 }
 
 #[test]
@@ -49,5 +49,5 @@ fn a_barrier_counts_across_warps() {
           %late = icmp ugt i32 %t, 26
           %result = call i32 @llvm.nvvm.barrier.cta.red.popc.aligned.all(i32 0, i1 %late)
           ret i32 %result";
-    check("", body, |_| THREADS - 27);
+    check_nvidia("", body, |_| THREADS - 27);
 }

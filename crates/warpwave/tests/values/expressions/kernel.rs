@@ -182,7 +182,14 @@ impl Kernel {
     }
 
     pub fn check(mut self) {
-        let (row_len, options) = (self.row_len, self.choose(&crate::configurations()));
+        for setups in [crate::nvidia_configurations(), crate::amd_configurations()] {
+            let setup = self.choose(&setups);
+            self.check_on(&setup);
+        }
+    }
+
+    fn check_on(&self, setup: &crate::Setup) {
+        let row_len = self.row_len;
         let ir = format!(
             "define ptx_kernel void @kernel(ptr %buffer) {{
   %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
@@ -198,14 +205,14 @@ impl Kernel {
                 row[*offset..][..bytes.len()].copy_from_slice(&bytes);
             }
         }
-        let buffer = crate::run(&[&ir], &options, [1, THREADS as u32], vec![Argument::Buffer(buffer)]).remove(0);
+        let buffer = crate::run(&[&ir], setup, [1, THREADS as u32], vec![Argument::Buffer(buffer)]).remove(0);
         for (offset, result) in &self.results {
             for (thread, row) in buffer.chunks(row_len).enumerate() {
                 let packed = BigInt::from_bytes_le(Sign::Plus, &row[*offset..][..result.ty.bits().div_ceil(8)]);
                 for (lane, wanted) in result.of_thread(thread).iter().enumerate() {
                     let (got, element) = (result.ty.lane(&packed, lane), result.ty.element);
                     let agrees = |wanted: &BigInt| got == *wanted || element.is_nan(&got) && element.is_nan(wanted);
-                    let context = || format!("{options:?}\n{ir}\n{}", self.describe(thread));
+                    let context = || format!("{setup:?}\n{ir}\n{}", self.describe(thread));
                     assert!(wanted.as_ref().is_none_or(agrees), "lane {lane} of {result} is {got:x}\n{}", context());
                 }
             }
