@@ -45,9 +45,8 @@ impl Selector<'_> {
         let function = self.function;
         let words = match (function.op(value), function.operands(value)) {
             (Op::Machine(index), _) => return self.machine_operation(value, index),
-            (Op::FCmp(_), _) => {
-                let mask = self.float_compare(value, false)?;
-                self.bind(value, mask);
+            (Op::FCmp(predicate @ (FloatPredicate::False | FloatPredicate::True)), _) => {
+                self.bind(value, if predicate == FloatPredicate::True { Operand::ONES } else { Operand::ZERO });
                 return Ok(());
             }
             (Op::FNeg | Op::Intrinsic(Intrinsic::FAbs | Intrinsic::CopySign), _) => self.change_sign(value)?,
@@ -85,6 +84,10 @@ impl Selector<'_> {
             Op::Intrinsic(Ceil) => self.plan_plain(CEIL, value),
             Op::Intrinsic(Trunc) => self.plan_plain(TRUNC, value),
             Op::Intrinsic(Rint | NearbyInt | RoundEven) => self.plan_plain(RINT, value),
+            Op::FCmp(predicate) => {
+                let operands = self.function.operands(value);
+                self.plan_with(comparison(predicate, self.function.ty(operands[0])), operands)
+            }
             Op::Intrinsic(IsFpClass) => self.plan_plain(CLASS, value),
             Op::Intrinsic(Canonicalize) => self.plan_unchanged(self.function.operand(value, 0)),
             Op::Machine(index) => self.plan_machine(value, index).map(Some),
@@ -112,19 +115,6 @@ impl Selector<'_> {
         let ty = self.function.ty(value);
         let sources = [Source::constant(one(ty), ty), self.source(value)?];
         Ok(MUL.of(ty).map(|opcode| self.build(opcode, &sources)))
-    }
-
-    /// The mask of an `fcmp`, or of its opposite.
-    pub(super) fn float_compare(&mut self, value: Value, negated: bool) -> Result<Operand> {
-        let Op::FCmp(predicate) = self.function.op(value) else { return self.unsupported_float(value) };
-        let operands = self.function.operands(value);
-        let opcode = match if negated { predicate.inverse() } else { predicate } {
-            FloatPredicate::False => return Ok(Operand::ZERO),
-            FloatPredicate::True => return Ok(Operand::ONES),
-            predicate => comparison(predicate, self.function.ty(operands[0])),
-        };
-        let Some(inst) = self.plan_with(opcode, operands)? else { return self.unsupported_float(value) };
-        Ok(self.emit_inst(inst)[0])
     }
 
     /// An [`Op::Machine`] has a result for each destination, or for the first alone.

@@ -4,12 +4,10 @@ use warpwave_amd_isa::{Encoding, Modifiers, Opcode, Options, Sdwa, Select, Unuse
 use warpwave_amd_mir::{Inst, Operand};
 use warpwave_ir::{Op, Result, Type, Value};
 
-use super::sign::Logic;
 use super::source::Source;
 use crate::lower::float::is_canonical;
 use crate::select::Selector;
-
-const SIXTEEN: Operand = Operand::Constant(16);
+use crate::select::integer::Alu;
 
 impl Selector<'_> {
     pub(super) fn extract_half(&mut self, pair: Value, lane: Value) -> Result<Operand> {
@@ -24,22 +22,12 @@ impl Selector<'_> {
 
     /// Leaves zeros in the high half.
     pub(super) fn high_to_low(&mut self, word: Operand) -> Operand {
-        match word {
-            Operand::Undef => word,
-            Operand::Constant(bits) => Operand::Constant(bits >> 16),
-            _ if self.out.is_vector(word) => self.emit(Opcode::v_lshrrev_b32, &[SIXTEEN, word]),
-            _ => self.emit(Opcode::s_lshr_b32, &[word, SIXTEEN]),
-        }
+        self.alu_constant(Alu::LShr, word, 16)
     }
 
     fn alone_in_high_half(&mut self, half: Source) -> Operand {
-        let (word, is_vector) = (half.operand, self.out.is_vector(half.operand));
-        match word {
-            _ if half.high[0] => self.logic(Logic::And, Operand::Constant(0xffff_0000), word, !is_vector),
-            Operand::Constant(bits) => Operand::Constant(bits << 16),
-            _ if is_vector => self.emit(Opcode::v_lshlrev_b32, &[SIXTEEN, word]),
-            _ => self.emit(Opcode::s_lshl_b32, &[word, SIXTEEN]),
-        }
+        let (op, constant) = if half.high[0] { (Alu::And, 0xffff_0000) } else { (Alu::Shl, 16) };
+        self.alu_constant(op, half.operand, constant)
     }
 
     pub(super) fn build_pair(&mut self, pair: Value, low_lane: Value, high_lane: Value) -> Result<Operand> {
@@ -53,7 +41,7 @@ impl Selector<'_> {
             (Operand::Undef, word) if halves[1] => word,
             (Operand::Undef | Operand::ZERO, _) => self.alone_in_high_half(high),
             (word, Operand::ZERO) if halves[0] => self.high_to_low(word),
-            (word, Operand::ZERO) => self.logic(Logic::And, Operand::Constant(0xffff), word, is_scalar),
+            (word, Operand::ZERO) => self.extend(word, 16, false),
             (word, other) if word == other && halves == [false, true] => word,
             (low, high) if is_scalar => self.pack_scalars([low, high], halves),
             (word, _)
@@ -62,7 +50,9 @@ impl Selector<'_> {
             {
                 self.emit_inst(inst)[0]
             }
-            (low, high) if halves == [true, false] => self.emit(Opcode::v_alignbit_b32, &[high, low, SIXTEEN]),
+            (low, high) if halves == [true, false] => {
+                self.emit(Opcode::v_alignbit_b32, &[high, low, Operand::Constant(16)])
+            }
             // `v_pack_b32_f16` needs no constant, but it quiets and flushes.
             _ if self.function.ty(pair) == Type::F16X2
                 && [low_lane, high_lane].iter().all(|&lane| is_canonical(self.function, lane)) =>

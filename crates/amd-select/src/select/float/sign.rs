@@ -4,14 +4,12 @@ use warpwave_amd_isa::Opcode;
 use warpwave_amd_mir::Operand;
 use warpwave_ir::{Intrinsic, Op, Result, Type, Value};
 
+use super::source::Source;
 use crate::select::Selector;
+use crate::select::integer::Alu;
 
-#[derive(Clone, Copy)]
-pub(super) enum Logic {
-    And,
-    Or,
-    Xor,
-}
+const SIGN: u32 = 1 << 31;
+const MAGNITUDE: u32 = !SIGN;
 
 impl Selector<'_> {
     pub(super) fn change_sign(&mut self, value: Value) -> Result<[Operand; 2]> {
@@ -24,9 +22,9 @@ impl Selector<'_> {
         if let (Op::Intrinsic(Intrinsic::CopySign), &[number, sign]) = (function.op(value), function.operands(value)) {
             let (mut words, sign) = (self.words(self.unsigned(number).0)?, self.words(sign)?[top]);
             words[top] = if is_scalar || sign.constant().is_some() || words[top] == Operand::ZERO {
-                let magnitude = self.logic(Logic::And, Operand::Constant(magnitudes), words[top], is_scalar);
-                let sign = self.logic(Logic::And, Operand::Constant(signs), sign, is_scalar);
-                self.logic(Logic::Or, sign, magnitude, is_scalar)
+                let magnitude = self.alu_constant(Alu::And, words[top], magnitudes);
+                let sign = self.alu_constant(Alu::And, sign, signs);
+                self.alu(Alu::Or, sign, magnitude)
             } else {
                 self.emit(Opcode::v_bfi_b32, &[Operand::Constant(magnitudes), words[top], sign])
             };
@@ -43,26 +41,25 @@ impl Selector<'_> {
             return Ok([result.word(0), if top == 1 { result.word(1) } else { Operand::None }]);
         }
         let (logic, mask) = match (neg, abs) {
-            (false, false) => (Logic::Or, 0),
-            (false, true) => (Logic::And, magnitudes),
-            (true, false) => (Logic::Xor, signs),
-            (true, true) => (Logic::Or, signs),
+            (false, false) => (Alu::Or, 0),
+            (false, true) => (Alu::And, magnitudes),
+            (true, false) => (Alu::Xor, signs),
+            (true, true) => (Alu::Or, signs),
         };
         let mut words = self.words(inner)?;
-        words[top] = self.logic(logic, Operand::Constant(mask), words[top], is_scalar);
+        words[top] = self.alu_constant(logic, words[top], mask);
         Ok(words)
     }
 
-    pub(super) fn logic(&mut self, logic: Logic, left: Operand, right: Operand, is_scalar: bool) -> Operand {
-        const OPCODES: [[Opcode; 2]; 3] = [
-            [Opcode::v_and_b32, Opcode::s_and_b32],
-            [Opcode::v_or_b32, Opcode::s_or_b32],
-            [Opcode::v_xor_b32, Opcode::s_xor_b32],
-        ];
-        match (logic, left, right) {
-            (_, Operand::Constant(a), Operand::Constant(b)) => Operand::Constant([a & b, a | b, a ^ b][logic as usize]),
-            (Logic::Or, Operand::ZERO, other) | (Logic::Or, other, Operand::ZERO) => other,
-            _ => self.emit(OPCODES[logic as usize][usize::from(is_scalar)], &[left, right]),
-        }
+    /// `v_cndmask_b32`, which takes over any logic on the top bit of its arms.
+    pub(in crate::select) fn select_in_lanes(&mut self, mask: Operand, if_true: Operand, if_false: Operand) -> Operand {
+        let [if_false, if_true] = [if_false, if_true].map(|arm| match self.made_with_constant(arm) {
+            Some((Alu::Xor, word, SIGN)) => Source::plain(word).negated_if(true),
+            Some((Alu::And, word, MAGNITUDE)) => Source { abs: true, ..Source::plain(word) },
+            Some((Alu::Or, word, SIGN)) => Source { abs: true, ..Source::plain(word) }.negated_if(true),
+            _ => Source::plain(arm),
+        });
+        let inst = self.build(Opcode::v_cndmask_b32, &[if_false, if_true, Source::plain(mask)]);
+        self.emit_inst(inst)[0]
     }
 }

@@ -5,6 +5,7 @@ use warpwave_amd_mir::{Inst, Operand};
 use warpwave_ir::{Intrinsic, Op, Result, Type, Value};
 
 use crate::select::Selector;
+use crate::select::integer::Field;
 
 /// How many operations one source looks through.
 const MAX_DEPTH: usize = 6;
@@ -96,26 +97,15 @@ impl Selector<'_> {
                 (neg, abs) = (neg ^ (pair_neg && !abs), abs | pair_abs);
                 (self.word(pair)?, function.const_bits(lane) == Some(1))
             }
-            (Op::Bitcast, &[bits]) if let Some((whole, word)) = self.high_half_of(bits) => {
-                (self.words(whole)?[word], true)
+            _ => {
+                let operand = self.operand(value)?;
+                match self.field_of(operand).filter(|_| function.ty(value).width() == 16) {
+                    Some(Field { word, offset: offset @ (0 | 16), width: 16, .. }) => (word, offset == 16),
+                    _ => (operand, false),
+                }
             }
-            _ => (self.operand(value)?, false),
         };
         Ok(Source { operand, abs, neg: [neg; 2], high: [high, true] })
-    }
-
-    /// The integer and the index of its word, if an `i16` is the high half of one.
-    fn high_half_of(&self, bits: Value) -> Option<(Value, usize)> {
-        let function = self.function;
-        if (function.op(bits), function.ty(bits)) != (Op::Trunc, Type::I16) {
-            return None;
-        }
-        let shifted = function.operand(bits, 0);
-        let (Op::LShr | Op::AShr, &[whole, amount]) = (function.op(shifted), function.operands(shifted)) else {
-            return None;
-        };
-        let amount = function.const_bits(amount).filter(|&amount| amount < function.ty(whole).width().into())?;
-        (amount % 32 == 16).then_some((whole, amount as usize / 32))
     }
 
     fn pair_source(&mut self, value: Value) -> Result<Source> {

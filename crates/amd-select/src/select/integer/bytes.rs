@@ -44,7 +44,7 @@ fn packed(op: Alu) -> Option<Opcode> {
     })
 }
 
-fn sdwa_select(field: Field) -> Option<Select> {
+pub(in crate::select) fn sdwa_select(field: Field) -> Option<Select> {
     match (field.width, field.offset % field.width) {
         (8, 0) => Some(Select::NAMES[usize::from(field.offset / 8)].0),
         (16, 0) => Some(if field.offset == 0 { Select::Word0 } else { Select::Word1 }),

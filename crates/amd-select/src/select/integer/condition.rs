@@ -308,7 +308,7 @@ impl Selector<'_> {
                         self.scalar_select(Opcode::s_cselect_b32, condition, arms)?
                     } else {
                         let mask = self.operand(condition)?;
-                        self.emit(Opcode::v_cndmask_b32, &[b, a, mask])
+                        self.select_in_lanes(mask, a, b)
                     };
                     self.facts.limit(word, self.facts.bits(a) | self.facts.bits(b));
                     word

@@ -14,7 +14,8 @@ use warpwave_ir::{Intrinsic, Op, Result, Type, Value, bail};
 use warpwave_lower::Action;
 
 use self::wide::{Pair, ZEROS};
-pub(super) use self::words::{Alu, Facts};
+pub(super) use self::bytes::sdwa_select;
+pub(super) use self::words::{Alu, Facts, Field};
 use super::Selector;
 
 /// For an operation whose first operand has this type.

@@ -96,7 +96,7 @@ pub(super) fn low_bits(count: u32) -> u32 {
 
 /// Some adjacent bits of a word, extended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Field {
+pub(in crate::select) struct Field {
     pub word: Operand,
     pub offset: u8,
     pub width: u8,
@@ -284,6 +284,16 @@ impl Selector<'_> {
             }
             _ => None,
         }
+    }
+
+    pub(in crate::select) fn field_of(&self, word: Operand) -> Option<Field> {
+        self.as_field(self.facts.made(word))
+    }
+
+    /// The operation, the word and the constant, if a word with no other user is made of those.
+    pub(in crate::select) fn made_with_constant(&self, word: Operand) -> Option<(Alu, Operand, u32)> {
+        let Made::Alu(op, left, Operand::Constant(right)) = self.facts.foldable(word) else { return None };
+        Some((op, left, right))
     }
 
     /// Extends the lowest `width` bits of a word.
