@@ -1,8 +1,135 @@
 //! Gives each virtual register a place.
+//!
+//! The function becomes a [`Program`] without phis. Where that needs more registers than there are, values are spilled.
+//! Copies are coalesced into bundles, and each bundle gets one place for its whole life, so nothing is ever shuffled. If
+//! fragmentation leaves a bundle without a place, the next round spills more. Only the last round touches the function.
 
-use warpwave_amd_mir::Function;
-use warpwave_ir::Result;
+use std::borrow::Cow;
 
-pub fn allocate(_function: &mut Function) -> Result<()> {
-    warpwave_ir::bail!("registers cannot be allocated yet")
+use cranelift_entity::EntityRef;
+use warpwave_amd_isa::Register;
+use warpwave_amd_mir::{Bank, Function, Regs};
+use warpwave_ir::{Result, bail};
+
+use crate::build::build;
+use crate::coalesce::coalesce;
+use crate::colour::{Colouring, Crowding};
+use crate::files::Files;
+use crate::moves::Mover;
+use crate::occupancy::Places;
+use crate::program::{BANKS, ByBank, Program};
+use crate::ranges::Ranges;
+use crate::rewrite::rewrite;
+use crate::spill::{Limits, Spills, spill};
+
+/// How many registers the spiller leaves unused, so that the bundles fit.
+#[derive(Clone, Copy, Default)]
+struct Slack {
+    anywhere: u32,
+    across_calls: u32,
+}
+
+struct Allocator<'a> {
+    function: &'a mut Function,
+    files: Files,
+    /// None for a bank that is not known to need spills.
+    slack: ByBank<Option<Slack>>,
+    coalesces: bool,
+}
+
+pub fn allocate(function: &mut Function) -> Result<()> {
+    let program = build(function)?;
+    let files = Files::new(function, &program);
+    let mut allocator = Allocator { function, files, slack: ByBank::default(), coalesces: true };
+    while !allocator.round(&program)? {}
+    Ok(())
+}
+
+impl Allocator<'_> {
+    /// Whether the function is done.
+    fn round(&mut self, source: &Program) -> Result<bool> {
+        let (program, ranges, spills) = self.relieve(source)?;
+        if program.values.len() > Regs::LIMIT {
+            bail!("the function needs {} virtual registers, and the limit is {}", program.values.len(), Regs::LIMIT);
+        }
+        if self.files.reserve_scalars(self.function, &program, &spills)? {
+            return Ok(false);
+        }
+        let bundles = coalesce(self.function, &program, ranges.lives, &ranges.accumulations, self.coalesces)?;
+        let mut colouring = Colouring::new(self.function, &program, &bundles, &ranges.clobbered);
+        let mut failures = Vec::new();
+        for bank in BANKS.into_iter().filter(|&bank| ranges.pressure[bank] > 0) {
+            match colouring.fill(bank, self.files.available(bank), ranges.pressure[bank]) {
+                Ok(used) => self.files.used[bank] = used,
+                Err(crowding) => failures.push((bank, crowding)),
+            }
+        }
+        let places = colouring.places;
+        for &(bank, crowding) in &failures {
+            self.tighten(bank, crowding, ranges.pressure[bank])?;
+        }
+        if failures.is_empty() {
+            let homes = self.files.clone().settle(self.function, &spills);
+            let place = |run: Regs| {
+                let first = places[bundles.lanes[run.first()].index()].unwrap_or_default();
+                Register { file: program.bank(run), first, dwords: run.dwords() }
+            };
+            let home = |bank, slot| homes.of(bank, slot);
+            rewrite(self.function, &program, &ranges.is_useless, Mover::new(homes.stack), place, home);
+        }
+        Ok(failures.is_empty())
+    }
+
+    /// Spills in the banks that need it.
+    fn relieve<'p>(&mut self, source: &'p Program) -> Result<(Cow<'p, Program>, Ranges, ByBank<Spills>)> {
+        let (mut program, mut spills) = (Cow::Borrowed(source), ByBank::<Spills>::default());
+        let mut ranges = Ranges::new(self.function, source);
+        for bank in BANKS {
+            if bank == Bank::Vector {
+                self.files.reserve_lanes(self.function, spills[Bank::Scalar].slots)?;
+            }
+            let available = self.files.available(bank);
+            // Copies of one value count several times, so a little more than the limit may still fit.
+            if ranges.pressure[bank] > available.count() + available.count() / 16 {
+                self.slack[bank].get_or_insert_default();
+            }
+            if let Some(slack) = self.slack[bank] {
+                let survivors = program.clobbers.iter().map(|set| (available & !Places::of(set, bank)).count());
+                let across = survivors.map(|count| count.saturating_sub(slack.across_calls)).collect();
+                let limits = Limits { bank, anywhere: available.count().saturating_sub(slack.anywhere), across };
+                let relieved;
+                (relieved, spills[bank]) = spill(self.function, &program, &ranges, &limits);
+                ranges = Ranges::new(self.function, &relieved);
+                program = Cow::Owned(relieved);
+            }
+            if bank == Bank::Accumulator {
+                self.files.used[bank] |= Places::below(ranges.pressure[bank]) & available;
+            }
+        }
+        Ok((program, ranges, spills))
+    }
+
+    /// Makes the next round more likely to succeed.
+    fn tighten(&mut self, bank: Bank, crowding: Crowding, pressure: u32) -> Result<()> {
+        let limit = self.files.available(bank).count();
+        let grow = |slack: &mut u32| *slack = (*slack * 2).max(2);
+        match &mut self.slack[bank] {
+            slack @ None => *slack = Some(Slack::default()),
+            Some(slack) if crowding == Crowding::AcrossCalls && slack.across_calls < limit => {
+                grow(&mut slack.across_calls)
+            }
+            Some(slack) if slack.anywhere < limit => grow(&mut slack.anywhere),
+            Some(_) if self.coalesces => self.coalesces = false,
+            Some(_) => {
+                let name = match bank {
+                    Bank::Scalar => "SGPRs",
+                    Bank::Vector => "VGPRs",
+                    Bank::Accumulator => "AGPRs",
+                };
+                let need = pressure.max(limit + 1);
+                bail!("an instruction needs at least {need} {name} for its operands, and the limit is {limit}");
+            }
+        }
+        Ok(())
+    }
 }

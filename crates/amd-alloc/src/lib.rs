@@ -1,7 +1,17 @@
 //! Register allocation and stack frames for AMD GPUs. Internal to warpwave: no stable interface.
 
 mod allocate;
+mod build;
+mod coalesce;
+mod colour;
+mod files;
 mod frame;
+mod moves;
+mod occupancy;
+mod program;
+mod ranges;
+mod rewrite;
+mod spill;
 mod stack;
 
 pub use allocate::allocate;

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::EntityRef;
 
-use crate::{Bank, BlockId, Function, Operand, Reg};
+use crate::{Bank, BlockId, Function, Operand, Reg, Regs};
 
 /// Some of the registers from number `64 * word` on, at one block.
 #[derive(Clone, Copy, Default)]
@@ -44,6 +44,7 @@ impl Sets {
 
 /// The scalar registers along the wave edges, or all others along the lane edges. A phi's result is not live into its
 /// block, and its sources are live out of the predecessors.
+#[derive(Default)]
 pub struct Liveness {
     regs: Vec<Reg>,
     live_in: Sets,
@@ -57,9 +58,62 @@ struct Use {
     is_at_end: bool,
 }
 
+/// Is told what code defines and reads, in the order of the code.
+pub struct Accesses {
+    homes: Vec<BlockId>,
+    /// The last block that defined or read each register.
+    seen: Vec<BlockId>,
+    /// For the lane graph, and for the wave graph.
+    uses: [Vec<Use>; 2],
+}
+
+impl Accesses {
+    pub fn new(regs: usize) -> Self {
+        Self { homes: vec![Function::ENTRY; regs], seen: vec![Function::ENTRY; regs], uses: Default::default() }
+    }
+
+    #[inline]
+    pub fn define(&mut self, reg: Reg, block: BlockId) {
+        (self.homes[reg.index()], self.seen[reg.index()]) = (block, block);
+    }
+
+    #[inline]
+    pub fn read(&mut self, reg: Reg, bank: Bank, block: BlockId) {
+        if std::mem::replace(&mut self.seen[reg.index()], block) != block {
+            self.uses[usize::from(bank == Bank::Scalar)].push(Use { reg, block, is_at_end: false });
+        }
+    }
+
+    /// Of the function, only the edges are used.
+    pub fn liveness(&mut self, function: &Function, bank: Bank) -> Liveness {
+        Liveness::solve(function, bank, &self.homes, &mut self.uses[usize::from(bank == Bank::Scalar)])
+    }
+}
+
 impl Liveness {
     pub fn new(function: &Function, bank: Bank) -> Self {
-        let (homes, mut uses) = find_uses(function, bank);
+        let is_scalar = bank == Bank::Scalar;
+        let wanted =
+            |operand: Operand| operand.regs().filter(|regs| (function.bank(regs.first()) == Bank::Scalar) == is_scalar);
+        let mut accesses = Accesses::new(function.reg_count());
+        for (id, block) in &function.blocks {
+            for phi in &block.phis {
+                phi.dst.iter().for_each(|reg| accesses.define(reg, id));
+                for (&source, &block) in phi.sources.iter().zip(block.predecessors(function.bank(phi.dst.first()))) {
+                    let Some(source) = wanted(source) else { continue };
+                    let uses = source.iter().map(|reg| Use { reg, block, is_at_end: true });
+                    accesses.uses[usize::from(is_scalar)].extend(uses);
+                }
+            }
+            for inst in &block.insts {
+                inst.operands().filter_map(wanted).flat_map(Regs::iter).for_each(|reg| accesses.read(reg, bank, id));
+                inst.results().filter_map(wanted).flat_map(Regs::iter).for_each(|reg| accesses.define(reg, id));
+            }
+        }
+        accesses.liveness(function, bank)
+    }
+
+    fn solve(function: &Function, bank: Bank, homes: &[BlockId], uses: &mut [Use]) -> Self {
         uses.sort_unstable_by_key(|found| found.reg);
         let by_reg: Vec<&[Use]> = uses.chunk_by(|a, b| a.reg == b.reg).collect();
 
@@ -106,37 +160,6 @@ impl Liveness {
             })
         })
     }
-}
-
-/// The block that defines each register, and the uses that reach beyond a block.
-fn find_uses(function: &Function, bank: Bank) -> (Vec<BlockId>, Vec<Use>) {
-    let regs = |operand: Operand| {
-        let is_wanted = |reg| (function.bank(reg) == Bank::Scalar) == (bank == Bank::Scalar);
-        operand.regs().filter(|regs| is_wanted(regs.first()))
-    };
-    let mut homes = vec![Function::ENTRY; function.reg_count()];
-    // The last block that defined or read the register.
-    let mut seen = homes.clone();
-    let mut uses = Vec::new();
-    for (id, block) in &function.blocks {
-        for phi in &block.phis {
-            phi.dst.iter().for_each(|reg| (homes[reg.index()], seen[reg.index()]) = (id, id));
-            for (&source, &block) in phi.sources.iter().zip(block.predecessors(function.bank(phi.dst.first()))) {
-                let Some(source) = regs(source) else { continue };
-                uses.extend(source.iter().map(|reg| Use { reg, block, is_at_end: true }));
-            }
-        }
-        for inst in &block.insts {
-            inst.operands().filter_map(regs).for_each(|regs| {
-                let is_first = |reg: &Reg| std::mem::replace(&mut seen[reg.index()], id) != id;
-                uses.extend(regs.iter().filter(is_first).map(|reg| Use { reg, block: id, is_at_end: false }));
-            });
-            inst.results().filter_map(regs).for_each(|regs| {
-                regs.iter().for_each(|reg| (homes[reg.index()], seen[reg.index()]) = (id, id));
-            });
-        }
-    }
-    (homes, uses)
 }
 
 /// What a block has of the 64 registers at hand.

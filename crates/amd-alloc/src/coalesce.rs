@@ -1,0 +1,146 @@
+//! Gives the two sides of copies one place, where their lives allow it and those in the deepest loops first.
+//!
+//! A *bundle* is a cluster that hosts others. Each value of the host is a *lane*, which stands for the values that share
+//! its place and has all their segments. A cluster moves only into one that contains it, so bundles never get wider.
+
+use std::cmp::Reverse;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use warpwave_amd_mir::{Function, Reg, Regs};
+use warpwave_ir::{Result, bail};
+
+use crate::program::{Action, Program, Purpose, Value};
+use crate::ranges::{Life, Segments};
+
+pub struct Bundles {
+    /// A value that is not a lane has no segments left.
+    pub lives: PrimaryMap<Reg, Life>,
+    /// With the pins and the likings of what each lane stands for.
+    pub values: PrimaryMap<Reg, Value>,
+    /// Each value's lane.
+    pub lanes: PrimaryMap<Reg, Reg>,
+    /// Pairs of values that were left apart but gain from sharing a place, the greatest gain first.
+    pub hints: Vec<(Reg, Reg)>,
+}
+
+/// `accumulations` and the program's ties always get one place. The copies only do if `is_eager`.
+pub fn coalesce(
+    function: &Function,
+    program: &Program,
+    lives: PrimaryMap<Reg, Life>,
+    accumulations: &[(Regs, Regs)],
+    is_eager: bool,
+) -> Result<Bundles> {
+    let lanes = program.values.keys().collect();
+    let mut bundles = Bundles { lives, values: program.values.clone(), lanes, hints: Vec::new() };
+    for &(result, source) in program.ties.iter().chain(accumulations) {
+        if !bundles.merge(result.first(), source.first(), true) {
+            bail!("a result cannot take the registers of the operand that it is tied to");
+        }
+    }
+    let mut blocks: Vec<_> = function.blocks.keys().collect();
+    blocks.sort_by_key(|&block| Reverse(function.blocks[block].loop_depth));
+    for position in blocks.into_iter().flat_map(|block| program.positions(block)) {
+        if let (Action::Copy, &[to], &[from]) = program.step(position)
+            && program.bank(to) == program.bank(from)
+            && !(is_eager && bundles.merge(to.first(), from.first(), false))
+        {
+            bundles.hints.push((to.first(), from.first()));
+        }
+    }
+    bundles
+        .hints
+        .extend(program.hints.iter().filter(|hint| program.values[hint.0].bank == program.values[hint.1].bank));
+    program.values.keys().for_each(|reg| bundles.lanes[reg] = bundles.lane(reg));
+    Ok(bundles)
+}
+
+impl Bundles {
+    fn lane(&mut self, mut reg: Reg) -> Reg {
+        while self.lanes[reg] != reg {
+            self.lanes[reg] = self.lanes[self.lanes[reg]];
+            reg = self.lanes[reg];
+        }
+        reg
+    }
+
+    /// The lane's bundle, and its index there.
+    pub fn locate(&self, lane: Reg) -> (Regs, u8) {
+        let bundle = self.lives[lane].cluster;
+        (bundle, (lane.index() - bundle.first().index()) as u8)
+    }
+
+    /// The index of a lane whose place must be a multiple of a number, and that number. The others' alignment follows.
+    pub fn anchor(&self, bundle: Regs) -> (u8, u8) {
+        let alignments = (0..bundle.dwords()).map(|index| (index, self.lives[bundle.at(index)].alignment));
+        alignments.max_by_key(|anchor| anchor.1).unwrap_or((0, 1))
+    }
+
+    pub fn pin(&self, bundle: Regs) -> Option<u8> {
+        if let Purpose::Pinned(number) = self.values[bundle.first()].purpose { Some(number) } else { None }
+    }
+
+    /// Whether the two values share a lane afterwards.
+    fn merge(&mut self, a: Reg, b: Reg, is_forced: bool) -> bool {
+        let (a, b) = (self.lane(a), self.lane(b));
+        let (mut host, mut guest) = (self.locate(a), self.locate(b));
+        if host.0 == guest.0 {
+            return a == b;
+        }
+        if host.0.dwords() < guest.0.dwords() {
+            std::mem::swap(&mut host, &mut guest);
+        }
+        let Some(offset) = host.1.checked_sub(guest.1).filter(|offset| offset + guest.0.dwords() <= host.0.dwords())
+        else {
+            return false;
+        };
+        let (host, guest) = (host.0, guest.0);
+        let (host_anchor, guest_anchor) = (self.anchor(host), self.anchor(guest));
+        let pairs = || Regs::new(host.at(offset), guest.dwords()).iter().zip(guest.iter());
+        if host_anchor.0.abs_diff(guest_anchor.0 + offset) % host_anchor.1.min(guest_anchor.1) != 0
+            || !is_forced && (self.pin(host).is_some() || self.pin(guest).is_some())
+            || pairs().any(|(lane, reg)| conflict(&self.lives[lane].segments, &self.lives[reg].segments))
+        {
+            return false;
+        }
+        for (lane, reg) in pairs() {
+            let (segments, alignment) = (std::mem::take(&mut self.lives[reg].segments), self.lives[reg].alignment);
+            let life = &mut self.lives[lane];
+            unite(&mut life.segments, segments);
+            life.alignment = life.alignment.max(alignment);
+            self.values[lane].likes_vcc |= self.values[reg].likes_vcc;
+            self.lanes[reg] = lane;
+        }
+        true
+    }
+}
+
+/// Whether different contents are live at once.
+fn conflict(a: &Segments, b: &Segments) -> bool {
+    let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    few.iter().any(|own| {
+        let later = &many[many.partition_point(|other| other.end <= own.start)..];
+        later.iter().take_while(|other| other.start < own.end).any(|other| other.content != own.content)
+    })
+}
+
+/// Costs little if the fewer segments are near the end of the others, as they are when copies are taken in order.
+fn unite(segments: &mut Segments, mut more: Segments) {
+    if segments.len() < more.len() {
+        std::mem::swap(segments, &mut more);
+    }
+    let Some(first) = more.first() else { return };
+    let mut last = segments.partition_point(|segment| segment.end <= first.start);
+    segments.extend_from_slice(&more);
+    segments[last..].sort_by_key(|segment| segment.start);
+    for index in last + 1..segments.len() {
+        let next = segments[index];
+        if next.start < segments[last].end {
+            segments[last].end = segments[last].end.max(next.end);
+        } else {
+            last += 1;
+            segments[last] = next;
+        }
+    }
+    segments.truncate(last + 1);
+}

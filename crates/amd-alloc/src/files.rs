@@ -1,0 +1,174 @@
+//! Which registers the values may have, and which are set aside for spills and long jumps.
+
+use warpwave_amd_isa::{Features, Register};
+use warpwave_amd_mir::{Bank, Function};
+use warpwave_ir::{Align, Result, bail};
+
+use crate::moves::Home;
+use crate::occupancy::Places;
+use crate::program::{BANKS, ByBank, Program, Purpose};
+use crate::spill::Spills;
+use crate::stack::Stack;
+
+/// Accumulation registers start at a multiple of this among the vector ones.
+const ACCUMULATOR_ALIGNMENT: u32 = 4;
+
+/// So many steps may, with their waits, come to more code than a jump can span.
+const LONG_CODE_STEPS: usize = (128 << 10) / 24;
+
+/// Registers that no value may have. The highest are held back, and the lowest that are still free are taken in the end.
+#[derive(Clone, Copy, Default)]
+struct Reservation {
+    candidates: Places,
+    held: Places,
+}
+
+#[derive(Clone)]
+pub struct Files {
+    budget: u32,
+    /// Within the budget, and not reserved.
+    usable: ByBank<Places>,
+    /// Usable, and neither pinned nor ever overwritten by a call or by assembly.
+    untouched: ByBank<Places>,
+    pinned: ByBank<Places>,
+    far_jump: Reservation,
+    spare: Reservation,
+    lanes: Reservation,
+    pub used: ByBank<Places>,
+}
+
+/// Where the slots are.
+pub struct Homes {
+    lanes: Vec<Register>,
+    wave_lanes: u32,
+    accumulators: Vec<Register>,
+    offsets: ByBank<u64>,
+    pub stack: Stack,
+}
+
+fn register(file: Bank) -> impl Fn(u8) -> Register {
+    move |first| Register { file, first, dwords: 1 }
+}
+
+impl Files {
+    pub fn new(function: &Function, program: &Program) -> Self {
+        let (usable, untouched, pinned, far_jump, spare, lanes, used) = Default::default();
+        let mut files = Self { budget: function.budget.vgprs, usable, untouched, pinned, far_jump, spare, lanes, used };
+        for value in program.values.values() {
+            if let Purpose::Pinned(number) = value.purpose {
+                files.pinned[value.bank] |= Places::one(number);
+            }
+        }
+        let accumulators = if function.target.has(Features::AGPRS) { files.budget } else { 0 };
+        for (bank, count) in BANKS.into_iter().zip([function.budget.sgprs, accumulators, files.budget]) {
+            files.usable[bank] = Places::below(count) & !Places::of(&function.reserved, bank);
+            // A return "overwrites" what the caller expects, after the last use of any slot.
+            let clobbers = program.clobbers.iter().filter(|&set| *set != function.preserved);
+            let touched = clobbers.fold(files.pinned[bank], |touched, set| touched | Places::of(set, bank));
+            files.untouched[bank] = files.usable[bank] & !touched;
+        }
+        if program.steps.len() > LONG_CODE_STEPS || !function.assemblies.is_empty() {
+            files.reserve_far_jump(function);
+        }
+        files
+    }
+
+    /// The scalar registers that can be overwritten at any time, if no value has them.
+    fn scratch_scalars(&self, function: &Function) -> Places {
+        self.available(Bank::Scalar) & !(self.pinned[Bank::Scalar] | Places::of(&function.preserved, Bank::Scalar))
+    }
+
+    /// Whether there is a pair where there was none.
+    fn reserve_far_jump(&mut self, function: &Function) -> bool {
+        let free = self.scratch_scalars(function);
+        let candidates = free & (free >> 1) & Places::aligned(0, 2);
+        let last = candidates.numbers().next_back().filter(|_| self.far_jump.held.count() == 0);
+        last.inspect(|&last| self.far_jump = Reservation { candidates, held: (last..last + 2).collect() }).is_some()
+    }
+
+    /// Sets aside what the spill code of the other banks needs among the scalars. Tells whether anything is new.
+    pub fn reserve_scalars(&mut self, function: &Function, program: &Program, spills: &ByBank<Spills>) -> Result<bool> {
+        let bytes = 4 * u64::from(spills[Bank::Vector].slots + spills[Bank::Accumulator].slots);
+        let end = function.frame.bytes.saturating_add(bytes);
+        let needs_spare = bytes > 0 && !Stack::is_near(&function.target, end) && self.spare.held.count() == 0;
+        if needs_spare {
+            let candidates = self.scratch_scalars(function);
+            let Some(last) = candidates.numbers().next_back() else { bail!("no SGPR is left to address the stack") };
+            self.spare = Reservation { candidates, held: Places::one(last) };
+        }
+        Ok(needs_spare | (program.steps.len() > LONG_CODE_STEPS && self.reserve_far_jump(function)))
+    }
+
+    /// Sets aside the vector registers whose lanes hold so many scalars.
+    pub fn reserve_lanes(&mut self, function: &Function, slots: u32) -> Result<()> {
+        let count = slots.div_ceil(function.target.isa.wave.lanes());
+        self.lanes = Reservation::default();
+        if count > 0 {
+            let candidates = self.untouched[Bank::Vector] & self.available(Bank::Vector);
+            if candidates.count() < count {
+                bail!("spilling {slots} SGPRs needs {count} VGPRs, and only {} can hold them", candidates.count());
+            }
+            self.lanes = Reservation { candidates, held: candidates.numbers().rev().take(count as usize).collect() };
+        }
+        Ok(())
+    }
+
+    /// For vector registers, that depends on the accumulation registers in use.
+    pub fn available(&self, bank: Bank) -> Places {
+        let allowed = match bank {
+            Bank::Scalar => !(self.far_jump.held | self.spare.held),
+            Bank::Accumulator => Places::below((self.budget / 2).max(self.budget.saturating_sub(Places::COUNT))),
+            Bank::Vector => {
+                let accumulators = self.used[Bank::Accumulator].top();
+                let alignment = if accumulators > 0 { ACCUMULATOR_ALIGNMENT } else { 1 };
+                Places::below(self.budget.saturating_sub(accumulators) / alignment * alignment) & !self.lanes.held
+            }
+        };
+        self.usable[bank] & allowed
+    }
+
+    /// Takes the registers that were set aside, and the memory for the slots.
+    pub fn settle(mut self, function: &mut Function, spills: &ByBank<Spills>) -> Homes {
+        let taken = self.used[Bank::Scalar] | self.spare.held;
+        let pair = (self.far_jump.candidates & !(taken | taken >> 1)).lowest();
+        function.far_jump_pair = pair.map(|first| Register { file: Bank::Scalar, first, dwords: 2 });
+        let taken = self.used[Bank::Scalar] | pair.into_iter().flat_map(|first| first..first + 2).collect();
+        let spare = register(Bank::Scalar)((self.spare.candidates & !taken).lowest().unwrap_or_default());
+
+        let free = self.lanes.candidates & !self.used[Bank::Vector];
+        let lanes: Vec<_> = free.numbers().take(self.lanes.held.count() as usize).map(register(Bank::Vector)).collect();
+        for &lane in &lanes {
+            function.frame.lane_spills.insert(lane);
+            self.used[Bank::Vector] |= Places::one(lane.first);
+        }
+        let room = self.budget.saturating_sub(self.used[Bank::Vector].top().next_multiple_of(ACCUMULATOR_ALIGNMENT));
+        let free = self.untouched[Bank::Accumulator] & !self.used[Bank::Accumulator] & Places::below(room);
+        let slots = spills[Bank::Vector].slots;
+        let accumulators: Vec<_> = free.numbers().take(slots as usize).map(register(Bank::Accumulator)).collect();
+
+        let mut offsets = ByBank::default();
+        let in_memory =
+            [(Bank::Vector, slots - accumulators.len() as u32), (Bank::Accumulator, spills[Bank::Accumulator].slots)];
+        for (bank, slots) in in_memory.into_iter().filter(|entry| entry.1 > 0) {
+            offsets[bank] = function.frame.allocate(4 * u64::from(slots), Align::natural(4));
+        }
+        function.frame.spilled_sgprs = spills[Bank::Scalar].values;
+        function.frame.spilled_vgprs = spills[Bank::Vector].values + spills[Bank::Accumulator].values;
+        let stack = Stack { target: function.target, base: function.frame.base, spare };
+        Homes { lanes, wave_lanes: function.target.isa.wave.lanes(), accumulators, offsets, stack }
+    }
+}
+
+impl Homes {
+    pub fn of(&self, bank: Bank, slot: u32) -> Home {
+        let memory = |index: u32| Home::Memory(self.offsets[bank] + 4 * u64::from(index));
+        match bank {
+            Bank::Scalar => Home::Lane(self.lanes[(slot / self.wave_lanes) as usize], slot % self.wave_lanes),
+            Bank::Accumulator => memory(slot),
+            Bank::Vector => match slot.checked_sub(self.accumulators.len() as u32) {
+                Some(index) => memory(index),
+                None => Home::Register(self.accumulators[slot as usize]),
+            },
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Turns moves of single dwords into instructions, and joins neighbours that one instruction can move. All keep `scc`.
+
+use warpwave_amd_isa::{Encoding, Inline, Opcode, Register, Type};
+use warpwave_amd_mir::{Bank, Inst, Operand};
+use warpwave_ir::Site;
+
+use crate::stack::{Stack, added};
+
+/// Where a spilled dword is kept.
+#[derive(Clone, Copy)]
+pub enum Home {
+    Register(Register),
+    Lane(Register, u32),
+    /// At this offset in the frame.
+    Memory(u64),
+}
+
+#[derive(Clone, Copy)]
+enum Move {
+    Copy(Register, Operand),
+    Load(Register, u64),
+    Store(Register, u64),
+}
+
+pub struct Mover {
+    stack: Stack,
+    has_wide_vector_move: bool,
+    /// The last move, which the next may still widen.
+    open: Option<Move>,
+    code: Vec<Inst>,
+    /// The moves get the site of the instruction before them.
+    site: Site,
+}
+
+impl Mover {
+    pub fn new(stack: Stack) -> Self {
+        let has_wide_vector_move = Opcode::v_mov_b64.row().placement(stack.target.isa.processor).is_some();
+        Self { stack, has_wide_vector_move, open: None, code: Vec::new(), site: Site::default() }
+    }
+
+    pub fn start_block(&mut self, capacity: usize, site: Site) {
+        (self.code, self.site) = (Vec::with_capacity(capacity), site);
+    }
+
+    pub fn finish_block(&mut self) -> Vec<Inst> {
+        self.flush();
+        std::mem::take(&mut self.code)
+    }
+
+    #[inline]
+    pub fn push(&mut self, inst: Inst) {
+        self.flush();
+        self.site = inst.site;
+        self.code.push(inst);
+    }
+
+    #[inline]
+    pub fn copy(&mut self, to: Register, from: Operand) {
+        let dword = |index| Register { first: to.first + index, dwords: 1, ..to };
+        let copy = |index| Move::Copy(dword(index), from.word(index));
+        match from {
+            Operand::Undef => {}
+            Operand::Fixed(from) if from.file == to.file && from.first == to.first => {}
+            Operand::Fixed(from) if from.overlaps(to) && from.first < to.first => {
+                (0..to.dwords).rev().for_each(|index| self.add(copy(index)));
+            }
+            Operand::Special(_) => self.add(Move::Copy(to, from)),
+            _ => (0..to.dwords).for_each(|index| self.add(copy(index))),
+        }
+    }
+
+    pub fn load(&mut self, to: Register, home: Home) {
+        match home {
+            Home::Register(from) => self.copy(to, from.into()),
+            Home::Lane(from, lane) => self.cross_lanes(Opcode::v_readlane_b32, to, from, lane),
+            Home::Memory(offset) => self.add(Move::Load(to, offset)),
+        }
+    }
+
+    pub fn store(&mut self, from: Register, home: Home) {
+        match home {
+            Home::Register(to) => self.copy(to, from.into()),
+            Home::Lane(to, lane) => self.cross_lanes(Opcode::v_writelane_b32, to, from, lane),
+            Home::Memory(offset) => self.add(Move::Store(from, offset)),
+        }
+    }
+
+    fn cross_lanes(&mut self, opcode: Opcode, to: Register, from: Register, lane: u32) {
+        self.push(added(opcode, &[to.into()], &[from.into(), Operand::Constant(lane)]).at(self.site));
+    }
+
+    fn add(&mut self, next: Move) {
+        let joined = self.open.and_then(|open| self.join(open, next));
+        if joined.is_none() {
+            self.flush();
+        }
+        self.open = joined.or(Some(next));
+    }
+
+    /// The registers with one more dword, if that is the next and they can be one operand of at most `most` dwords.
+    fn widen(&self, run: Register, next: Register, most: u8) -> Option<Register> {
+        let wider = Register { dwords: run.dwords + next.dwords, ..run };
+        let is_aligned = run.first.is_multiple_of(self.stack.target.alignment(run.file, wider.dwords));
+        let follows = next.file == run.file && next.range().start == run.range().end;
+        (follows && is_aligned && wider.dwords <= most).then_some(wider)
+    }
+
+    fn join(&self, open: Move, next: Move) -> Option<Move> {
+        let access = |data: Register, offset: u64, next, next_offset| {
+            self.widen(data, next, 4).filter(|_| next_offset == offset + 4 * u64::from(data.dwords))
+        };
+        match (open, next) {
+            (Move::Load(to, offset), Move::Load(next, at)) => Some(Move::Load(access(to, offset, next, at)?, offset)),
+            (Move::Store(from, offset), Move::Store(next, at)) => {
+                Some(Move::Store(access(from, offset, next, at)?, offset))
+            }
+            (Move::Copy(to, low), Move::Copy(next, high))
+                if to.file == Bank::Scalar || to.file == Bank::Vector && self.has_wide_vector_move =>
+            {
+                let from = match (low, high) {
+                    (Operand::Fixed(low), Operand::Fixed(high)) if low.file != Bank::Accumulator => {
+                        self.widen(low, high, 2)?.into()
+                    }
+                    (Operand::Constant(low), Operand::Constant(high)) => {
+                        let bits = u64::from(high) << 32 | u64::from(low);
+                        let is_literal = bits <= i32::MAX as u64;
+                        Operand::constant64(bits)
+                            .filter(|_| is_literal || Inline::with_bits(bits, Type::U64).is_some())?
+                    }
+                    _ => return None,
+                };
+                Some(Move::Copy(self.widen(to, next, 2)?, from))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn flush(&mut self) {
+        let Some(open) = self.open.take() else { return };
+        let start = self.code.len();
+        match open {
+            Move::Copy(to, from) => self.code.push(copy(to, from)),
+            Move::Load(to, offset) => self.stack.load(&mut self.code, to, offset),
+            Move::Store(from, offset) => self.stack.store(&mut self.code, from, offset),
+        }
+        self.code[start..].iter_mut().for_each(|inst| inst.site = self.site);
+    }
+}
+
+fn copy(to: Register, from: Operand) -> Inst {
+    let is_from_accumulator = from.fixed().is_some_and(|from| from.file == Bank::Accumulator);
+    let (opcode, encoding) = match (to.file, to.dwords, is_from_accumulator) {
+        (Bank::Scalar, 1, _) => (Opcode::s_mov_b32, Encoding::Fixed),
+        (Bank::Scalar, ..) => (Opcode::s_mov_b64, Encoding::Fixed),
+        (Bank::Vector, _, true) => (Opcode::v_accvgpr_read_b32, Encoding::E64),
+        (Bank::Vector, 1, _) => (Opcode::v_mov_b32, Encoding::E32),
+        (Bank::Vector, ..) => (Opcode::v_mov_b64, Encoding::E32),
+        (Bank::Accumulator, _, true) => (Opcode::v_accvgpr_mov_b32, Encoding::E32),
+        (Bank::Accumulator, ..) => (Opcode::v_accvgpr_write_b32, Encoding::E64),
+    };
+    Inst { encoding, ..added(opcode, &[to.into()], &[from]) }
+}

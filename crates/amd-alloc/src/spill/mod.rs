@@ -1,0 +1,366 @@
+//! Lowers the pressure in one bank of a [`Program`] to a limit, where the steps' own operands allow it.
+//!
+//! The steps are taken in order. When registers run out, the value that is used last leaves them. A use loads it again,
+//! or repeats its constant, into a new value: its *holder*. A block starts with the values that have the same holder in
+//! all its predecessors, so no phis arise and no edge needs code. A loop chooses at its header which values stay in
+//! registers throughout. A value is stored once after its definition or wherever it first leaves, whichever runs less.
+
+mod blocks;
+mod outlook;
+mod slots;
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use smallvec::SmallVec;
+use warpwave_amd_mir::{Bank, BlockId, Function, Operand, Reg, Regs};
+
+use self::outlook::{Region, Uses, width};
+use crate::build::is_settable;
+use crate::program::{Action, Demands, Program, Purpose, Value, single};
+use crate::ranges::Ranges;
+
+pub struct Limits {
+    pub bank: Bank,
+    /// How many values can be in registers at once.
+    pub anywhere: u32,
+    /// How many can outlive each of the program's sets of clobbers.
+    pub across: Vec<u32>,
+}
+
+/// Calls preserve no more consecutive registers than this.
+const WIDEST_SURVIVOR: u8 = 8;
+
+#[derive(Clone, Copy, Default)]
+pub struct Spills {
+    pub slots: u32,
+    /// How many values have one.
+    pub values: u32,
+}
+
+/// A place between the new steps, and how often it is reached.
+#[derive(Clone, Copy, Default)]
+struct Point {
+    position: u32,
+    frequency: f32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct State {
+    holder: Option<Reg>,
+    /// The value stays in its register before this position.
+    kept_until: u32,
+    /// What it is a copy of, if that can be repeated.
+    constant: Operand,
+    is_loaded: bool,
+    /// A mailbox that is never in a register.
+    is_in_memory: bool,
+    definition: Point,
+    /// How often it leaves the register that it was defined in.
+    exit_frequency: f32,
+}
+
+/// A step to insert among the new ones.
+struct Insertion {
+    position: u32,
+    action: Action,
+    def: Option<Reg>,
+    used: Option<Reg>,
+}
+
+struct Spiller<'a> {
+    function: &'a Function,
+    old: &'a Program,
+    ranges: &'a Ranges,
+    limits: &'a Limits,
+    /// Until the end, its loads and stores of the bank name values in the place of slots.
+    new: Program,
+    uses: Uses,
+    regions: SecondaryMap<BlockId, Region>,
+    states: PrimaryMap<Reg, State>,
+    /// The values that have a holder.
+    residents: Vec<Reg>,
+    /// The residents and their holders at the end of each block.
+    ends: SecondaryMap<BlockId, Vec<(Reg, Reg)>>,
+    /// Where values leave the registers that they were defined in.
+    exits: Vec<(Reg, u32)>,
+    insertions: Vec<Insertion>,
+    frequency: f32,
+    /// The residents by how little they are worth.
+    victims: Vec<(u64, Reg)>,
+}
+
+pub fn spill(function: &Function, old: &Program, ranges: &Ranges, limits: &Limits) -> (Program, Spills) {
+    let pressures = outlook::pressures(old, ranges, limits.bank);
+    let mut spiller = Spiller {
+        function,
+        old,
+        ranges,
+        limits,
+        new: old.without_steps(),
+        uses: Uses::new(old, ranges),
+        regions: outlook::regions(function, old, &pressures, limits),
+        states: old.values.keys().map(|_| State::default()).collect(),
+        residents: Vec::new(),
+        ends: SecondaryMap::new(),
+        exits: Vec::new(),
+        insertions: Vec::new(),
+        frequency: 0.0,
+        victims: Vec::new(),
+    };
+    spiller.choose_mailboxes();
+    for block in function.blocks.keys() {
+        spiller.enter(block);
+        old.positions(block).filter(|&at| !ranges.is_useless[at as usize]).for_each(|at| spiller.step(at));
+        spiller.leave(block);
+    }
+    spiller.finish()
+}
+
+impl Spiller<'_> {
+    fn is_own(&self, run: Regs) -> bool {
+        self.old.bank(run) == self.limits.bank
+    }
+
+    fn point(&self) -> Point {
+        Point { position: self.new.position(), frequency: self.frequency }
+    }
+
+    fn step(&mut self, position: u32) {
+        let (action, defs, uses) = self.old.step(position);
+        let is_at_edge = matches!(action, Action::Enter | Action::Leave);
+        let in_registers = |runs: &[Regs]| -> SmallVec<[Regs; 6]> {
+            runs.iter().copied().filter(|run| !(is_at_edge && self.states[run.first()].is_in_memory)).collect()
+        };
+        let (mut defs, uses) = (in_registers(defs), in_registers(uses));
+        let demands = if let Action::Inst(demands) = action { demands } else { Demands::default() };
+        let (held, temporaries) = self.gather(position, &uses);
+        self.make_way(position, demands, &defs, &uses, temporaries);
+
+        if let [mailbox] = defs[..]
+            && self.states[mailbox.first()].is_in_memory
+        {
+            defs[0] = self.new_holders(mailbox);
+            self.new.push(action, [defs[0]], held);
+            for (reg, holder) in mailbox.iter().zip(defs[0].iter()) {
+                self.new.push(Action::Store(reg.as_u32()), [], [single(holder)]);
+            }
+            return;
+        }
+        self.new.push(action, defs.iter().copied(), held);
+        for &run in &defs {
+            if self.is_own(run) {
+                (0..run.dwords()).for_each(|index| self.define(run.at(index), position, constant_of(action, index)));
+            }
+        }
+    }
+
+    fn define(&mut self, reg: Reg, position: u32, constant: Operand) {
+        let (definition, is_plain) = (self.point(), self.old.is_plain(reg));
+        let state = &mut self.states[reg];
+        state.definition = definition;
+        if is_plain && is_settable(self.limits.bank, constant) {
+            state.constant = constant;
+        }
+        if self.is_live_after(reg, position) {
+            self.admit(reg, reg);
+        }
+    }
+
+    fn admit(&mut self, reg: Reg, holder: Reg) {
+        if self.states[reg].holder.replace(holder).is_none() {
+            self.residents.push(reg);
+        }
+    }
+
+    /// The gap after the step does not tell, since a use may be drawn out over it.
+    fn is_live_after(&mut self, reg: Reg, position: u32) -> bool {
+        self.uses.next(reg, position + 1) == position + 1 || self.ranges.covers(reg, position + 1)
+    }
+
+    fn new_holders(&mut self, run: Regs) -> Regs {
+        self.new.new_run(Value { purpose: Purpose::Plain, ..self.old.values[run.first()] }, run.dwords())
+    }
+
+    /// The holders of the run, if they are a run themselves.
+    fn holders(&self, run: Regs) -> Option<Regs> {
+        let holders = Regs::new(self.states[run.first()].holder?, run.dwords());
+        run.iter().zip(holders.iter()).all(|(reg, holder)| self.states[reg].holder == Some(holder)).then_some(holders)
+    }
+
+    /// The step that brings a value back.
+    fn restore(&mut self, reg: Reg) -> Action {
+        let state = &mut self.states[reg];
+        state.is_loaded |= state.constant.is_none();
+        if state.constant.is_none() { Action::Load(reg.as_u32()) } else { Action::Set(state.constant) }
+    }
+
+    /// Brings the uses into registers. Returns their holders, and how many of those are copies for this step alone.
+    fn gather(&mut self, position: u32, uses: &[Regs]) -> (SmallVec<[Regs; 6]>, u32) {
+        for reg in uses.iter().flat_map(|run| run.iter()) {
+            self.states[reg].kept_until = self.states[reg].kept_until.max(position + 1);
+        }
+        let (mut held, mut temporaries) = (SmallVec::<[Regs; 6]>::new(), 0);
+        for (index, &run) in uses.iter().enumerate() {
+            let present = if self.is_own(run) { self.holders(run) } else { Some(run) };
+            // A scalar that is read twice must still be one value on the constant bus.
+            let repeated = || uses[..index].iter().position(|&earlier| earlier == run).map(|earlier| held[earlier]);
+            let holders = present.or_else(repeated).unwrap_or_else(|| {
+                self.evict(position, self.limits.anywhere.saturating_sub(temporaries + u32::from(run.dwords())));
+                let holders = self.new_holders(run);
+                for (reg, holder) in run.iter().zip(holders.iter()) {
+                    if let Some(present) = self.states[reg].holder {
+                        self.new.push(Action::Copy, [single(holder)], [single(present)]);
+                        temporaries += 1;
+                    } else {
+                        let action = self.restore(reg);
+                        self.new.push(action, [single(holder)], []);
+                        self.admit(reg, holder);
+                    }
+                }
+                holders
+            });
+            held.push(holders);
+        }
+        (held, temporaries)
+    }
+
+    /// Makes room for the results, and clears what the step overwrites.
+    fn make_way(&mut self, position: u32, demands: Demands, defs: &[Regs], uses: &[Regs], temporaries: u32) {
+        let (limits, old) = (self.limits, self.old);
+        let results = width(old, limits.bank, defs);
+        let survivors = demands.clobbers.map(|set| limits.across[usize::from(set)]);
+        if demands.early_clobber {
+            let is_replaced = |index: usize| {
+                old.values[uses[index].first()].purpose == Purpose::Tied
+                    || demands.accumulates && index + 1 == uses.len()
+            };
+            let replaced = (0..uses.len()).filter(|&index| is_replaced(index));
+            let replaced: u32 = replaced.map(|index| width(old, limits.bank, &uses[index..=index])).sum();
+            self.evict(position, (limits.anywhere + replaced).saturating_sub(temporaries + results));
+        }
+        if let Some(survivors) = survivors.filter(|_| demands.clobbers_early) {
+            self.evict(position, survivors.saturating_sub(temporaries));
+        }
+        for reg in uses.iter().flat_map(|run| run.iter()) {
+            if self.states[reg].kept_until == position + 1 {
+                self.states[reg].kept_until = 0;
+            }
+            if self.states[reg].holder.is_some() && !self.is_live_after(reg, position) {
+                self.states[reg].holder = None;
+                if let Some(index) = self.residents.iter().rposition(|&resident| resident == reg) {
+                    self.residents.swap_remove(index);
+                }
+            }
+        }
+        if let Some(survivors) = survivors {
+            let mut residents = std::mem::take(&mut self.residents);
+            residents.retain(|&reg| {
+                let leaves = self.is_too_wide(reg) && self.can_leave(reg, position);
+                leaves.then(|| self.dismiss(reg)).is_none()
+            });
+            self.residents = residents;
+            let is_pinned = |run: &&Regs| matches!(old.values[run.first()].purpose, Purpose::Pinned(_));
+            let unpinned = defs.iter().filter(|run| !is_pinned(run)).map(|&run| width(old, limits.bank, &[run]));
+            self.evict(position, survivors.saturating_sub(unpinned.sum()));
+        }
+        self.evict(position, limits.anywhere.saturating_sub(results));
+    }
+
+    fn is_too_wide(&self, reg: Reg) -> bool {
+        self.function.frame.has_calls && self.ranges.lives[reg].cluster.dwords() > WIDEST_SURVIVOR
+    }
+
+    fn can_leave(&self, reg: Reg, position: u32) -> bool {
+        let state = &self.states[reg];
+        state.kept_until <= position && (state.is_in_memory || self.old.is_plain(reg))
+    }
+
+    /// Takes the value out of its register, but not off the list of residents.
+    fn dismiss(&mut self, reg: Reg) {
+        if self.states[reg].holder.take() == Some(reg) {
+            self.note_exit(reg, self.point());
+        }
+    }
+
+    fn note_exit(&mut self, reg: Reg, point: Point) {
+        self.states[reg].exit_frequency += point.frequency;
+        self.exits.push((reg, point.position));
+    }
+
+    /// Leaves at most so many residents, if enough of them can leave.
+    fn evict(&mut self, position: u32, most: u32) {
+        let Some(excess) = self.residents.len().checked_sub(most as usize).filter(|&excess| excess > 0) else { return };
+        let mut victims = std::mem::take(&mut self.victims);
+        for index in 0..self.residents.len() {
+            let reg = self.residents[index];
+            if self.can_leave(reg, position) {
+                let state = &self.states[reg];
+                let cheapness = if !state.constant.is_none() {
+                    8
+                } else if state.is_loaded {
+                    2
+                } else {
+                    1
+                };
+                victims.push((u64::from(self.uses.next(reg, position) - position) * cheapness, reg));
+            }
+        }
+        if excess < victims.len() {
+            let (_, &mut (distance, last), others) = victims.select_nth_unstable_by(excess - 1, |a, b| b.cmp(a));
+            // The rest of a tuple goes along, so that one instruction moves it.
+            let cluster = self.ranges.lives[last].cluster;
+            for &(_, reg) in others.iter().filter(|other| other.0 == distance) {
+                if self.ranges.lives[reg].cluster == cluster {
+                    self.dismiss(reg);
+                }
+            }
+        }
+        victims.drain(..).take(excess).for_each(|(_, reg)| self.dismiss(reg));
+        self.victims = victims;
+        self.residents.retain(|&reg| self.states[reg].holder.is_some());
+    }
+
+    /// Adds the stores and the loads before loops, and gives all of them their slots.
+    fn finish(mut self) -> (Program, Spills) {
+        let is_spilled = |state: &State| state.is_loaded || state.is_in_memory;
+        let spilled: Vec<Reg> = self.states.iter().filter(|entry| is_spilled(entry.1)).map(|entry| entry.0).collect();
+        let is_stored_late = |reg: Reg| self.states[reg].exit_frequency <= self.states[reg].definition.frequency;
+        let early = spilled.iter().filter(|&&reg| !is_stored_late(reg));
+        let early = early.map(|&reg| (reg, self.states[reg].definition.position));
+        let late = self.exits.iter().copied().filter(|&(reg, _)| self.states[reg].is_loaded && is_stored_late(reg));
+        self.insertions.extend(early.chain(late).map(|(reg, position)| Insertion {
+            position,
+            action: Action::Store(reg.as_u32()),
+            def: None,
+            used: Some(reg),
+        }));
+        self.insertions.sort_by_key(|insertion| (insertion.position, insertion.def, insertion.used));
+
+        let (slots, count) = slots::assign(self.ranges, self.limits.bank, &spilled);
+        let mut program = self.new.without_steps();
+        let mut push = |action, defs: &[Regs], uses: &[Regs]| {
+            let slot = |value: u32| slots[Reg::new(value as usize)];
+            let action = match action {
+                Action::Load(value) if program.bank(defs[0]) == self.limits.bank => Action::Load(slot(value)),
+                Action::Store(value) if program.bank(uses[0]) == self.limits.bank => Action::Store(slot(value)),
+                other => other,
+            };
+            program.push(action, defs.iter().copied(), uses.iter().copied());
+        };
+        let mut insertions = self.insertions.iter().peekable();
+        for position in 0..self.new.position() {
+            while let Some(insertion) = insertions.next_if(|insertion| insertion.position == position) {
+                push(insertion.action, insertion.def.map(single).as_slice(), insertion.used.map(single).as_slice());
+            }
+            let (action, defs, uses) = self.new.step(position);
+            push(action, defs, uses);
+        }
+        (program, Spills { slots: count, values: spilled.len() as u32 })
+    }
+}
+
+fn constant_of(action: Action, index: u8) -> Operand {
+    match action {
+        Action::Set(source @ (Operand::Constant(_) | Operand::HighHalf(_) | Operand::Undef)) => source.word(index),
+        _ => Operand::None,
+    }
+}
