@@ -19,9 +19,6 @@ const ANY: Objects = Objects::MAX;
 /// A dataflow needs a round for each level of loops. Past these, everything counts as written.
 const MAX_ROUNDS: usize = 8;
 
-/// The intrinsics that claim to write only to keep their place, or that write no global memory.
-const HARMLESS: [&str; 8] = ["s.barrier", "wave.barrier", "sched.", "iglp.", "s.setprio", "s.wait", "s.sleep", "ds."];
-
 #[derive(Default)]
 pub(super) struct Unwritten(SecondaryMap<Value, bool>);
 
@@ -122,12 +119,7 @@ impl Search<'_> {
                 let pointer = function.operand(value, 0);
                 if spaces_overlap(function.ty(pointer).space(), space::GLOBAL) { self.of(pointer) } else { 0 }
             }
-            _ if function.callee(value).is_some_and(|callee| is_harmless(&self.module[callee].name)) => 0,
             _ => ANY,
         }
     }
-}
-
-fn is_harmless(callee: &str) -> bool {
-    callee.strip_prefix("llvm.amdgcn.").is_some_and(|name| HARMLESS.iter().any(|prefix| name.starts_with(prefix)))
 }
