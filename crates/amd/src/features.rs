@@ -51,8 +51,12 @@ pub const FEATURES: &str = "
     vmem-pref-insts vmem-to-lds-load-insts vmem-to-scalar-write-hazard vmem-write-vgpr-in-order volcanic-islands
     vop3-literal vop3p vopd vscnt wait-xcnt waits-before-system-scope-stores wavefrontsize16 xf32-insts xnack-support";
 
+pub(crate) fn features_of(module: &Module, id: GlobalId) -> &str {
+    module.function_attributes(id).function.text(KEY).unwrap_or_default()
+}
+
 /// Appends features to the functions' own, which they then override.
-pub fn add_features(module: &mut Module, symbols: impl IntoIterator<Item = GlobalId>, features: &str) {
+pub(crate) fn add_features(module: &mut Module, symbols: impl IntoIterator<Item = GlobalId>, features: &str) {
     if features.is_empty() {
         return;
     }
@@ -61,8 +65,8 @@ pub fn add_features(module: &mut Module, symbols: impl IntoIterator<Item = Globa
             continue;
         }
         let mut list = module.function_attributes(id).clone();
-        let all = format!("{},{features}", list.function.text(KEY).unwrap_or_default());
-        list.function.set(Attribute::Text(KEY.into(), all.into()));
+        let all = format!("{},{features}", features_of(module, id));
+        list.function.set(Attribute::Text(KEY.into(), all));
         let attributes = module.intern_attributes(list);
         module.globals[id].function_mut().into_iter().for_each(|info| info.attributes = attributes);
     }

@@ -4,13 +4,15 @@ mod assembly;
 mod code;
 mod features;
 mod hsa;
+mod libraries;
 mod module;
 mod object;
 mod pipeline;
 mod report;
 mod usage;
 
-pub use features::{FEATURES, add_features};
+pub use features::FEATURES;
+pub use libraries::configure_libraries;
 pub use module::{Compiled, Format, Options, compile, describe_abi};
 pub use pipeline::{Observer, PASSES, Stage};
 pub use report::{KernelReport, Limit};

@@ -6,10 +6,11 @@ use warpwave_amd_select::{Unit, with_features};
 use warpwave_ir::{Contract, Function, GlobalId, Module, Result};
 use warpwave_lower::compile_each;
 
+use crate::features::add_features;
 use crate::object::Image;
 use crate::pipeline::{Observer, compile_function};
 use crate::usage::Totals;
-use crate::{KernelReport, add_features, assembly, hsa};
+use crate::{KernelReport, assembly, hsa};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -31,6 +32,13 @@ pub struct Options {
     pub optimize: bool,
     /// The most threads that compile functions.
     pub threads: usize,
+}
+
+impl Options {
+    pub(crate) fn target(&self) -> Target {
+        let target = Target { contract: self.contract, optimize: self.optimize, ..Target::new(self.isa) };
+        with_features(target, &self.features)
+    }
 }
 
 pub struct Compiled {
@@ -68,7 +76,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
 
 /// Describes where each argument and result of each function lives.
 pub fn describe_abi(mut module: Module, options: &Options) -> Result<String> {
-    analyse(&mut module, options, &mut Vec::new()).map(|_| String::new())
+    warpwave_amd_select::describe_abi(&analyse(&mut module, options, &mut Vec::new())?)
 }
 
 fn analyse<'a>(
@@ -76,8 +84,7 @@ fn analyse<'a>(
     options: &Options,
     sources: &mut Vec<(GlobalId, Box<Function>)>,
 ) -> Result<Unit<'a>> {
-    let target = Target { contract: options.contract, optimize: options.optimize, ..Target::new(options.isa) };
     add_features(module, module.globals.keys(), &options.features);
     let version = hsa::code_object_version(module, options.code_object_version)?;
-    Unit::new(module, with_features(target, &options.features), version, sources)
+    Unit::new(module, options.target(), version, sources)
 }

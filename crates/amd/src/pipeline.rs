@@ -27,6 +27,7 @@ pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, Stage) + Sync);
 pub const PASSES: &[&str] = &[
     "canonicalize",
     "lower-early",
+    "lower-calls",
     "sroa",
     "share-slots",
     "infer-spaces",
@@ -43,6 +44,7 @@ pub const PASSES: &[&str] = &[
     "frame",
     "jumps",
     "shrink",
+    "pair",
     "waits",
     "hazards",
     "clauses",

@@ -45,7 +45,7 @@ pub use known_bits::{KnownBits, KnownBitsCache};
 pub use link::link;
 pub use link_time::{LinkTimeValue, NullOf};
 pub use parts::{MAX_PARTS, Part, is_register, parts_of};
-pub use query::answer_queries;
+pub use query::{answer_queries, fold_settings};
 pub use reach::remove_unreached;
 pub use rewrite::{Rewrite, rewrite};
 pub use slots::share_slots;

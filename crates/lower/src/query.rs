@@ -1,10 +1,10 @@
-//! Answers the questions that a module asks its compiler: calls of a known function with a constant string, which
-//! libraries use to pick the code for a processor or a mode.
+//! Answers the questions that a module asks its compiler: calls of a known function with a constant string, and
+//! loads of known constants, which libraries use to pick the code for a processor or a mode.
 //!
 //! It works on source form. Branches on the answers are folded at once, because the other paths may hold what the
 //! processor cannot run, and so that the inliner copies less.
 
-use warpwave_ir::{Cfg, ConstId, ConstantKind, Function, GlobalId, Module, Op, Result, Value, bail};
+use warpwave_ir::{Cfg, ConstId, ConstantKind, Function, GlobalId, Module, Op, Result, Value, Variable, bail};
 
 use crate::{Builder, Rewrite, rewrite};
 
@@ -15,14 +15,45 @@ pub fn answer_queries(module: &mut Module, names: &[&str], answer: impl Fn(&[u8]
     if queries.is_empty() {
         return Ok(());
     }
-    let is_query = |body: &Function, value| body.callee(value).is_some_and(|callee| queries.contains(&callee));
+    let is_query = |_: &Module, body: &Function, value| body.callee(value).is_some_and(|id| queries.contains(&id));
+    replace_queries(module, &is_query, &|builder, call| reply(builder, call, &answer))
+}
+
+/// Replaces each load of one of these variables, if it is a constant integer, with its value.
+pub fn fold_settings(module: &mut Module, settings: &[GlobalId]) -> Result<()> {
+    if settings.is_empty() {
+        return Ok(());
+    }
+    let loaded = |module: &Module, body: &Function, value| {
+        let id = match (body.op(value), body.operands(value).first().map(|&pointer| body.op(pointer))?) {
+            (Op::Load(_), Op::Global(id)) => id,
+            (Op::Load(_), Op::Constant(pointer)) => symbol_at(module, pointer)?,
+            _ => return None,
+        };
+        let is_fixed = |variable: &&Variable| variable.constant && !variable.externally_initialized;
+        let variable = module[id].variable().filter(is_fixed).filter(|_| !module[id].linkage.is_interposable())?;
+        let constant = &module[variable.initializer.filter(|_| settings.contains(&id))?];
+        if let ConstantKind::Bits(bits) = constant.kind { (constant.ty == body.ty(value)).then_some(bits) } else { None }
+    };
+    replace_queries(module, &|module, body, value| loaded(module, body, value).is_some(), &|builder, load| {
+        let bits = loaded(builder.module, builder.function, load);
+        Ok(bits.map_or(Rewrite::Keep, |bits| Rewrite::Replace(builder.constant(builder.ty(load), bits))))
+    })
+}
+
+fn replace_queries(
+    module: &mut Module,
+    is_query: &dyn Fn(&Module, &Function, Value) -> bool,
+    reply: &dyn Fn(&mut Builder, Value) -> Result<Rewrite>,
+) -> Result<()> {
     for id in module.globals.keys() {
-        let has_query = |body: &mut Box<Function>| body.instructions().any(|value| is_query(body, value));
-        let Some(mut body) = module.bodies[id].take_if(has_query) else { continue };
+        let has_query = |body: &Function| body.instructions().any(|value| is_query(module, body, value));
+        let is_wanted = module.bodies[id].as_deref().is_some_and(has_query);
+        let Some(mut body) = module.bodies[id].take_if(|_| is_wanted) else { continue };
         let mut follows_query = false;
         rewrite(module, &mut body, |builder, value| {
-            let was_invoked = std::mem::replace(&mut follows_query, is_query(builder.function, value));
-            if follows_query { reply(builder, value, &answer) } else { Ok(fold(builder, value, was_invoked)) }
+            let was_invoked = std::mem::replace(&mut follows_query, is_query(module, builder.function, value));
+            if follows_query { reply(builder, value) } else { Ok(fold(builder, value, was_invoked)) }
         })
         .map_err(|error| error.inside(&module[id].name))?;
         body.prune(&Cfg::new(&body));
@@ -84,9 +115,12 @@ fn fold(builder: &mut Builder, value: Value, follows_query: bool) -> Rewrite {
     let (inst, operands) = (function[value], function.operands(value));
     let is_constant = operands.iter().all(|&operand| function.const_bits(operand).is_some());
     let target = match inst.op {
-        Op::ICmp(_) | Op::And | Op::Or | Op::Xor | Op::ZExt | Op::Trunc if is_constant && inst.ty.is_int() => {
+        Op::ICmp(_) | Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor | Op::ZExt | Op::Trunc if is_constant && inst.ty.is_int() => {
             let operands = operands.to_vec();
             return Rewrite::Replace(builder.emit(inst, &operands));
+        }
+        Op::Select if let Some(bits) = function.const_bits(operands[0]) => {
+            return Rewrite::Replace(operands[if bits == 0 { 2 } else { 1 }]);
         }
         Op::Branch(targets) if is_constant => targets[usize::from(function.const_bits(operands[0]) == Some(0))],
         Op::Switch(_) if is_constant => {

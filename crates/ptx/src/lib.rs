@@ -13,6 +13,7 @@ mod nvvm;
 mod options;
 mod pipeline;
 mod processor;
+mod report;
 mod select;
 mod space;
 mod syntax;
@@ -21,6 +22,7 @@ mod writer;
 
 pub use abi::describe_abi;
 pub use options::Options;
-pub use pipeline::{Observer, PASSES, compile};
+pub use pipeline::{Compiled, Observer, PASSES, compile};
 pub use processor::{Processor, Variant};
+pub use report::KernelReport;
 pub use warpwave_ir::Contract;

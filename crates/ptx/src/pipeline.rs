@@ -15,6 +15,7 @@ use crate::copies::copy_functions;
 use crate::module::{Variables, write_module};
 use crate::names::Names;
 use crate::nvvm::Intrinsics;
+use crate::report::{KernelReport, report_kernels};
 use crate::select::{Body, select};
 use crate::space;
 use crate::unit::Unit;
@@ -76,8 +77,13 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     Ok(body)
 }
 
+pub struct Compiled {
+    pub text: String,
+    pub kernels: Vec<KernelReport>,
+}
+
 /// Compiles a verified module in source form. Neither the text nor the error depends on the number of threads.
-pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Result<String> {
+pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Result<Compiled> {
     options.check(options.processor.name(), 0, options.processor.least_ptx_version())?;
     copy_functions(&mut module, options);
     let (intrinsics, address_taken) = (Intrinsics::resolve(&mut module, options), find_address_taken(&module));
@@ -86,5 +92,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken };
     let variables = Variables::new(&unit)?;
     let compile = |id, source| compile_function(&unit, id, source, observe).map_err(module[id].blame());
-    write_module(&unit, &variables, compile_each(sources, options.threads, &compile)?)
+    let bodies = compile_each(sources, options.threads, &compile)?;
+    let kernels = report_kernels(&module, &bodies);
+    Ok(Compiled { text: write_module(&unit, &variables, bodies)?, kernels })
 }

@@ -1,8 +1,7 @@
 //! What the options mean for AMD's processors.
 
-use warpwave_amd::{FEATURES, Format, add_features};
+use warpwave_amd::{FEATURES, Format};
 use warpwave_amd_isa::{Features, Isa, Processor};
-use warpwave_ir::{GlobalId, Module};
 
 use crate::suggest::unknown;
 use crate::{Error, ErrorKind, FileType, Options};
@@ -46,12 +45,4 @@ fn features(given: &[String], processor: &Processor) -> Result<String, Error> {
     };
     let all = given.iter().map(signed).collect::<Result<Vec<_>, _>>();
     Ok(all.map_err(|message| Error::new(ErrorKind::Options, message))?.join(","))
-}
-
-/// A library serves every size of wave and every mode, so its functions take those of the module's kernels.
-pub(crate) fn adopt(module: &mut Module, linked: &[GlobalId]) {
-    let model = module.globals.keys().find(|&id| module[id].is_kernel());
-    let features = model.and_then(|id| module.function_attributes(id).function.text("target-features"));
-    let features = features.unwrap_or_default().to_owned();
-    add_features(module, linked.iter().copied(), &features);
 }

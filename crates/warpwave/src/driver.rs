@@ -66,10 +66,10 @@ impl<'a> Driver<'a> {
     }
 
     fn generate_ptx(&self, module: Module, back_end: &warpwave_ptx::Options) -> Generated {
-        let text = warpwave_ptx::compile(module, back_end, &|pass, module, id, function| {
+        let compiled = warpwave_ptx::compile(module, back_end, &|pass, module, id, function| {
             self.recorder.after_function_pass(pass, id, || print_function(module, id, function));
         })?;
-        Ok((text.into_bytes(), Vec::new()))
+        Ok((compiled.text.into_bytes(), compiled.kernels.into_iter().map(Kernel::of_ptx).collect()))
     }
 
     fn generate_amd(&self, module: Module, back_end: &warpwave_amd::Options) -> Generated {
@@ -148,7 +148,10 @@ impl<'a> Driver<'a> {
         self.recorder.after_module_pass("link", module);
         match cpu {
             Some(Cpu::Nvidia(processor)) => nvidia::reflect(module, self.options, processor).map_err(explain)?,
-            Some(Cpu::Amd(_)) => amd::adopt(module, &linked),
+            Some(Cpu::Amd(processor)) => {
+                let back_end = amd::back_end_options(self.options, processor)?;
+                warpwave_amd::configure_libraries(module, &linked, &back_end).map_err(explain)?;
+            }
             None => {}
         }
         self.recorder.after_module_pass("reflect", module);

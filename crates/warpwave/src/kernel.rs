@@ -57,6 +57,10 @@ pub enum OccupancyLimit {
 }
 
 impl Kernel {
+    pub(crate) fn of_ptx(report: warpwave_ptx::KernelReport) -> Self {
+        Self { name: report.name, shared_bytes: report.shared_bytes, stack_bytes: report.stack_bytes, machine: None }
+    }
+
     pub(crate) fn of_amd(report: KernelReport) -> Self {
         let machine = MachineUse {
             vgprs: report.registers.vgprs,

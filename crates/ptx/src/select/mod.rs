@@ -31,6 +31,8 @@ pub struct Body {
     pub version: u32,
     /// The symbols that the text names.
     pub symbols: Vec<GlobalId>,
+    /// Of its variables of a fixed size.
+    pub stack_bytes: u64,
 }
 
 pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
@@ -38,7 +40,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
     let cfg = Cfg::new(function);
     let w = &mut Writer::new(unit, id, function);
     let params = params::lay_out(w, &signature)?;
-    pointer::find_stack_slots(w);
+    let stack_bytes = pointer::find_stack_slots(w);
     accumulators::join(w, &cfg);
     survey(w, &cfg);
 
@@ -76,7 +78,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
         text.push_str(&w.text[start..end]);
         start
     });
-    Ok(Body { id, text, version: w.version, symbols: std::mem::take(&mut w.symbols) })
+    Ok(Body { id, text, version: w.version, symbols: std::mem::take(&mut w.symbols), stack_bytes })
 }
 
 fn survey(w: &mut Writer, cfg: &Cfg) {

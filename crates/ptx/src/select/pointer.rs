@@ -96,14 +96,16 @@ pub fn fill_leaf(w: &mut Writer, leaf: Value) -> Result<()> {
     Ok(())
 }
 
-/// Each `alloca` of a known size in the entry block becomes a variable, and ptxas lays the frame out.
-pub fn find_stack_slots(w: &mut Writer) {
+/// Each `alloca` of a known size in the entry block becomes a variable, and ptxas lays the frame out. Gives their
+/// total size.
+pub fn find_stack_slots(w: &mut Writer) -> u64 {
     let function = w.function;
     let is_fixed = |&value: &Value| {
         matches!(function.op(value), Op::Alloca(..)) && function.const_bits(function.operand(value, 0)).is_some()
     };
     w.stack_slots = function.blocks[Function::ENTRY].iter().copied().filter(is_fixed).collect();
     w.stack_slots.sort_unstable();
+    w.stack_slots.iter().filter_map(|&slot| function.const_bits(function.operand(slot, 0))).fold(0, u64::saturating_add)
 }
 
 pub fn declare_stack_slots(w: &mut Writer) {

@@ -73,7 +73,7 @@ fn textures_and_images_are_named_by_their_handles() {
         !0 = !{ptr addrspace(1) @texture, !"texture", i32 1}
         !1 = !{ptr @f, !"wroimage", i32 0}"#;
     let module = read(source.as_bytes(), &ReadOptions { triple: Some("nvptx64-nvidia-nvcl"), data_layout: None });
-    let text = compile(module.unwrap(), &options("sm_75"), &|_, _, _, _| {}).unwrap();
+    let text = compile(module.unwrap(), &options("sm_75"), &|_, _, _, _| {}).unwrap().text;
     assert!(text.contains(".param .surfref f_param_0"), "{text}");
     let expected = ["mov.u64 rd0, f_param_0;", "mov.u64 rd1, texture;", "sust.b.1d.b64.trap [rd0, {a0}], {rd1};"];
     assert_eq!(instructions(&text), expected);

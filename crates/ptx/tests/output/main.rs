@@ -29,6 +29,7 @@ fn ptx(source: &str, options: &Options) -> Result<String> {
         let form = if is_legal { Form::Legal } else { Form::Canonical };
         verify_function(module, id, function, form).unwrap_or_else(|error| panic!("after {pass}: {error}"));
     })
+    .map(|compiled| compiled.text)
 }
 
 /// A function that gives what `callee` gives. An argument `TYPE _` is a parameter.

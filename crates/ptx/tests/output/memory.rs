@@ -74,7 +74,7 @@ fn a_dynamic_stack_raises_the_version() {
 fn short_pointers_widen_before_they_become_generic() {
     let source = "define ptr @f(ptr addrspace(3) %p) {\n%r = addrspacecast ptr addrspace(3) %p to ptr\nret ptr %r\n}";
     let layout = ReadOptions { triple: None, data_layout: Some(DataLayout::NVPTX64_SHORT_POINTERS) };
-    let text = compile(read(source.as_bytes(), &layout).unwrap(), &options("sm_90"), &|_, _, _, _| {}).unwrap();
+    let text = compile(read(source.as_bytes(), &layout).unwrap(), &options("sm_90"), &|_, _, _, _| {}).unwrap().text;
     assert_eq!(instructions(&text), ["cvt.u64.u32 rd0, a0;", "cvta.shared.u64 rd1, rd0;"]);
 }
 

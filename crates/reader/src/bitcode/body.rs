@@ -10,10 +10,11 @@ use rustc_hash::FxHashMap;
 use warpwave_ir::{Block, Error, Flags, Function, GlobalId, Inst, Loc, Op, Origin, Result, Type, Value};
 
 use super::debug::KnownLocations;
-use super::record::{Fields, Record, damaged, lookup};
+use super::record::{Fields, Record, damaged, lookup, text};
 use super::stream::{self, Entry};
 use super::{Reader, block_id};
 
+const VALUE_NAME: u64 = 1;
 const DECLARE_BLOCKS: u64 = 1;
 const SAME_LOCATION: u64 = 33;
 const LOCATION: u64 = 35;
@@ -170,8 +171,27 @@ impl<'a> Body<'_, 'a> {
                     self.attach(&record.fields)?;
                 }
             }
+            block_id::NAMES if self.reader.module[self.id].is_kernel() => self.read_param_names(block, record)?,
             _ => {}
         }
+        Ok(())
+    }
+
+    fn read_param_names(&mut self, block: stream::Block<'a>, record: &mut Record<'a>) -> Result<()> {
+        let mut names = vec![String::new(); self.function.params.len()];
+        let mut cursor = block.enter(&self.reader.block_info);
+        while cursor.next_record(record)? {
+            if let (VALUE_NAME, [number, name @ ..]) = (record.code, &record.fields[..])
+                && let Some(Some(value)) = self.buffers.values.get(*number as usize).map(|value| value.expand())
+                && let Ok(index) = self.function.params.binary_search(&value)
+            {
+                names[index] = text(name);
+            }
+        }
+        self.reader.module.globals[self.id]
+            .function_mut()
+            .into_iter()
+            .for_each(|info| info.param_names = names.clone());
         Ok(())
     }
 

@@ -155,6 +155,10 @@ impl<'a> Parser<'a> {
             self.attribute_set(Place::Function)?;
         }
         let mut info = FunctionInfo::new(conv, self.take_attributes(), defined);
+        if conv.is_kernel() {
+            info.param_names =
+                names.iter().map(|(_, name)| name.as_ref().map(Name::text).unwrap_or_default()).collect();
+        }
         if self.lex.eat_word("personality") {
             info.personality = Some(self.typed_constant()?);
         }
