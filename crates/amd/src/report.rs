@@ -42,15 +42,19 @@ impl KernelReport {
         let Routine { id, spilled_sgprs, spilled_vgprs, .. } = *routine;
         let Usage { registers, stack_bytes, has_dynamic_stack } = usage;
         let (target, lds_bytes) = (unit.target_of(id), unit.lds_bytes(id));
+        let size = unit.group_size(id);
+        // Even the smallest work-group that the kernel allows must fit whole.
+        let least_threads = if size.required.is_some() { size.threads().min(size.most) } else { size.least };
+        let least_waves = least_threads.div_ceil(target.isa.wave.lanes() * target.simds());
         let limits = [
             ("bytes of stack", stack_bytes, target.hardware.wave_stack_bytes / target.isa.wave.lanes()),
             ("bytes of LDS", lds_bytes.into(), target.hardware.lds_bytes),
-            ("vector registers", registers.total_vgprs().into(), target.vgprs_for(1)),
+            ("vector registers", registers.total_vgprs().into(), target.vgprs_for(least_waves)),
         ];
         if let Some((what, need, limit)) = limits.into_iter().find(|&(_, need, limit)| need > limit.into()) {
             bail!("the kernel needs {need} {what}, and the limit is {limit}");
         }
-        let (waves, limit) = occupancy(&target, registers, unit.group_size(id).threads(), lds_bytes);
+        let (waves, limit) = occupancy(&target, registers, size.threads(), lds_bytes);
         Ok(Self {
             name: unit.module[id].name.clone(),
             registers,

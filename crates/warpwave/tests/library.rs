@@ -50,7 +50,8 @@ fn the_processor_comes_from_the_options_or_the_module() {
 #[test]
 fn every_listed_target_compiles() {
     for target in warpwave::targets() {
-        assert!(text(MULTIPLY_ADD, &Options::new().cpu(target.name())).contains(&format!(".target {}", target.name())));
+        let before = if target.name().starts_with("gfx") { "amdhsa--" } else { ".target " };
+        assert!(text(MULTIPLY_ADD, &Options::new().cpu(target.name())).contains(&format!("{before}{}", target.name())));
     }
 }
 

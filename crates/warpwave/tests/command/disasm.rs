@@ -107,16 +107,17 @@ fn a_relocatable_object_shows_code_descriptors_and_metadata() {
         ; Relocations of data
         ; .rodata+0x10: R_AMDGPU_REL64 k+4
             .amdhsa_kernel k
+                .amdhsa_next_free_vgpr 12
+                .amdhsa_next_free_sgpr 8
                 .amdhsa_group_segment_fixed_size 512"#;
     assert_has(&listing, code);
-    assert_has(&listing, ".amdhsa_next_free_vgpr 12");
     let metadata = r#"
 ---
 amdhsa.kernels:
   - .args: []
     .kernarg_segment_size: 8
     .language: "OpenCL \"C\"\x0a"
-    .name: "true"
+    .name: !str "true"
     .reqd_workgroup_size:
       - 64
       - 1

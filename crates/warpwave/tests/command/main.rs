@@ -1,5 +1,6 @@
 //! The command, as a shell sees it.
 
+mod amd;
 #[cfg(target_os = "linux")]
 mod device;
 mod disasm;
@@ -111,7 +112,7 @@ fn failures_have_a_status_and_a_message_and_leave_files_alone() {
         ("-mcpu=sm_90 missing.ll", 1, "cannot read missing.ll"),
         ("-mcpu=sm_90 -mtriple=nvptx-nvidia-cuda", 1, "32-bit"),
         ("-mcpu=sm_90 -mtriple=x86_64-linux-gnu", 1, "not that of a supported GPU"),
-        ("-mcpu=gfx942", 1, "AMD"),
+        ("-mcpu=gfx943", 2, "did you mean `gfx942`?"),
         ("-mcpu=sm_90 -filetype=obj", 1, "not supported"),
         ("-mcpu=sm_90 --optimize", 1, "not supported"),
     ];
