@@ -15,20 +15,29 @@ const BUDGET: u32 = 16;
 
 pub fn separate_offsets(module: &Module, function: &mut Function) -> Result<()> {
     simplify(module, function, |builder, value| match (builder.function.op(value), builder.function.operands(value)) {
-        (Op::PtrAdd, &[base, bytes]) if builder.function.const_bits(bytes).is_none() => address(builder, base, bytes),
+        (Op::PtrAdd, &[base, bytes]) if builder.function.const_bits(bytes).is_none() => {
+            address(builder, base, bytes, builder.function[value].flags)
+        }
         _ => None,
     })
 }
 
-fn address(builder: &mut Builder, base: Value, bytes: Value) -> Option<Value> {
+fn address(builder: &mut Builder, base: Value, bytes: Value, flags: Flags) -> Option<Value> {
     let outer = builder.with_constant(base, Op::PtrAdd);
     let inner = Search { ty: builder.ty(bytes), builder, budget: BUDGET }.split(bytes, Extension::None);
     if outer.is_none() && inner.is_none() {
         return None;
     }
     let ((root, outer), (rest, inner)) = (outer.unwrap_or((base, 0)), inner.unwrap_or((bytes, 0)));
-    let varying = builder.ptr_add(root, rest);
-    Some(builder.offset(varying, inner.wrapping_add(outer as i64)))
+    let (ty, most) = (builder.ty(bytes), builder.known_bits(rest).max);
+    // Small steps that all go upward stay inside their object in any order.
+    let is_small = |bytes: u64| bytes < 1 << (builder.module.types.bits(ty).clamp(3, 64) - 2);
+    let keeps_inside = is_small(inner as u64)
+        && (outer == 0 || is_small(outer) && builder.function[base].flags.contains(Flags::INBOUNDS))
+        && (rest == bytes && flags.contains(Flags::NUW) || is_small(most));
+    let flags = if keeps_inside { flags & (Flags::INBOUNDS | Flags::NSW) } else { Flags::empty() };
+    let varying = builder.emit(Inst::new(Op::PtrAdd, builder.ty(root)).with_flags(flags), &[root, rest]);
+    Some(builder.offset_with(varying, inner.wrapping_add(outer as i64), flags))
 }
 
 /// The extension through which an integer reaches the address.

@@ -280,8 +280,17 @@ impl<'a> Builder<'a> {
     }
 
     pub fn offset(&mut self, base: Value, bytes: i64) -> Value {
+        self.offset_with(base, bytes, Flags::empty())
+    }
+
+    /// As `offset`, where both pointers are in one object.
+    pub fn offset_inside(&mut self, base: Value, bytes: i64) -> Value {
+        self.offset_with(base, bytes, Flags::INBOUNDS | Flags::NSW)
+    }
+
+    pub fn offset_with(&mut self, base: Value, bytes: i64, flags: Flags) -> Value {
         let bytes = self.signed(self.module.types.index_type(self.ty(base)), bytes);
-        self.ptr_add(base, bytes)
+        self.emit(Inst::new(Op::PtrAdd, self.ty(base)).with_flags(flags), &[base, bytes])
     }
 
     /// Whether a generic pointer is in the 4 GiB through which a space with 32-bit pointers is seen.

@@ -11,6 +11,7 @@ pub(super) fn build(builder: &mut Builder, over: Type, gep: Inst, operands: &[Va
     let no_wrap = gep.flags & (Flags::NSW | Flags::NUW);
     let mut steps = SmallVec::<[Value; 4]>::new();
     let (mut inside, mut constant) = (over, 0u64);
+    let mut is_reordered = false;
     for (position, &index) in operands[1..].iter().enumerate() {
         let known = builder.function.const_signed(index);
         match types.compound(inside) {
@@ -29,6 +30,7 @@ pub(super) fn build(builder: &mut Builder, over: Type, gep: Inst, operands: &[Va
             constant = constant.wrapping_add(stride.wrapping_mul(known as u64));
             continue;
         }
+        is_reordered |= constant != 0;
         let index = in_every_lane(builder, index, gep.ty);
         let operands = [builder.resize(index, index_type, true), builder.constant(index_type, stride)];
         steps.push(builder.emit(Inst::new(Op::Mul, index_type).with_flags(no_wrap), &operands));
@@ -36,8 +38,9 @@ pub(super) fn build(builder: &mut Builder, over: Type, gep: Inst, operands: &[Va
     if constant != 0 {
         steps.push(builder.signed(index_type, constant as i64));
     }
-    // Reordered steps may leave the object on their way.
-    let add = Inst::new(Op::PtrAdd, gep.ty).with_flags(if steps.len() == 1 { gep.flags } else { Flags::empty() });
+    // Reordered steps may leave the object on their way, unless they all go upward.
+    let is_sound = !is_reordered || gep.flags.contains(Flags::NUW);
+    let add = Inst::new(Op::PtrAdd, gep.ty).with_flags(if is_sound { gep.flags } else { Flags::empty() });
     let base = in_every_lane(builder, operands[0], gep.ty);
     Ok(steps.into_iter().fold(base, |address, step| builder.emit(add, &[address, step])))
 }

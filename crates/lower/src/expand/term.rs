@@ -227,6 +227,10 @@ impl Term<'_, '_> {
         self.advance(self.cx.int(Type::I64, bytes))
     }
 
+    pub fn offset_inside(self, bytes: u64) -> Self {
+        self.cx.make(|builder| builder.offset_inside(self.value, bytes as i64))
+    }
+
     pub fn load(self, ty: Type, align: Align, flags: Flags) -> Self {
         self.cx.make(|builder| builder.load(ty, self.value, align, flags))
     }

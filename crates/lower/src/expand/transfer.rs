@@ -125,7 +125,7 @@ impl<'e, 'f> Transfer<'e, 'f> {
                 offset += size;
             }
             for (offset, value) in loaded {
-                self.destination.offset(offset).store(value, self.to.at_offset(offset), self.flags);
+                self.destination.offset_inside(offset).store(value, self.to.at_offset(offset), self.flags);
             }
         }
     }
@@ -135,7 +135,7 @@ impl<'e, 'f> Transfer<'e, 'f> {
         match self.kind {
             Intrinsic::Memset if size <= 4 => self.source.resize(ty),
             Intrinsic::Memset => self.source.cx.vector((0..ty.lanes()).map(|_| self.source)),
-            _ => self.source.offset(offset).load(ty, self.from.at_offset(offset), self.flags),
+            _ => self.source.offset_inside(offset).load(ty, self.from.at_offset(offset), self.flags),
         }
     }
 }

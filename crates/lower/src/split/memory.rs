@@ -76,7 +76,7 @@ impl Splitter<'_> {
     fn load_image(&mut self, inst: Inst, access: Access, address: Value) -> Result<Image> {
         let mut image = Image::new();
         for chunk in self.chunks(inst.ty, address, access)? {
-            let address = self.b.offset(address, chunk.offset as i64);
+            let address = self.b.offset_inside(address, chunk.offset as i64);
             let types: SmallVec<[Type; 8]> = chunk.elements.iter().map(|element| element.ty).collect();
             let load = self.b.emit_parts(inst.with_op(Op::Load(chunk.access)), &[address], &types);
             let results = chunk.elements.into_iter().zip(self.b.function.parts(load));
@@ -90,7 +90,7 @@ impl Splitter<'_> {
         for chunk in self.chunks(ty, address, access)? {
             let mut operands: Values = chunk.elements.iter().map(|&element| self.gather(image, element)).collect();
             if observable || !operands.iter().all(|&value| self.is_undefined(value)) {
-                operands.insert(0, self.b.offset(address, chunk.offset as i64));
+                operands.insert(0, self.b.offset_inside(address, chunk.offset as i64));
                 self.b.emit_parts(inst.with_op(Op::Store(chunk.access)), &operands, &[]);
             }
         }

@@ -121,7 +121,7 @@ impl Promoter<'_> {
             _ if kind == Intrinsic::Memset => repeat_byte(builder, source, slice),
             (offset, Some(read)) => self.read_scalar(builder, read + offset, slice.ty),
             (offset, None) => {
-                let address = builder.offset(source, offset as i64);
+                let address = builder.offset_inside(source, offset as i64);
                 builder.load(slice.ty, address, from.at_offset(offset), Flags::empty())
             }
         };
@@ -131,7 +131,7 @@ impl Promoter<'_> {
                 self.variables.write(builder, index, value);
             } else if !is_undefined(builder, value) {
                 let offset = slices.0[index].start - start;
-                let address = builder.offset(destination, offset as i64);
+                let address = builder.offset_inside(destination, offset as i64);
                 builder.store(address, value, to.at_offset(offset), Flags::empty());
             }
         }

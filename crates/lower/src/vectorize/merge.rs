@@ -33,7 +33,11 @@ fn narrow_of(builder: &Builder, member: &Candidate) -> Option<Narrow> {
 fn start(builder: &mut Builder, run: &Run, op: fn(Access) -> Op, narrow: Option<Narrow>) -> (Value, Inst) {
     let first = &run.members[0];
     let inst = Inst::new(op(Access { narrow, ..Access::plain(run.align) }), Type::VOID);
-    (builder.offset(first.extent.base, first.extent.offset), inst.with_flags(builder.function[first.value].flags))
+    let flags = builder.function[builder.function.operand(first.value, 0)].flags;
+    (
+        builder.offset_with(first.extent.base, first.extent.offset, flags),
+        inst.with_flags(builder.function[first.value].flags),
+    )
 }
 
 /// The type of a word that holds these elements: a pair of 16-bit floats, or else an integer.
