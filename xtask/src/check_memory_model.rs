@@ -137,7 +137,7 @@ fn sequence(function: &str, ignored: &str) -> Vec<String> {
     for line in lines {
         let mut words = line.split_whitespace();
         match words.next().unwrap_or_default() {
-            "s_waitcnt" => waits.extend(words.filter(|&word| word != ignored)),
+            "s_waitcnt" => waits.extend(words.filter(|&word| word.ends_with("(0)") && word != ignored)),
             "s_waitcnt_vscnt" => _ = waits.insert("vscnt(0)"),
             name if ["ds_", "flat_", "global_", "scratch_", "buffer_"].iter().any(|kind| name.starts_with(kind)) => {
                 steps.extend(std::mem::take(&mut waits).into_iter().map(str::to_owned));

@@ -33,7 +33,11 @@ pub fn fold_settings(module: &mut Module, settings: &[GlobalId]) -> Result<()> {
         let is_fixed = |variable: &&Variable| variable.constant && !variable.externally_initialized;
         let variable = module[id].variable().filter(is_fixed).filter(|_| !module[id].linkage.is_interposable())?;
         let constant = &module[variable.initializer.filter(|_| settings.contains(&id))?];
-        if let ConstantKind::Bits(bits) = constant.kind { (constant.ty == body.ty(value)).then_some(bits) } else { None }
+        if let ConstantKind::Bits(bits) = constant.kind {
+            (constant.ty == body.ty(value)).then_some(bits)
+        } else {
+            None
+        }
     };
     replace_queries(module, &|module, body, value| loaded(module, body, value).is_some(), &|builder, load| {
         let bits = loaded(builder.module, builder.function, load);
@@ -115,7 +119,9 @@ fn fold(builder: &mut Builder, value: Value, follows_query: bool) -> Rewrite {
     let (inst, operands) = (function[value], function.operands(value));
     let is_constant = operands.iter().all(|&operand| function.const_bits(operand).is_some());
     let target = match inst.op {
-        Op::ICmp(_) | Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor | Op::ZExt | Op::Trunc if is_constant && inst.ty.is_int() => {
+        Op::ICmp(_) | Op::Add | Op::Sub | Op::And | Op::Or | Op::Xor | Op::ZExt | Op::Trunc
+            if is_constant && inst.ty.is_int() =>
+        {
             let operands = operands.to_vec();
             return Rewrite::Replace(builder.emit(inst, &operands));
         }

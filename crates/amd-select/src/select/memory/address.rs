@@ -101,7 +101,7 @@ impl Selector<'_> {
             Path::Global => self.global_address(pointer)?,
             Path::Lds => {
                 let (base, offset) = lds_terms(self.unit, self.id, self.function, pointer);
-                let (far, near) = if offset < 0 { (offset, 0) } else { split_offset(offset, &LDS_OFFSETS) };
+                let (far, near) = split_offset(offset, &LDS_OFFSETS);
                 (self.lds_base(base, far)?, Operand::None, near)
             }
             Path::Scratch => self.scratch_address(pointer)?,
@@ -143,7 +143,11 @@ impl Selector<'_> {
     }
 
     /// A global pointer as a scalar base and an unsigned 32-bit index with so many low zeros, or else as it is.
-    pub(in crate::select) fn base_and_index(&mut self, pointer: Value, zeros: u32) -> Result<([Operand; 2], Option<Operand>)> {
+    pub(in crate::select) fn base_and_index(
+        &mut self,
+        pointer: Value,
+        zeros: u32,
+    ) -> Result<([Operand; 2], Option<Operand>)> {
         let function = self.function;
         if function.ty(pointer).space() == space::CONSTANT_32 {
             return Ok(([self.word(pointer)?, self.high_address_bits()], None));

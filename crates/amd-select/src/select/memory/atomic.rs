@@ -2,7 +2,7 @@
 
 use warpwave_amd_isa::{Atomic, Instruction, Kind, Switches};
 use warpwave_amd_mir::Bank;
-use warpwave_ir::{Access, Op, Ordering, Result, Value, bail};
+use warpwave_ir::{Op, Result, Value, bail};
 
 use super::Selector;
 use super::model::Direction;
@@ -13,7 +13,7 @@ impl Selector<'_> {
         let (function, returns) = (self.function, !self.flow.users(value).is_empty());
         let (operation, access) = match function.op(value) {
             Op::AtomicRmw(operation, access) => (Some(operation), access),
-            Op::CmpXchg(access, failure) => (None, Access { ordering: merge(access.ordering, failure), ..access }),
+            Op::CmpXchg(access, _) => (None, access),
             op => bail!("`{}` is not an atomic operation", op.keyword()),
         };
         let (pointer, data, ty) = (function.operand(value, 0), &function.operands(value)[1..], function.ty(value));
@@ -39,9 +39,4 @@ impl Selector<'_> {
         self.bind(value, old);
         Ok(())
     }
-}
-
-/// The ordering that covers both outcomes of a `cmpxchg`.
-fn merge(success: Ordering, failure: Ordering) -> Ordering {
-    if (success, failure) == (Ordering::Release, Ordering::Acquire) { Ordering::AcqRel } else { success.max(failure) }
 }

@@ -34,6 +34,8 @@ enum Plan {
     Scalar(u32),
     /// It does this other access to LDS too.
     With(Value),
+    /// It reads what this earlier load from LDS has read.
+    Repeats(Value),
     /// Another access does it.
     Taken,
 }
@@ -98,6 +100,7 @@ impl Selector<'_> {
         match (self.function.op(value), self.memory.plans[value]) {
             (_, Plan::Taken) => Ok(()),
             (_, Plan::With(other)) => self.lds_pair([value, other]),
+            (_, Plan::Repeats(earlier)) => self.repeat_load(value, earlier),
             (_, Plan::Scalar(run)) => self.scalar_run(run),
             (Op::Load(access), _) => self.load(value, access),
             (Op::Store(access), _) => self.store(value, access),

@@ -3,7 +3,7 @@
 
 use warpwave_amd_isa::{Generation, Opcode, Switches};
 use warpwave_amd_mir::{self as mir, Counters, Inst, Memories, Operand, Target, Traits};
-use warpwave_ir::{Access, Flags, MetadataId, Ordering, Result, SyncScope, Value, bail};
+use warpwave_ir::{Access, Flags, MetadataId, Op, Ordering, Result, SyncScope, Value, bail};
 
 use super::Selector;
 
@@ -131,7 +131,11 @@ impl Selector<'_> {
             return Ok(self.emit_with_flags(inst, self.function[value].flags, way == Direction::Store));
         }
         let (model, own) = (model(&self.target), inst.memories);
-        let order = self.order(access.ordering, access.scope, own)?;
+        let ordering = match self.function.op(value) {
+            Op::CmpXchg(_, failure) => merge(access.ordering, failure),
+            _ => access.ordering,
+        };
+        let order = self.order(ordering, access.scope, own)?;
         if own.contains(Memories::GLOBAL) && order.ordering > Ordering::Unordered {
             let bits = match way {
                 Direction::Load => &model.load,
@@ -148,7 +152,7 @@ impl Selector<'_> {
         }
         let result = self.emit_inst(inst)[0];
         if order.acquires() && way != Direction::Store {
-            self.wait(order, own, way.counter());
+            self.wait(Order { ordering: access.ordering, ..order }, own, way.counter());
             self.control_caches(order, &model.invalidate);
         }
         Ok(result)
@@ -246,4 +250,9 @@ impl Selector<'_> {
             }
         }
     }
+}
+
+/// The ordering that covers both outcomes of a `cmpxchg`.
+fn merge(success: Ordering, failure: Ordering) -> Ordering {
+    if (success, failure) == (Ordering::Release, Ordering::Acquire) { Ordering::AcqRel } else { success.max(failure) }
 }
