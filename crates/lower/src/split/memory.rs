@@ -1,7 +1,7 @@
 //! Loads, stores and atomic operations.
 //!
-//! The bytes of a value, without its padding, are covered by the fewest accesses that the target has for their alignment.
-//! An access moves the value's own parts where they fit, and 32-bit words otherwise.
+//! The bytes of a value, without its padding, are covered by the fewest accesses that the target has for their
+//! alignment. An access moves the value's own parts where they fit, and 32-bit words otherwise.
 
 use smallvec::SmallVec;
 use warpwave_ir::{Access, Align, Flags, Inst, Narrow, Op, Ordering, Result, Type, Value, bail};

@@ -1,8 +1,8 @@
 //! Merges the adjacent loads, and then the adjacent stores, of each block of a legal function into wider ones.
 //!
 //! It needs `separate_offsets` before it. The accesses are sorted by base and offset, and each run that is contiguous
-//! and aligned enough becomes one load where its first load was, or one store where its last store was, if nothing in between
-//! may touch the same memory.
+//! and aligned enough becomes one load where its first load was, or one store where its last store was, if nothing in
+//! between may touch the same memory.
 
 mod merge;
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use fastrand::Rng;
 use warpwave::Options;
 
 use crate::check_amd;
@@ -68,6 +69,95 @@ fn accesses_of_every_size_and_alignment_move_their_bytes() {
         }
         let expected = |t: u32| shapes.iter().map(|&(size, _)| digest((1..size).chain([t as u8]))).sum();
         check_amd(globals, &format!("{body} ret i32 %sum{}", shapes.len()), expected);
+    }
+}
+
+/// A load or store in a thread's own 48 bytes, at an offset that may grow by 16 in the odd threads.
+struct Step {
+    is_store: bool,
+    bytes: usize,
+    offset: usize,
+    varies: bool,
+}
+
+impl Step {
+    /// It often continues the one before.
+    fn new(rng: &mut Rng, last: Option<&Self>) -> Self {
+        match last {
+            Some(last) if rng.u8(..3) > 0 && last.offset + 2 * last.bytes <= 32 => {
+                Self { offset: last.offset + last.bytes, ..*last }
+            }
+            _ => {
+                let bytes = 1 << rng.usize(..4);
+                let offset = rng.usize(..=32 - bytes) & if rng.bool() { !0 } else { !(bytes - 1) };
+                Self { is_store: rng.bool(), bytes, offset, varies: rng.u8(..4) == 0 }
+            }
+        }
+    }
+
+    /// Makes the next state from state `n`.
+    fn text(&self, n: usize, pointer: &str) -> String {
+        let (ty, offset, next) = (format!("i{}", 8 * self.bytes), self.offset, n + 1);
+        let (base, align) = (if self.varies { "%moved" } else { "%base" }, 1 << (offset | 16).trailing_zeros());
+        let [cut, extend] = if self.bytes == 8 { ["bitcast"; 2] } else { ["trunc", "sext"] };
+        let access = match self.is_store {
+            true => format!("%v{n} = {cut} i64 %state{n} to {ty} store {ty} %v{n}, {pointer} %at{n}, align {align}"),
+            false => format!("%v{n} = load {ty}, {pointer} %at{n}, align {align}"),
+        };
+        format!(
+            "%at{n} = getelementptr inbounds i8, {pointer} {base}, i32 {offset}
+             {access}
+             %wide{n} = {extend} {ty} %v{n} to i64
+             %mixed{n} = mul i64 %state{n}, 1000000006
+             %sum{n} = add i64 %mixed{n}, %wide{n}
+             %state{next} = call i64 @llvm.fshl.i64(i64 %sum{n}, i64 %sum{n}, i64 17)\n"
+        )
+    }
+
+    fn run(&self, t: u32, memory: &mut [u8; 48], state: u64) -> u64 {
+        let place = &mut memory[self.offset + 16 * usize::from(self.varies && t % 2 == 1)..][..self.bytes];
+        if self.is_store {
+            place.copy_from_slice(&state.to_le_bytes()[..self.bytes]);
+        }
+        let value = place
+            .iter()
+            .rev()
+            .skip(1)
+            .fold(place[self.bytes - 1] as i8 as u64, |high, &low| high << 8 | u64::from(low));
+        state.wrapping_mul(1_000_000_006).wrapping_add(value).rotate_left(17)
+    }
+}
+
+#[test]
+fn random_accesses_see_what_was_stored() {
+    let globals = "
+        @global = addrspace(1) global [40 x [48 x i8]] zeroinitializer, align 16
+        @shared = addrspace(3) global [40 x [48 x i8]] undef, align 16";
+    let places = [
+        ("ptr addrspace(1)", "getelementptr [48 x i8], ptr addrspace(1) @global, i32 %t"),
+        ("ptr addrspace(3)", "getelementptr [48 x i8], ptr addrspace(3) @shared, i32 %t"),
+        ("ptr addrspace(5)", "alloca [48 x i8], align 16, addrspace(5)"),
+        ("ptr", "call ptr asm \"\", \"=v,0\"(ptr %stack)"),
+    ];
+    for (seed, (pointer, base)) in (0..12).zip(places.into_iter().cycle()) {
+        let (mut rng, mut steps) = (Rng::with_seed(seed), Vec::new());
+        (0..48).for_each(|_| steps.push(Step::new(&mut rng, steps.last())));
+        let text: String = steps.iter().enumerate().map(|(n, step)| step.text(n, pointer)).collect();
+        let body = format!(
+            "%stack = alloca [48 x i8], align 16
+             %base = {base}
+             store [6 x i64] zeroinitializer, {pointer} %base, align 16
+             %odd = and i32 %t, 1
+             %moved = getelementptr inbounds [16 x i8], {pointer} %base, i32 %odd
+             %state0 = zext i32 %t to i64
+             {text}
+             %result = trunc i64 %state48 to i32
+             ret i32 %result"
+        );
+        check_amd(globals, &body, |t| {
+            let mut memory = [0; 48];
+            steps.iter().fold(t.into(), |state, step| step.run(t, &mut memory, state)) as u32
+        });
     }
 }
 
@@ -150,7 +240,8 @@ fn narrow_loads_extend_and_narrow_stores_take_the_high_half() {
 
 #[test]
 fn scalar_loads_give_each_field() {
-    let globals = "@table = addrspace(4) constant <{ i8, i8, i16, i64, i32 }> <{ i8 1, i8 -2, i16 3, i64 17179869184, i32 5 }>, align 4";
+    let globals = "@table = addrspace(4) constant <{ i8, i8, i16, i64, i32 }>
+        <{ i8 1, i8 -2, i16 3, i64 17179869184, i32 5 }>, align 4";
     let body = "
         %b = load i8, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i64 1)
         %c = load i16, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @table, i64 2)
@@ -215,7 +306,8 @@ fn casts_keep_null_and_know_their_space() {
         let body = format!(
             "%stack = alloca i32, addrspace(5)
              %odd = trunc i32 %t to i1
-             %segment = select i1 %odd, ptr addrspace({space}) {object}, ptr addrspace({space}) inttoptr (i32 -1 to ptr addrspace({space}))
+             %segment = select i1 %odd, ptr addrspace({space}) {object},
+               ptr addrspace({space}) inttoptr (i32 -1 to ptr addrspace({space}))
              %cast = addrspacecast ptr addrspace({space}) %segment to ptr
              %flat = call ptr asm \"\", \"=v,0\"(ptr %cast)
              %back = addrspacecast ptr %flat to ptr addrspace({space})

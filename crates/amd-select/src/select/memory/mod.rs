@@ -1,7 +1,8 @@
 //! Loads, stores, atomic operations and fences.
 //!
-//! Before selection, `unwritten` finds the loads that the scalar unit may do, and `scalar` and `pairs` the accesses that
-//! share an instruction. Each access then gets its operands from `address`, and its cache bits and waits from `model`.
+//! Before selection, `unwritten` finds the loads that the scalar unit may do, and `scalar` and `pairs` the accesses
+//! that share an instruction. Each access then gets its operands from `address`, and its cache bits and waits from
+//! `model`.
 
 mod address;
 mod atomic;
