@@ -36,6 +36,13 @@ pub struct Piece {
     pub place: Place,
 }
 
+impl Piece {
+    /// Whether every caller writes all of its slot on the stack. LLVM's write only half for a narrow value.
+    pub fn fills_slot(&self) -> bool {
+        self.bits > 16 || self.extension.is_some()
+    }
+}
+
 /// An object in the kernel's segment or on the stack.
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {

@@ -220,7 +220,8 @@ impl<'a> Selector<'a> {
             assembly.constraints.iter().filter_map(|constraint| constraint.register).chain(assembly.clobbers());
         // Like LLVM, pass over the names that are no register's.
         for register in assembly.clobbers().filter_map(|name| self.target.isa.register_named(name)) {
-            if self.is_allocated(register) {
+            // The prologue saves the return address if it must.
+            if self.is_allocated(register) || register.overlaps(mir::Frame::RETURN_ADDRESS) {
                 extra.clobbers.insert(register);
             }
         }

@@ -17,6 +17,8 @@ pub(super) struct Symbols<'a> {
     of_names: FxHashMap<String, usize>,
     /// Made when it is first needed.
     globals_by_name: Option<FxHashMap<&'a str, GlobalId>>,
+    /// How many symbols have been numbered for lack of a name.
+    unnamed: usize,
 }
 
 impl Image<'_> {
@@ -32,7 +34,10 @@ impl Image<'_> {
         let global = &self.unit.module[id];
         // A first byte of 1 tells code generators to take the rest as it is.
         let name = match global.name.strip_prefix('\x01').unwrap_or(&global.name) {
-            "" => format!("__unnamed_{}", id.index()).into_bytes(),
+            "" => {
+                self.symbols.unnamed += 1;
+                format!("__unnamed_{}", self.symbols.unnamed).into_bytes()
+            }
             name => name::to_bytes(name).into_owned(),
         };
         let binding = match global.linkage {

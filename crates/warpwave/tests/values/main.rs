@@ -4,6 +4,7 @@ mod amd_memory;
 mod atomics;
 mod calls;
 mod control;
+mod conventions;
 mod examples;
 mod expressions;
 mod graphs;

@@ -8,6 +8,7 @@ use super::Binding;
 use crate::Input;
 use crate::convention::Signature;
 use crate::select::Selector;
+use crate::select::integer::Alu;
 
 /// The width of each work-item id where they share a register.
 const ID_BITS: u32 = 10;
@@ -43,11 +44,10 @@ impl Selector<'_> {
         let shares = |other: usize| !is_kernel || self.calls.inputs[Input::WORKITEM_IDS[other] as usize] == ids;
         let shift = if (0..axis).all(shares) { ID_BITS * axis as u32 } else { 0 };
         let is_highest = (axis + 1..3).all(|other| size.extent(other) == 1 || !shares(other));
-        Ok(match shift {
-            0 if is_highest => ids,
-            0 => self.emit(Opcode::v_and_b32, &[Operand::Constant((1 << ID_BITS) - 1), ids]),
-            _ => self.emit(Opcode::v_bfe_u32, &[ids, Operand::Constant(shift), Operand::Constant(ID_BITS)]),
-        })
+        let shifted = self.alu_constant(Alu::LShr, ids, shift);
+        let id = if is_highest && shift == 0 { shifted } else { self.extend(shifted, ID_BITS as u8, false) };
+        self.facts.limit(id, u32::MAX >> (size.extent(axis) - 1).leading_zeros());
+        Ok(id)
     }
 
     /// All the work-item ids that arrived, in one register.

@@ -1,13 +1,14 @@
 //! The start of a kernel: its inputs, and the arguments that it uses, in few scalar loads.
 
-use warpwave_amd_isa::{Features, File, Instruction, Opcode, Register};
+use warpwave_amd_isa::{Features, Instruction, Opcode, Register};
 use warpwave_amd_mir::{Inst, Op as MachineOp, Operand, Traits};
 use warpwave_ir::{Result, Type, Value};
 use warpwave_lower::Part;
 
 use super::split_params;
-use crate::convention::{Signature, vgpr};
+use crate::convention::{Signature, sgprs, vgpr};
 use crate::select::Selector;
+use crate::select::integer::Alu;
 use crate::{Input, KernelLayout};
 
 /// The widest first, with their sizes in dwords.
@@ -63,13 +64,12 @@ impl Selector<'_> {
         let mut registers: Vec<(Register, bool)> = inputs.iter().map(|row| (row.1, false)).collect();
         registers.dedup();
 
-        let (input_count, Register { first, dwords: length, .. }) =
-            (registers.len(), layout.preloaded.unwrap_or(Register { dwords: 0, ..vgpr(0) }));
-        let count = dwords.0.partition_point(|entry| entry.0 < length.into());
+        let (input_count, preloaded) = (registers.len(), layout.preloaded.unwrap_or(sgprs(0, 0)));
+        let count = dwords.0.partition_point(|entry| entry.0 < preloaded.dwords.into());
         for (position, &(index, _)) in dwords.0[..count].iter().enumerate() {
             let is_paired =
                 index % 2 == 0 && dwords.0[position + 1..count].first().is_some_and(|next| next.0 == index + 1);
-            registers.push((Register { file: File::Scalar, first: first + index as u8, dwords: 1 }, is_paired));
+            registers.push((sgprs(preloaded.first + index as u8, 1), is_paired));
         }
         let copies = self.push_defining(Inst::new(MachineOp::Entry, &[], &[]), &registers);
         for (input, register) in inputs {
@@ -115,16 +115,12 @@ impl Selector<'_> {
         let (first, shift) = ((part.bit_offset / 32) as usize, (part.bit_offset % 32) as u32);
         let mut words = self.blank_words(param)?;
         for (index, word) in words.iter_mut().enumerate().take(part.bits.div_ceil(32) as usize) {
-            let (low, amount) = (dwords.get(first + index), Operand::Constant(shift));
-            *word = match shift {
-                0 => low,
-                _ if shift + part.bits.min(32 * (index as u32 + 1)) <= 32 * (index as u32 + 1) => {
-                    self.emit(Opcode::s_lshr_b32, &[low, amount])
-                }
-                _ => {
-                    let pair = self.join([low, dwords.get(first + index + 1)]);
-                    self.emit(Opcode::s_lshr_b64, &[pair, amount]).word(0)
-                }
+            let low = dwords.get(first + index);
+            *word = if shift + (part.bits - 32 * index as u32).min(32) <= 32 {
+                self.alu_constant(Alu::LShr, low, shift)
+            } else {
+                let pair = self.join([low, dwords.get(first + index + 1)]);
+                self.emit(Opcode::s_lshr_b64, &[pair, Operand::Constant(shift)]).word(0)
             };
         }
         if part.ty == Type::I1 {

@@ -7,6 +7,7 @@ use warpwave_ir::{Result, Type, Value, bail};
 use super::Binding;
 use crate::convention::{Assignment, Extension, Piece, Place};
 use crate::select::Selector;
+use crate::select::integer::Alu;
 
 /// By the number of dwords, less one.
 const LOADS: [Opcode; 4] =
@@ -77,9 +78,8 @@ impl Selector<'_> {
         }
         let mut copies = self.push_defining(inst, &registers);
         let (mut in_registers, mut loaded) = (copies.split_off(others.len()).into_iter(), Vec::new());
-        // Callers write only half the slot of a narrow piece.
-        for run in runs(&stored, |piece| piece.bits > 16) {
-            let opcode = if run[0].1.bits > 16 { LOADS[run.len() - 1] } else { Opcode::scratch_load_u16 };
+        for run in runs(&stored, |piece| piece.fills_slot()) {
+            let opcode = if run[0].1.fills_slot() { LOADS[run.len() - 1] } else { Opcode::scratch_load_u16 };
             let words = self.access_stack(opcode, self.out.frame.incoming_base(), run[0].0, Operand::None);
             loaded.extend((0..run.len() as u8).map(|index| words.word(index)));
         }
@@ -114,26 +114,11 @@ impl Selector<'_> {
             });
         }
         self.blank_words(part)?;
-        let (word, shift) = (self.words(part)?[piece.shift as usize / 32], piece.shift % 32);
-        let is_zero_extended = piece.extension == Some(Extension::Zero)
-            && self.module.types.bits(self.function.ty(part)) >= 32
-            && self.known_bits(part).max >> piece.shift >> piece.bits == 0;
-        let [amount, bits] = [shift, piece.bits].map(Operand::Constant);
-        let is_vector = self.out.is_vector(word);
-        Ok(match word {
-            Operand::Undef => word,
-            Operand::Constant(value) if is_signed => {
-                Operand::Constant(((value << (32 - piece.bits)) as i32 >> (32 - piece.bits)) as u32)
-            }
-            Operand::Constant(value) => Operand::Constant(value >> shift & u32::MAX >> (32 - piece.bits)),
-            _ if shift == 0 && (piece.extension.is_none() || is_zero_extended) => word,
-            _ if is_vector => {
-                self.emit(if is_signed { Opcode::v_bfe_i32 } else { Opcode::v_bfe_u32 }, &[word, amount, bits])
-            }
-            _ => {
-                let field = Operand::Constant(piece.bits << 16 | shift);
-                self.emit(if is_signed { Opcode::s_bfe_i32 } else { Opcode::s_bfe_u32 }, &[word, field])
-            }
+        let word = self.words(part)?[piece.shift as usize / 32];
+        Ok(match piece.extension {
+            _ if word == Operand::Undef => word,
+            Some(_) => self.extend(word, piece.bits as u8, is_signed),
+            None => self.alu_constant(Alu::LShr, word, piece.shift % 32),
         })
     }
 
@@ -158,6 +143,9 @@ impl Selector<'_> {
         }
         let mut words = self.blank_words(part)?;
         for (piece, word) in pieces.iter().zip(received) {
+            if piece.extension == Some(Extension::Zero) {
+                self.facts.limit(word, (1 << piece.bits) - 1);
+            }
             let index = piece.shift as usize / 32;
             words[index] = if piece.shift % 32 == 0 { word } else { self.append_byte(words[index], word, piece.shift) };
         }
@@ -167,22 +155,14 @@ impl Selector<'_> {
 
     /// The low `shift` bits of `low`, with the low byte of `byte` above them.
     fn append_byte(&mut self, low: Operand, byte: Operand, shift: u32) -> Operand {
-        let kept = Operand::Constant((1 << shift) - 1);
-        if self.out.is_vector(low) {
-            let kept = self.emit(Opcode::v_and_b32, &[kept, low]);
-            return self.emit(Opcode::v_lshl_or_b32, &[byte, Operand::Constant(shift), kept]);
-        }
-        let halves = [
-            self.emit(Opcode::s_and_b32, &[low, kept]),
-            self.emit(Opcode::s_lshl_b32, &[byte, Operand::Constant(shift)]),
-        ];
-        self.emit(Opcode::s_or_b32, &halves)
+        let (low, high) = (self.extend(low, shift as u8, false), self.alu_constant(Alu::Shl, byte, shift));
+        self.alu(Alu::Or, low, high)
     }
 
     /// The mask of the lanes in which a word's lowest bit is set.
     pub(super) fn mask_from_bit(&mut self, word: Operand, is_extended: bool) -> Operand {
         if self.out.is_vector(word) {
-            let bit = if is_extended { word } else { self.emit(Opcode::v_and_b32, &[Operand::Constant(1), word]) };
+            let bit = if is_extended { word } else { self.extend(word, 1, false) };
             return self.emit(Opcode::v_cmp_ne_u32, &[Operand::ZERO, bit]);
         }
         self.emit(Opcode::s_bitcmp1_b32, &[word, Operand::ZERO]);

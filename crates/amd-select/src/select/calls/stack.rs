@@ -5,6 +5,7 @@ use warpwave_amd_mir::{Frame, Inst, Operand, Traits};
 use warpwave_ir::{Align, Intrinsic, Op, Result, Value, bail};
 
 use crate::select::Selector;
+use crate::select::integer::Alu;
 
 /// No lane's stack reaches an address with more bits.
 const ADDRESS_BITS: u32 = 21;
@@ -65,13 +66,8 @@ impl Selector<'_> {
 
     fn round_up(&mut self, word: Operand, align: Align) -> Operand {
         let low = (align.bytes() - 1) as u32;
-        let (add, and) = match word {
-            Operand::Constant(bits) => return Operand::Constant(bits.wrapping_add(low) & !low),
-            _ if self.out.is_vector(word) => (Opcode::v_add_nc_u32, Opcode::v_and_b32),
-            _ => (Opcode::s_add_i32, Opcode::s_and_b32),
-        };
-        let sum = self.emit(add, &[Operand::Constant(low), word]);
-        self.emit(and, &[Operand::Constant(!low), sum])
+        let sum = self.alu_constant(Alu::Add, word, low);
+        self.alu_constant(Alu::And, sum, !low)
     }
 
     /// The greatest of the active lanes' sizes or addresses, which are aligned. `word` is computed from `value` alone.
