@@ -61,6 +61,14 @@ impl Term<'_, '_> {
             let operands = [self.resize(Type::I32), divisor.resize(Type::I32)];
             return cx.build(inst.with_type(Type::I32), &operands).resize_like(self);
         }
+        if signed && divisor.const_bits().is_none() && self.extends_word() && divisor.extends_word() {
+            // The quotient can be 2^31, so it is the magnitudes that are divided.
+            let [left, right] = [self, divisor].map(|operand| operand.resize(Type::I32));
+            let (op, sign) = if wants_remainder { (Op::URem, left) } else { (Op::UDiv, left ^ right) };
+            let magnitude = cx.build(Inst::new(op, Type::I32), &[left.abs(), right.abs()]).resize_like(self);
+            let sign = sign.ashr(31).resize_as(self.ty(), true);
+            return (magnitude ^ sign) - sign;
+        }
         let key = (division, self.value, divisor.value);
         let known = cx.quotients.0.borrow().get(&key).map(|&value| Self { cx, value });
         let quotient = match known.or_else(|| self.divide_by_constant(divisor, signed, inst.flags)) {
@@ -73,6 +81,12 @@ impl Term<'_, '_> {
             }
         };
         if wants_remainder { self - quotient * divisor } else { quotient }
+    }
+
+    /// Whether this is wider than 32 bits, and known to fit in them as a signed number.
+    fn extends_word(self) -> bool {
+        let width = self.width();
+        (33..=64).contains(&width) && self.cx.builder.borrow_mut().sign_copies(self.value) >= width - 32
     }
 
     /// The logarithm of a constant power of two, of any width.
