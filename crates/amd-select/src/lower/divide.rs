@@ -139,7 +139,7 @@ fn divide_pairs(b: &mut Builder, n: Value, d: Value) -> [Value; 2] {
     let divisor = pair_to_double(b, d_words);
     let reciprocal = double_reciprocal(b, divisor, 1.0);
     // It is zero unless the divisor fits in its low word.
-    let high = word_quotient(b, n_high, reciprocal);
+    let high = if b.function.const_bits(n_high) == Some(0) { n_high } else { word_quotient(b, n_high, reciprocal) };
     let left = [n_low, remainder(b, n_high, d_words[0], high)];
     let (dividend, short) = (pair_to_double(b, left), double(b, -0.5));
     let estimate = b.intrinsic(Intrinsic::Fma, &[dividend, reciprocal, short]);

@@ -80,7 +80,10 @@ impl Banks {
         }
         while let Some(value) = pending.pop() {
             for &user in flow.users(value) {
-                if homes[user.index()] == Home::LikeOperands {
+                // A mask is in scalar registers whichever unit has made it. Floats are bound for the vector unit anyway.
+                let ty = function.ty(user);
+                let reads_mask = function.ty(value) == Type::I1 && ty != Type::I1 && !ty.element().is_float();
+                if homes[user.index()] == Home::LikeOperands && !reads_mask {
                     homes[user.index()] = Home::Vector;
                     pending.push(user);
                 }

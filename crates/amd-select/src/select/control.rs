@@ -21,6 +21,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow) -> Re
     for &block in flow.order() {
         selector.select_block(block, &mut blocks)?;
     }
+    selector.copies.hoisted.into_iter().for_each(|(block, inst)| blocks[block].insts.push(inst));
     let mut out = selector.out;
     linearize(flow, blocks, &mut out);
     out.remove_dead();

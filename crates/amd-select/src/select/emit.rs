@@ -4,31 +4,10 @@ use warpwave_amd_isa::{
     self as isa, Access, Encoding, Features, Format, Implicit, Inline, Instruction, Modifiers, Opcode, Options,
     Register, Row, Shape, Type,
 };
-use warpwave_amd_mir::{Bank, Inst, Operand, Regs, Traits};
+use warpwave_amd_mir::{Bank, Inst, Operand, Traits};
 
 use super::Selector;
-
-/// One or two words that have been copied to a bank.
-#[derive(Clone, Copy, Default)]
-struct Copied {
-    words: [Operand; 2],
-    copy: Operand,
-    last_use: usize,
-}
-
-const REMEMBERED_COPIES: usize = 32;
-
-/// For how many instructions after its last use a copy is worth its register.
-fn reach(bank: Bank) -> usize {
-    if bank == Bank::Scalar { 512 } else { 96 }
-}
-
-#[derive(Default)]
-pub(super) struct State {
-    copies: Vec<Copied>,
-    /// The condition that `scc` holds, and whether as its opposite.
-    pub scc: Option<(warpwave_ir::Value, bool)>,
-}
+use super::copies::split;
 
 /// What a source's place takes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -151,8 +130,8 @@ impl Bus {
 impl Selector<'_> {
     /// Forgets what was only known inside the last block.
     pub(super) fn start_block(&mut self) {
-        self.emitter.copies.clear();
-        self.emitter.scc = None;
+        self.start_copies();
+        self.scc = None;
         self.facts.block_start = self.out.reg_count();
     }
 
@@ -166,7 +145,7 @@ impl Selector<'_> {
     #[inline]
     pub(super) fn push(&mut self, inst: Inst) {
         if inst.implicit().contains(Implicit::WRITES_SCC) {
-            self.emitter.scc = None;
+            self.scc = None;
         }
         self.insts.push(inst.at(self.site));
     }
@@ -331,7 +310,7 @@ impl Selector<'_> {
             if free.count_ones() > 1 {
                 let cost = |&index: &usize| {
                     let source = inst.src[index];
-                    let is_copied = self.find_copy(Bank::Vector, key(&split(source, dwords[index], false))).is_some();
+                    let is_copied = self.has_copy(Bank::Vector, &split(source, dwords[index], false));
                     let uses = inst.src.iter().filter(|&&other| other == source).count();
                     (!is_copied, dwords[index], uses, fits[index] == Fit::NoConstant)
                 };
@@ -351,118 +330,4 @@ impl Selector<'_> {
             };
         }
     }
-
-    /// An operand in registers of a bank. `dwords` is the size of one that is not in registers yet.
-    #[inline]
-    pub(super) fn in_bank(&mut self, bank: Bank, operand: Operand, dwords: u8) -> Operand {
-        let is_there = match operand {
-            Operand::Virtual(regs) => self.is_tuple(bank, regs),
-            Operand::Fixed(register) => (register.file == Bank::Scalar) == (bank == Bank::Scalar),
-            _ => false,
-        };
-        let dwords = if operand.dwords() == 0 { dwords } else { operand.dwords() };
-        if is_there { operand } else { self.gather(bank, &split(operand, dwords, false)) }
-    }
-
-    #[inline]
-    fn is_tuple(&self, bank: Bank, regs: Regs) -> bool {
-        let first = regs.first();
-        (self.out.bank(first) == Bank::Scalar) == (bank == Bank::Scalar)
-            && (regs.dwords() == 1 || {
-                let group = self.out.group(first);
-                let start = first.as_u32() - group.first().as_u32();
-                start + u32::from(regs.dwords()) <= group.dwords().into()
-                    && start.is_multiple_of(self.target.alignment(bank, regs.dwords()).into())
-            })
-    }
-
-    /// The aligned tuple in a bank that the words are, if they are one.
-    pub(super) fn as_tuple(&self, bank: Bank, words: &[Operand]) -> Option<Operand> {
-        let whole = words.first()?.slice(0, words.len() as u8);
-        let is_there = match whole {
-            Operand::Virtual(regs) => self.is_tuple(bank, regs),
-            Operand::Fixed(Register { file, first, dwords }) => {
-                file == bank && first.is_multiple_of(self.target.alignment(bank, dwords))
-            }
-            _ => false,
-        };
-        (is_there && (0..).zip(words).all(|(index, &word)| word == whole.word(index))).then_some(whole)
-    }
-
-    /// The words as one aligned tuple in a bank: themselves if they are one, or else copies. Only uniform words go to
-    /// the scalar bank.
-    pub(super) fn gather(&mut self, bank: Bank, words: &[Operand]) -> Operand {
-        if let Some(whole) = self.as_tuple(bank, words).or(words.is_empty().then_some(Operand::None)) {
-            return whole;
-        }
-        if words.len() > 2 || words.iter().any(|word| word.fixed().is_some()) {
-            return self.copy_words(bank, words);
-        }
-        let found = self.find_copy(bank, key(words));
-        let copy = found.map_or(Operand::None, |index| self.emitter.copies[index].copy);
-        let copy = if copy.is_none() { self.copy_words(bank, words) } else { copy };
-        let (copies, entry) =
-            (&mut self.emitter.copies, Copied { words: key(words), copy, last_use: self.insts.len() });
-        let is_full = copies.len() == REMEMBERED_COPIES;
-        match found.or_else(|| is_full.then(|| (0..copies.len()).min_by_key(|&index| copies[index].last_use))?) {
-            Some(index) => copies[index] = entry,
-            None => copies.push(entry),
-        }
-        copy
-    }
-
-    fn find_copy(&self, bank: Bank, words: [Operand; 2]) -> Option<usize> {
-        self.emitter.copies.iter().position(|copied| {
-            copied.words == words
-                && self.out.bank_of(copied.copy) == Some(bank)
-                && copied.last_use + reach(bank) >= self.insts.len()
-        })
-    }
-
-    /// New registers that hold the words.
-    pub(super) fn copy_words(&mut self, bank: Bank, words: &[Operand]) -> Operand {
-        let regs = self.out.new_regs(bank, words.len() as u8);
-        if let (Bank::Scalar, &[Operand::Constant(low), high]) = (bank, words)
-            && low as i32 >= -16
-            && Operand::Constant(low).word(1) == high
-        {
-            self.push(Inst::copy(regs, Operand::Constant(low)));
-            return regs.into();
-        }
-        for (reg, &word) in regs.iter().zip(words) {
-            if bank == Bank::Scalar && self.out.is_vector(word) {
-                self.push(Inst::machine(Opcode::v_readfirstlane_b32, &[reg.into()], &[word]));
-            } else {
-                self.push(Inst::copy(reg, word));
-            }
-        }
-        regs.into()
-    }
-
-    /// Two words as one operand: a constant if there is one, or else a pair that is scalar if both words are.
-    pub(super) fn join(&mut self, words: [Operand; 2]) -> Operand {
-        let constant = match words {
-            [Operand::Undef, Operand::Undef] => Some(Operand::Undef),
-            [Operand::Constant(low), Operand::Constant(high)] => {
-                Operand::constant64(u64::from(high) << 32 | u64::from(low))
-            }
-            _ => None,
-        };
-        let is_vector = words.iter().any(|&word| self.out.is_vector(word));
-        constant.unwrap_or_else(|| self.gather(if is_vector { Bank::Vector } else { Bank::Scalar }, &words))
-    }
-}
-
-fn key(words: &[Operand]) -> [Operand; 2] {
-    [0, 1].map(|index| words.get(index).copied().unwrap_or_default())
-}
-
-/// The words of an operand. A constant fills a wider tuple with itself if it `repeats`, and else with its 64 bits.
-fn split(operand: Operand, dwords: u8, repeats: bool) -> super::Words {
-    let period = match operand {
-        Operand::Constant(_) if repeats => 1,
-        Operand::Constant(_) | Operand::HighHalf(_) => 2,
-        _ => u8::MAX,
-    };
-    (0..dwords).map(|index| operand.word(index % period)).collect()
 }

@@ -11,6 +11,7 @@ pub(crate) mod asm;
 mod banks;
 pub(crate) mod calls;
 mod control;
+mod copies;
 mod emit;
 pub(crate) mod float;
 pub(crate) mod integer;
@@ -45,7 +46,9 @@ pub(crate) struct Selector<'a> {
     insts: Vec<Inst>,
     /// Given to each new instruction.
     site: Site,
-    emitter: emit::State,
+    /// The condition that `scc` holds, and whether as its opposite.
+    scc: Option<(Value, bool)>,
+    copies: copies::Copies,
     facts: integer::Facts,
     calls: calls::State,
     floats: float::State,
@@ -71,7 +74,8 @@ impl<'a> Selector<'a> {
             block: Function::ENTRY,
             insts: Vec::new(),
             site: Site::default(),
-            emitter: emit::State::default(),
+            scc: None,
+            copies: copies::Copies::default(),
             facts: integer::Facts::default(),
             calls: calls::State::default(),
             floats: float::State::default(),

@@ -76,7 +76,7 @@ impl Selector<'_> {
         let test = self.test(condition)?;
         if self.banks.is_scalar(condition) {
             let is_opposite = self.scalar_test(test);
-            self.emitter.scc = Some((condition, is_opposite));
+            self.scc = Some((condition, is_opposite));
             return Ok(self.select_mask(is_opposite, [Operand::ONES, Operand::ZERO]));
         }
         Ok(match test {
@@ -160,7 +160,7 @@ impl Selector<'_> {
     /// Sets `scc` by a uniform condition. Gives whether `scc` is then its opposite.
     pub(in crate::select) fn test_in_scc(&mut self, whole: Value) -> Result<bool> {
         let (condition, is_negated) = self.without_not(whole);
-        match self.emitter.scc {
+        match self.scc {
             Some((held, is_opposite)) if held == whole => return Ok(is_opposite),
             Some((held, is_opposite)) if held == condition => return Ok(is_opposite != is_negated),
             _ => {}
@@ -178,7 +178,7 @@ impl Selector<'_> {
             };
             false
         };
-        self.emitter.scc = Some((condition, is_opposite));
+        self.scc = Some((condition, is_opposite));
         Ok(is_opposite != is_negated)
     }
 
@@ -253,7 +253,7 @@ impl Selector<'_> {
         let (a, b) = (self.operand(left)?, self.operand(right)?);
         let mask = self.on_masks(op, a, b, negates);
         if self.banks.is_scalar(value) {
-            self.emitter.scc = Some((value, false));
+            self.scc = Some((value, false));
         }
         Ok(mask)
     }
@@ -285,9 +285,10 @@ impl Selector<'_> {
         Ok(self.on_masks(Alu::Or, taken, not_taken, false))
     }
 
-    /// Selects between values of one or two words.
-    pub(super) fn select_words(&mut self, condition: Value, if_true: Pair, if_false: Pair) -> Result<Pair> {
-        let is_scalar = self.banks.is_scalar(condition);
+    /// Selects between values of one or two words, by the first operand of `value`.
+    pub(super) fn select_words(&mut self, value: Value, if_true: Pair, if_false: Pair) -> Result<Pair> {
+        let condition = self.function.operand(value, 0);
+        let is_scalar = self.banks.is_scalar(condition) || self.banks.is_scalar(value);
         if is_scalar
             && !self.any_vector(&[if_true[0], if_false[0]])
             && (0..2).all(|index| if_true[index] != if_false[index])

@@ -13,8 +13,8 @@ use warpwave_amd_mir::Operand;
 use warpwave_ir::{Intrinsic, Op, Result, Type, Value, bail};
 use warpwave_lower::Action;
 
-use self::wide::{Pair, ZEROS};
 pub(super) use self::bytes::sdwa_select;
+use self::wide::{Pair, ZEROS};
 pub(super) use self::words::{Alu, Facts, Field};
 use super::Selector;
 
@@ -85,13 +85,13 @@ impl Selector<'_> {
                 [self.alu(if kind == Intrinsic::UMulHigh { Alu::UMulHigh } else { Alu::SMulHigh }, a, b), Operand::None]
             }
             (Op::Intrinsic(intrinsic), _) => self.integer_intrinsic(intrinsic, operands, width)?,
-            (Op::Select, &[condition, if_true, if_false]) => {
+            (Op::Select, &[_, if_true, if_false]) => {
                 let (if_true, if_false) = (self.words(if_true)?, self.words(if_false)?);
-                self.select_words(condition, if_true, if_false)?
+                self.select_words(value, if_true, if_false)?
             }
             (Op::Bitcast, &[source]) => self.words(source)?,
             (Op::Trunc | Op::ZExt | Op::SExt | Op::PtrToInt | Op::IntToPtr, &[source]) => {
-                self.resize(source, width, op == Op::SExt)?
+                self.resize(value, source, width, op == Op::SExt)?
             }
             _ => return self.unsupported_integer(value),
         };
@@ -176,12 +176,12 @@ impl Selector<'_> {
         if all_bits >> 24 != 0 && factors.into_iter().all(&mut is_short) { Alu::SMul24 } else { Alu::Mul }
     }
 
-    fn resize(&mut self, source: Value, to: u32, signed: bool) -> Result<Pair> {
+    fn resize(&mut self, value: Value, source: Value, to: u32, signed: bool) -> Result<Pair> {
         let (from, words) = (self.width(source)?, self.words(source)?);
         let low = match from {
             1 => {
                 let one = if signed { Operand::ONES } else { Operand::Constant(1) };
-                let low = self.select_words(source, [one, Operand::None], [Operand::ZERO, Operand::None])?[0];
+                let low = self.select_words(value, [one, Operand::None], [Operand::ZERO, Operand::None])?[0];
                 return Ok([
                     low,
                     if to < 64 {

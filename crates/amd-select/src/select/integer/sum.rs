@@ -77,7 +77,7 @@ impl Selector<'_> {
                 (a, b) = (self.pair(left)?, self.pair(right)?);
             }
         }
-        let carry = if !self.banks.is_scalar(condition) || self.any_vector(&a) || self.any_vector(&b) {
+        let carry = if !self.banks.is_scalar(extended) || self.any_vector(&a) || self.any_vector(&b) {
             Carry::Mask(self.operand(condition)?)
         } else if self.test_in_scc(condition)? {
             return Ok(None);

@@ -231,7 +231,7 @@ impl Selector<'_> {
             (Alu::Mul | Alu::UMul24, Operand::Constant(factor)) if factor.is_power_of_two() => {
                 return self.alu_constant(Alu::Shl, a, factor.ilog2());
             }
-            (Alu::Mul, Operand::ONES) => return self.alu(Alu::Sub, Operand::ZERO, a),
+            (Alu::Mul | Alu::SMul24, Operand::ONES) => return self.alu(Alu::Sub, Operand::ZERO, a),
             (Alu::Mul, _) if (a_bits | b_bits) >> 24 == 0 => Alu::UMul24,
             (Alu::AShr, _) if a_bits >> 31 == 0 => return self.alu(Alu::LShr, a, b),
             _ => op,
