@@ -8,6 +8,7 @@ mod conventions;
 mod examples;
 mod expressions;
 mod graphs;
+mod idioms;
 mod memory;
 mod setup;
 mod warps;
