@@ -116,6 +116,10 @@ impl Flow {
         self.layout.cfg.predecessors(block)
     }
 
+    pub fn are_in_same_loop(&self, first: Block, second: Block) -> bool {
+        self.layout.loops.innermost(first) == self.layout.loops.innermost(second)
+    }
+
     pub fn loop_depth(&self, block: Block) -> u32 {
         self.layout.loops.depth(block)
     }

@@ -39,7 +39,7 @@ fn from_long<'t, 'f>(long: Term<'t, 'f>, to: Type, signed: bool) -> Term<'t, 'f>
         return low.cast(convert, to);
     }
     if to == Type::F64 {
-        return high.cast(convert, to).fma(power_of_two(32), low.cast(Op::UiToFp, to));
+        return high.cast(convert, to).ldexp(low.int(32)) + low.cast(Op::UiToFp, to);
     }
     // The number is shifted up to fill the high word. Of the low one, rounding needs only whether it is zero.
     let least = |a: Term<'t, 'f>, b| a.call(Intrinsic::UMin, &[b]);
@@ -58,7 +58,7 @@ fn to_long<'t, 'f>(x: Term<'t, 'f>, signed: bool) -> Term<'t, 'f> {
     let by_magnitude = signed && x.ty() == Type::F32;
     let whole = x.call(Intrinsic::Trunc, &[]);
     let whole = if by_magnitude { whole.abs() } else { whole };
-    let high = (whole * power_of_two(-32)).call(Intrinsic::Floor, &[]);
+    let high = whole.ldexp(x.int(-32)).call(Intrinsic::Floor, &[]);
     let low = high.fma(-power_of_two(32), whole).cast(Op::FpToUi, Type::I32);
     let high = high.cast(if signed && !by_magnitude { Op::FpToSi } else { Op::FpToUi }, Type::I32);
     let join =

@@ -1,7 +1,7 @@
 //! Division and square root: Newton's steps from the hardware's estimates, as many as the allowed error needs.
 
 use warpwave_amd_isa::Opcode;
-use warpwave_ir::{Flags, FloatPredicate, Inst, Intrinsic, Op, Type};
+use warpwave_ir::{Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type};
 
 use super::term::Term;
 use super::{Leeway, fraction_bits, from_f64, power_of_two, to_f64};
@@ -133,8 +133,13 @@ pub(super) fn root<'t, 'f>(x: Term<'t, 'f>, leeway: Leeway) -> Term<'t, 'f> {
         return x.make(|b| b.emit(inst, &[x.value]));
     }
     // Small numbers are scaled up, so that no step meets a denormal.
-    let (bound, shift) = if ty == Type::F64 { (-767, 128) } else { (-96, 16) };
-    let is_small = x.below(power_of_two(bound));
+    let (is_small, shift) = if ty == Type::F64 {
+        // The high word decides it, and takes a shorter constant.
+        let high = |x: Term<'t, 'f>| (x.bits() >> 32).cast(Op::Trunc, Type::I32);
+        (high(x).op(Op::ICmp(IntPredicate::Ult), Type::I1, &[high(x.number(power_of_two(-767)))]), 128)
+    } else {
+        (x.below(power_of_two(-96)), 16)
+    };
     let scaled = x.ldexp(is_small.then(2 * shift));
     let root = match ty {
         Type::F32 if is_loose => scaled.apply(SQRT, &[]),

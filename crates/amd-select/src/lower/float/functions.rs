@@ -7,7 +7,7 @@ use warpwave_ir::{Flags, FloatPredicate, Intrinsic, Op, Type};
 
 use super::Leeway;
 use super::term::Term;
-use crate::select::float::opcodes::{COS, EXP2, LOG2, SIN};
+use crate::select::float::opcodes::{COS, EXP2, LOG2, MED3, SIN};
 
 pub(super) fn elementary<'t, 'f>(function: Intrinsic, x: Term<'t, 'f>, leeway: Leeway) -> Option<Term<'t, 'f>> {
     Some(match function {
@@ -48,7 +48,8 @@ fn exp2<'t, 'f>(x: Term<'t, 'f>, leeway: Leeway) -> Term<'t, 'f> {
 /// The power of the base whose binary logarithm is given.
 fn exponential<'t, 'f>(x: Term<'t, 'f>, log2: f64, leeway: Leeway) -> Term<'t, 'f> {
     if x.ty() == Type::F16 {
-        let exponent = x.cast(Op::FpExt, Type::F32).op(Op::FMul, Type::F32, &[x.constant(Type::F32, 0).number(log2)]);
+        let single = x.cast(Op::FpExt, Type::F32);
+        let exponent = single.op(Op::FMul, Type::F32, &[single.number(log2)]);
         return exponent.apply(EXP2, &[]).cast(Op::FpTrunc, Type::F16);
     }
     if leeway.is_approximate() {
@@ -56,14 +57,10 @@ fn exponential<'t, 'f>(x: Term<'t, 'f>, log2: f64, leeway: Leeway) -> Term<'t, '
     }
     let [product, rest] = exact_product(x, log2);
     let whole = product.call(Intrinsic::Rint, &[]);
-    let power = (product - whole + rest).apply(EXP2, &[]);
-    let power = power.ldexp(whole.op(Op::Intrinsic(Intrinsic::FpToSiSat), Type::I32, &[]));
-    // Beyond these bounds the result is settled, and `rest` may be huge or a NaN.
-    let power = x.compare(FloatPredicate::Uge, -151.0 / log2).select(power, 0.0);
-    if leeway.has(Flags::NO_INFS) {
-        return power;
-    }
-    x.compare(FloatPredicate::Ule, 129.0 / log2).select(power, f64::INFINITY)
+    // Where `whole` alone settles the result, the fraction may be huge or a NaN. The median makes a number of it.
+    let fraction = (product - whole + rest).apply(MED3, &[x.number(-1.0), x.number(1.0)]);
+    let power = fraction.apply(EXP2, &[]).ldexp(whole.op(Op::Intrinsic(Intrinsic::FpToSiSat), Type::I32, &[]));
+    if leeway.has(Flags::NO_NANS) { power } else { whole.compare(FloatPredicate::Ord, whole).select(power, whole) }
 }
 
 /// The logarithm in the base where that of two is `unit`.

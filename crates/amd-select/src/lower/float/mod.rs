@@ -6,6 +6,7 @@ mod functions;
 mod term;
 
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
 
 use warpwave_amd_isa::Opcode;
 use warpwave_ir::{ConstantKind, Flags, FloatPredicate, Function, Inst, Intrinsic, Metadata, Module, Op, Type, Value};
@@ -17,6 +18,10 @@ use crate::select::float::opcodes::{FRACT, FREXP_EXPONENT, FREXP_FRACTION, MAX, 
 
 /// How many operations are looked through to learn something about a value.
 const MAX_DEPTH: u32 = 3;
+
+/// The integers, and the exponents of the powers of two, that an instruction has room for.
+const INLINE_INTEGERS: RangeInclusive<i32> = -16..=64;
+const INLINE_POWERS: RangeInclusive<i32> = -1..=2;
 
 /// What an operation's flags, its metadata and its function's mode allow.
 #[derive(Clone, Copy)]
@@ -74,7 +79,7 @@ pub(super) fn is_lowered(op: Op) -> bool {
                 || matches!(intrinsic, Ldexp | FrexpFraction | FrexpExponent)
                 || matches!(intrinsic, Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos)
         }
-        _ => matches!(op, Op::FDiv | Op::FpTrunc | Op::FpToSi | Op::FpToUi | Op::SiToFp | Op::UiToFp),
+        _ => matches!(op, Op::FMul | Op::FDiv | Op::FpTrunc | Op::FpToSi | Op::FpToUi | Op::SiToFp | Op::UiToFp),
     }
 }
 
@@ -86,6 +91,8 @@ pub(super) fn lower(builder: &mut Builder, mode: FloatMode, value: Value) -> Rew
     let builder = RefCell::new(builder);
     let [x, y] = [first, last].map(|value| Term { builder: &builder, value });
     let result = match inst.op {
+        Op::FMul if inst.flags.contains(Flags::CONTRACT) => None,
+        Op::FMul => scaling(x, y).or_else(|| scaling(y, x)),
         Op::FDiv => Some(divide::quotient(x, y, leeway)),
         Op::Intrinsic(Sqrt) => Some(divide::root(x, leeway)),
         Op::Intrinsic(Canonicalize) => x.is_canonical().then_some(x),
@@ -135,6 +142,24 @@ fn ldexp<'t, 'f>(x: Term<'t, 'f>, exponent: Term<'t, 'f>) -> Term<'t, 'f> {
     x.ldexp(clamped.cast(Op::Trunc, ty))
 }
 
+/// A product with a power of two, or with a choice of two, as `ldexp` where that needs fewer registers for constants.
+fn scaling<'t, 'f>(x: Term<'t, 'f>, factor: Term<'t, 'f>) -> Option<Term<'t, 'f>> {
+    let ty = Some(x.ty()).filter(|&ty| ty == Type::F32 || ty == Type::F64)?;
+    let exponent = |factor: Term| {
+        let number =
+            factor.known().filter(|&number| number >= to_f64(1 << fraction_bits(ty), ty) && number.is_finite())?;
+        let exponent = (number.to_bits() >> 52) as i32 - 1023;
+        (number.to_bits() << 12 == 0 && (ty == Type::F64 || INLINE_INTEGERS.contains(&exponent))).then_some(exponent)
+    };
+    let Some(condition) = factor.undo(Op::Select) else {
+        return exponent(factor)
+            .filter(|by| ty == Type::F64 && !INLINE_POWERS.contains(by))
+            .map(|by| x.ldexp(x.int(by)));
+    };
+    let [if_true, if_false] = [exponent(factor.operand(1))?, exponent(factor.operand(2))?];
+    Some(x.ldexp(condition.select(x.int(if_true), if_false)))
+}
+
 /// Leaves only `minnum` and `maxnum`, of operands that the hardware treats as they do: in IEEE mode a signalling NaN
 /// would win over a number.
 fn extreme<'t, 'f>(kind: Intrinsic, mut operands: [Term<'t, 'f>; 2], flags: Flags, mode: FloatMode) -> Term<'t, 'f> {
@@ -161,8 +186,7 @@ fn extreme<'t, 'f>(kind: Intrinsic, mut operands: [Term<'t, 'f>; 2], flags: Flag
 /// The least of `x - floor(x)` and the number just below one. It is `fract`, unless the difference is a NaN.
 fn fraction<'t, 'f>(difference: Term<'t, 'f>, bound: Term<'t, 'f>) -> Option<Term<'t, 'f>> {
     let x = difference.undo(Op::FSub).filter(|x| !x.ty().is_vector())?;
-    let whole = difference.make(|b| b.function.operand(difference.value, 1));
-    let is_fraction = whole.undo(Op::Intrinsic(Intrinsic::Floor))?.value == x.value
+    let is_fraction = difference.operand(1).undo(Op::Intrinsic(Intrinsic::Floor))?.value == x.value
         && bound.inst().op == Op::Const(from_f64(1.0, x.ty()) - 1);
     let fraction = is_fraction.then(|| x.apply(FRACT, &[]))?;
     Some(if difference.inst().flags.contains(Flags::NO_NANS) { fraction } else { fraction.apply(MIN, &[bound]) })

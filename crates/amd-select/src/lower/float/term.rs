@@ -87,8 +87,11 @@ impl Term<'_, '_> {
 
     /// The first operand, if this is the given operation.
     pub fn undo(self, op: Op) -> Option<Self> {
-        let function = &self.builder.borrow().function;
-        (function.op(self.value) == op).then(|| Self { value: function.operand(self.value, 0), ..self })
+        (self.inst().op == op).then(|| self.operand(0))
+    }
+
+    pub fn operand(self, index: usize) -> Self {
+        self.make(|b| b.function.operand(self.value, index))
     }
 
     pub fn inst(self) -> warpwave_ir::Inst {

@@ -33,11 +33,9 @@ impl Selector<'_> {
         [(a, b), (b, a)].into_iter().find_map(|(inner, last)| {
             let are_minima = [self.is_minimum(inner)?, self.is_minimum(value)?];
             let operands = [self.function.operand(inner, 0), self.function.operand(inner, 1), last];
-            (self.is_foldable(inner) && !self.floats.nested.contains(inner)).then_some(Nest {
-                are_minima,
-                operands,
-                inner,
-            })
+            let is_foldable =
+                self.flow.users(inner).len() == 1 && self.flow.are_in_same_loop(self.flow.block_of(inner), self.block);
+            (is_foldable && !self.floats.nested.contains(inner)).then_some(Nest { are_minima, operands, inner })
         })
     }
 
