@@ -2,7 +2,7 @@
 //! as flags what its scope and metadata say about the memory that it may reach.
 
 use warpwave_amd_isa::Generation;
-use warpwave_ir::{Flags, Function, GlobalId, Module, Op, Result, RmwOp, SyncScope, Type, Value};
+use warpwave_ir::{Flags, Function, GlobalId, Module, Op, Ordering, Result, RmwOp, SyncScope, Type, Value};
 use warpwave_lower::{Builder, Rewrite, index_arrays, mark_global_pointers, rewrite, sroa};
 
 use crate::{Unit, space};
@@ -16,6 +16,10 @@ pub(super) fn prepare(unit: &Unit, id: GlobalId, function: &mut Function) -> Res
     let mut needs_rewrite = false;
     for value in function.values() {
         match function.op(value) {
+            Op::AtomicRmw(operation, access) if only_reads(function, value, operation, access.ordering) => {
+                let (load, address) = (function[value].with_op(Op::Load(access)), function.operand(value, 0));
+                function.redefine(value, load, &[address]);
+            }
             Op::AtomicRmw(..) | Op::CmpXchg(..) => {
                 let flags = atomic_flags(unit, id, function, value);
                 function[value].flags |= flags;
@@ -71,6 +75,14 @@ fn private_alloca(b: &mut Builder, alloca: Value) -> Value {
     };
     let private = b.emit(inst.with_type(Type::pointer(space::PRIVATE)), &[bytes]);
     b.cast(Op::AddrSpaceCast, private, inst.ty)
+}
+
+/// Whether an operation changes nothing and releases nothing.
+fn only_reads(function: &Function, atomic: Value, operation: RmwOp, ordering: Ordering) -> bool {
+    matches!(operation, RmwOp::Add | RmwOp::Sub | RmwOp::Or | RmwOp::Xor)
+        && function.const_bits(function.operand(atomic, 1)) == Some(0)
+        && ordering < Ordering::Release
+        && !function[atomic].flags.contains(Flags::VOLATILE)
 }
 
 fn atomic_flags(unit: &Unit, id: GlobalId, function: &Function, atomic: Value) -> Flags {

@@ -284,6 +284,18 @@ fn only_memory_that_is_unwritten_goes_through_the_scalar_cache() {
 }
 
 #[test]
+fn a_narrow_hidden_argument_is_a_scalar_load() {
+    let ir = "define amdgpu_kernel void @k(ptr %out) {
+          %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+          %at = getelementptr i8, ptr addrspace(4) %hidden, i64 14
+          %size = load i16, ptr addrspace(4) %at
+          store i16 %size, ptr %out
+          ret void
+        }";
+    assert_eq!(instructions(ir, "gfx1100", &["global_load"]), "");
+}
+
+#[test]
 fn a_small_array_with_variable_indices_stays_in_registers() {
     let body = "
         %array = alloca [4 x { i32, i16 }]

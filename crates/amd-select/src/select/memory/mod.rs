@@ -64,7 +64,7 @@ impl State {
     pub fn new(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow) -> Self {
         let mut state = Self::default();
         let unwritten = unwritten::Unwritten::find(unit.module, id, function, flow);
-        state.plan_scalar_loads(unit, function, flow, &unwritten);
+        state.plan_scalar_loads(unit, id, function, flow, &unwritten);
         if unit.target_of(id).optimize {
             state.plan_pairs(unit, id, function, flow);
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use warpwave_amd_isa::{Instruction, Opcode};
 use warpwave_amd_mir::{Bank, Counters, Inst, Memories, Operand};
-use warpwave_ir::{Access, Function, Module, Narrow, Op, Result, Value};
+use warpwave_ir::{Access, Function, GlobalId, Module, Narrow, Op, Result, Value};
 use warpwave_lower::KnownBitsCache;
 
 use super::address::{Offsets, split_offset, strip_global_offset, strip_offset};
@@ -44,7 +44,15 @@ pub(super) struct Runs {
 }
 
 impl State {
-    pub(super) fn plan_scalar_loads(&mut self, unit: &Unit, function: &Function, flow: &Flow, unwritten: &Unwritten) {
+    pub(super) fn plan_scalar_loads(
+        &mut self,
+        unit: &Unit,
+        id: GlobalId,
+        function: &Function,
+        flow: &Flow,
+        unwritten: &Unwritten,
+    ) {
+        let segment = function.params.last().copied().filter(|_| unit.module[id].is_kernel());
         let (module, mut known_bits) = (unit.module, KnownBitsCache::default());
         for &block in flow.order() {
             let (first, mut epoch) = (self.runs.members.len(), 0);
@@ -61,7 +69,9 @@ impl State {
                 let bytes = moved_bytes(module, function, load, access) as u8;
                 let skipped = match access.align.bytes() {
                     4.. => 0,
-                    _ if is_dword_aligned(module, function, &mut known_bits, base) => offset.rem_euclid(4) as u8,
+                    _ if Some(base) == segment || is_dword_aligned(module, function, &mut known_bits, base) => {
+                        offset.rem_euclid(4) as u8
+                    }
                     _ => continue,
                 };
                 // The rest of a narrow value's dword may be written.
@@ -111,7 +121,7 @@ fn can_be_scalar(
             || module.metadata.attachment(function[load].metadata, "amdgpu.noclobber").is_some())
 }
 
-/// The pointers that intrinsics give to a kernel's packet and arguments are.
+/// Also true of what intrinsics give, such as the address of the dispatch packet.
 fn is_dword_aligned(module: &Module, function: &Function, known_bits: &mut KnownBitsCache, base: Value) -> bool {
     let is_input = |name: &str| name.starts_with("llvm.amdgcn.") && name.ends_with(".ptr");
     function.callee(base).is_some_and(|callee| is_input(&module[callee].name))
