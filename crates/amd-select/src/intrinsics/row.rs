@@ -143,10 +143,12 @@ pub(crate) enum Control {
     ScheduleBarrier,
     SetRegister,
     WaveSync(Opcode),
+    OrderedCount {
+        swaps: bool,
+    },
     GetRounding,
     SetRounding,
     GetMode,
-    SetMode,
     GetEnvironment,
     SetEnvironment,
 }
@@ -199,6 +201,7 @@ impl Definition {
         let opcode = match self.row.recipe {
             Machine(opcode) | Plain(opcode) | Signed(opcode) | Matrix(opcode) | DivideScale(opcode) => Some(opcode),
             Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
+            Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
             GlobalToLds | Buffer(self::Buffer::ToLds) => Some(Opcode::global_load_lds_b32),
             Buffer(access) => access.opcode(self.data_type(), types),
             _ => return true,

@@ -161,7 +161,11 @@ impl<'a> Selector<'a> {
             let end = if self.is_allocated(*register) { self.file_end(*register) } else { 128 };
             register.range().end <= end && register.first.is_multiple_of(self.target.alignment(bank, dwords))
         });
+        let limit = if bank == Bank::Scalar { u32::MAX } else { self.out.budget.vgprs };
         match register {
+            Some(register) if register.range().end > limit as usize => {
+                bail!("the constraint '{code}' of inline assembly is beyond the function's limit of {limit} VGPRs")
+            }
             Some(register) if self.is_allocated(register) => Ok(Home::Pinned(register)),
             Some(register) => Ok(Home::Fixed(register)),
             None => {

@@ -1,6 +1,7 @@
 //! Compiles IR, runs the code on the simulator, and compares the values with what Rust computes.
 
 mod amd_floats;
+mod amd_intrinsics;
 mod amd_memory;
 mod atomics;
 mod calls;

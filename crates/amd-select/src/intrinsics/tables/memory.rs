@@ -3,7 +3,7 @@
 use warpwave_amd_isa::Opcode as O;
 use warpwave_ir::Type;
 
-use crate::intrinsics::row::{Behaviour, Buffer::*, Control::WaveSync, Early::MakeResource, Recipe::*, Row};
+use crate::intrinsics::row::{Behaviour, Buffer::*, Control::*, Early::MakeResource, Recipe::*, Row};
 
 rows! {
     ROWS:
@@ -22,6 +22,10 @@ rows! {
 
     "ds.append" "i32 = p3:m0 i1#volatile" UPDATE Plain(O::ds_append);
     "ds.consume" "i32 = p3:m0 i1#volatile" UPDATE Plain(O::ds_consume);
+    "ds.ordered.add" "i32 = p2:m0 i32 i32#ordering i32#scope i1#volatile i32#counter i1#release i1#done"
+        UPDATE Control(OrderedCount { swaps: false });
+    "ds.ordered.swap" "i32 = p2:m0 i32 i32#ordering i32#scope i1#volatile i32#counter i1#release i1#done"
+        UPDATE Control(OrderedCount { swaps: true });
     "ds.gws.init" "i32 i32:m0" UPDATE Control(WaveSync(O::ds_gws_init));
     "ds.gws.barrier" "i32 i32:m0" UPDATE Control(WaveSync(O::ds_gws_barrier));
     "ds.gws.sema.br" "i32 i32:m0" UPDATE Control(WaveSync(O::ds_gws_sema_br));

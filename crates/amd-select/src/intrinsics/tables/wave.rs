@@ -92,7 +92,6 @@ rows! {
     "get.rounding" "i32 =" ORDERED Control(GetRounding);
     "set.rounding" "i32" IN_PLACE Control(SetRounding);
     "get.fpmode" "i32 =" ORDERED Control(GetMode);
-    "set.fpmode" "i32" IN_PLACE Control(SetMode);
     "get.fpenv" "i64 =" IN_PLACE Control(GetEnvironment);
     "set.fpenv" "i64" IN_PLACE Control(SetEnvironment);
     "read_register" "I = M" ORDERED NamedRegister;

@@ -19,9 +19,9 @@ const ABORT_QUEUE: u32 = 0x400;
 const HALT_FATALLY: u16 = 5;
 
 const ROUNDING: Hwreg = Hwreg { id: Hwreg::MODE, offset: 0, size: 4 };
-/// Rounding, denormals, clamping and which exceptions are enabled, and the bits of it that `llvm.get.fpmode` gives.
-const FLOAT_MODE: Hwreg = Hwreg { id: Hwreg::MODE, offset: 0, size: 19 };
-const FLOAT_MODE_BITS: u32 = 0x7_f3ff;
+/// Rounding, denormals, clamping and which exceptions are enabled, among other bits.
+const FLOAT_MODE: Hwreg = Hwreg { id: Hwreg::MODE, offset: 0, size: 24 };
+const FLOAT_MODE_BITS: u32 = 0x87_f3ff;
 /// The two halves of the floating-point environment: the mode, and the exceptions so far.
 const ENVIRONMENT: [Hwreg; 2] = [Hwreg { id: Hwreg::MODE, offset: 0, size: 23 }, Hwreg { id: 3, offset: 0, size: 5 }];
 const SHADER_CYCLES: Hwreg = Hwreg { id: 29, offset: 0, size: 20 };
@@ -74,6 +74,7 @@ impl Selector<'_> {
                 _ => {}
             },
             Control::WaveSync(opcode) => self.synchronize_waves(call, opcode)?,
+            Control::OrderedCount { swaps } => self.ordered_count(call, swaps)?,
             Control::SetRegister => {
                 let word = self.word(call.argument(1))?;
                 self.set_register(Hwreg::decode(call.immediate(0) as u16), word);
@@ -98,10 +99,6 @@ impl Selector<'_> {
                 let mode = self.get_register(FLOAT_MODE);
                 let mode = self.emit(Opcode::s_and_b32, &[mode, Operand::Constant(FLOAT_MODE_BITS)]);
                 self.bind(call.value, mode);
-            }
-            Control::SetMode => {
-                let mode = self.word(call.argument(0))?;
-                self.set_register(FLOAT_MODE, mode);
             }
             Control::GetEnvironment => {
                 let words = ENVIRONMENT.map(|field| self.get_register(field));
@@ -150,6 +147,20 @@ impl Selector<'_> {
             self.in_place(Opcode::s_sendmsg, &[Operand::Immediate(MESSAGE_INTERRUPT)]);
             self.in_place(Opcode::s_sethalt, &[Operand::Immediate(HALT_FATALLY)]);
         }
+    }
+
+    /// The offset field holds the counter's number, and then all that is to be done with it.
+    fn ordered_count(&mut self, call: Call, swaps: bool) -> Result<()> {
+        let [counter, releases, is_done] = [5, 6, 7].map(|index| call.immediate(index));
+        let (number, dwords) = (counter & 0xff_ffff, counter >> 24);
+        if number > 63 || !(1..=4).contains(&dwords) || is_done > releases {
+            return Err(call.error(self.module, "needs a counter below 64 of 1 to 4 dwords, and to release when done"));
+        }
+        let mut inst = self.arrange(call, Opcode::ds_ordered_count, None)?;
+        let control = releases | is_done << 1 | u32::from(swaps) << 4 | (dwords - 1) << 6;
+        (inst.modifiers.offset, inst.modifiers.switches) = ((number << 2 | control << 8) as i32, Switches::GDS);
+        self.finish(call, inst);
+        Ok(())
     }
 
     /// An operation on a resource of the global wave sync unit, whose number is the last argument.

@@ -2,13 +2,18 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use warpwave_amd_isa::{Dpp, Encoding, Isa, Modifiers, Opcode, Type};
-use warpwave_amd_mir::{Function, Inst, Operand, Reg};
+use warpwave_amd_isa::{Dpp, Encoding, Modifiers, Opcode, Type};
+use warpwave_amd_mir::{Function, Inst, Op, Operand};
 
-/// The result of a move that writes every lane, and its control.
-fn whole_move(inst: &Inst) -> Option<(Reg, Dpp)> {
-    let dpp = inst.encoding.dpp().filter(|&dpp| inst.opcode() == Some(Opcode::v_mov_b32) && writes_all(dpp))?;
-    Some((inst.dst[0].regs()?.first(), dpp))
+/// These give their second source if the first is zero.
+const KEEP_SECOND: [Opcode; 5] =
+    [Opcode::v_add_nc_u32, Opcode::v_subrev_nc_u32, Opcode::v_or_b32, Opcode::v_xor_b32, Opcode::v_max_u32];
+
+/// A move that gives zero to the lanes that it leaves out.
+#[derive(Clone, Copy)]
+struct Move {
+    source: Operand,
+    dpp: Dpp,
 }
 
 pub(super) fn writes_all(dpp: Dpp) -> bool {
@@ -17,24 +22,29 @@ pub(super) fn writes_all(dpp: Dpp) -> bool {
 
 /// Needs SSA form without dead code, and leaves it so.
 pub(in crate::select) fn combine_dpp(function: &mut Function) {
-    if !function.blocks.values().flat_map(|block| &block.insts).any(|inst| whole_move(inst).is_some()) {
+    if function.blocks.values().flat_map(|block| &block.insts).all(|inst| inst.encoding.dpp().is_none()) {
         return;
     }
-    let uses = count_uses(function);
-    let mut moves = FxHashMap::<Operand, _>::default();
+    let (uses, mut moves) = (count_uses(function), FxHashMap::default());
     for block in function.blocks.keys() {
-        let mut insts = std::mem::take(&mut function.blocks[block].insts);
+        let (mut insts, mut zero) = (std::mem::take(&mut function.blocks[block].insts), None);
         moves.clear();
-        for index in 0..insts.len() {
-            if let Some((result, dpp)) = whole_move(&insts[index]) {
-                moves.extend((uses[result.index()] == 1).then_some((result.into(), (index, dpp))));
-            } else if !moves.is_empty()
-                && let Some((place, &(from, dpp))) =
-                    (0..2).find_map(|place| Some((place, moves.get(&insts[index].src[place])?)))
-                && function.is_vector(insts[index].src[1 - place]) != insts[index].src[1 - place].is_none()
-                && let Some(combined) = combined(function.target.isa, &insts[index], place, insts[from].src[0], dpp)
-            {
-                insts[index] = combined;
+        for inst in &mut insts {
+            let has_one_use = || inst.dst[0].regs().is_some_and(|regs| uses[regs.first().index()] == 1);
+            match (inst.op, inst.encoding.dpp()) {
+                (Op::Copy, _) if inst.src[0] == Operand::ZERO => zero = Some(inst.dst[0]),
+                (Op::Machine(Opcode::v_mov_b32), Some(dpp)) => {
+                    if dpp.bound_ctrl && (inst.tied.is_none() || zero == Some(inst.tied)) && has_one_use() {
+                        moves.insert(inst.dst[0], Move { source: inst.src[0], dpp });
+                    }
+                }
+                _ if moves.is_empty() => {}
+                _ => {
+                    let attempt = |place: usize| combined(function, inst, place, *moves.get(&inst.src[place])?);
+                    if let Some(combined) = (0..2).find_map(attempt) {
+                        *inst = combined;
+                    }
+                }
             }
         }
         function.blocks[block].insts = insts;
@@ -56,16 +66,21 @@ fn count_uses(function: &Function) -> Vec<u8> {
 }
 
 /// The user with the move's source in its first place, if its 32-bit encoding can say all that it does.
-fn combined(isa: Isa, user: &Inst, place: usize, source: Operand, dpp: Dpp) -> Option<Inst> {
+fn combined(function: &Function, user: &Inst, place: usize, Move { source, dpp }: Move) -> Option<Inst> {
+    let (isa, other) = (function.target.isa, user.src[1 - place]);
     let (row, Modifiers { neg, abs, .. }) = (user.row()?, user.modifiers);
     let is_word = |ty: &Type| matches!(ty, Type::None | Type::I32 | Type::U32 | Type::F32);
     let fits = matches!(user.encoding, Encoding::E32 | Encoding::E64)
+        && (other.is_none() || function.is_vector(other))
         && row.dst.iter().chain(&row.src).all(is_word)
         && user.modifiers == Modifiers { neg, abs, ..Modifiers::default() };
     let mut inst = fits.then(|| user.clone())?;
     inst.src[place] = source;
     if place == 1 && !inst.commute(isa) {
         return None;
+    }
+    if !writes_all(dpp) {
+        inst.tied = KEEP_SECOND.contains(&inst.opcode()?).then_some(other)?;
     }
     inst.encoding = Encoding::E32Dpp(dpp);
     isa.has_encoding(inst.opcode()?, inst.encoding).then_some(inst)
