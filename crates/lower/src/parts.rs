@@ -26,7 +26,7 @@ pub fn is_register(ty: Type) -> bool {
 
 /// AMD's buffer descriptor: a pointer of 128 bits that is no address, and lies in registers as an integer would.
 #[inline]
-fn is_descriptor(ty: Type) -> bool {
+pub(crate) fn is_descriptor(ty: Type) -> bool {
     ty == Type::pointer(8)
 }
 

@@ -1,8 +1,8 @@
 //! The `llvm.amdgcn.*` intrinsics, and those of no target that only this one knows.
 //!
 //! Each is a [`Row`] in the `tables`. A declaration is looked up once for its module, by its name without the suffixes
-//! and by its type, since front ends spell the suffixes in several ways. A failure is kept until a call is selected, so a
-//! library may declare what the processor lacks.
+//! and by its type, since front ends spell the suffixes in several ways. A failure is kept until a call is selected, so
+//! a library may declare what the processor lacks.
 
 mod annotate;
 mod lower;

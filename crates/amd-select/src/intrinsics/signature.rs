@@ -1,8 +1,8 @@
 //! The signature column: an intrinsic's type, which its declaration must agree with, and what each argument is for.
 //!
-//! It reads `results = parameters`, or only the parameters, with a word for each. A word is a type as LLVM's names spell
-//! it (`i32`, `v4f32`, `p3`), then `:role`, or `#role` for a constant. Without a role, an argument is the instruction's
-//! next source.
+//! It reads `results = parameters`, or only the parameters, with a word for each. A word is a type as LLVM's names
+//! spell it (`i32`, `v4f32`, `p3`), then `:role`, or `#role` for a constant. Without a role, an argument is the
+//! instruction's next source.
 //!
 //! A capital stands for one type throughout: `T` is any scalar or vector, `I` is `i32` or `i64`, `J` an integer, `F` a
 //! float, `P` a pointer, `R` a buffer's descriptor, and `M` metadata.

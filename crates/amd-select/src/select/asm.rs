@@ -1,7 +1,7 @@
 //! Inline assembly.
 //!
-//! Constants and symbols go straight into the text. Every other operand becomes a tuple in the bank or at the place that
-//! its constraint names, and the text is assembled once those have their registers.
+//! Constants and symbols go straight into the text. Every other operand becomes a tuple in the bank or at the place
+//! that its constraint names, and the text is assembled once those have their registers.
 
 use std::fmt::Write;
 
@@ -317,7 +317,8 @@ impl<'a> Selector<'a> {
                 Fragment::Unique => write!(out, "{}", call.index() * self.module.globals.len() + self.id.index()),
                 Fragment::Operand(index, modifier) => match (bindings[index], modifier) {
                     (Binding::Registers(operand), Modifier::None) => {
-                        Ok(text.pieces.push((std::mem::take(out), operand)))
+                        text.pieces.push((std::mem::take(out), operand));
+                        Ok(())
                     }
                     (Binding::Number(number, _), Modifier::Negated) => write!(out, "{}", number.wrapping_neg()),
                     (Binding::Number(number, unused), Modifier::None) if Inline::integer(number).is_none() => {

@@ -31,6 +31,7 @@ use warpwave_ir::{
 
 use self::image::Piece;
 use self::scalars::is_scalar_register;
+use crate::parts::is_descriptor;
 use crate::{Builder, Part, Target, is_register, parts_of};
 
 /// A function may have this many values in legal form, and `GROWTH_FACTOR` more for each old one.
@@ -128,6 +129,12 @@ impl Splitter<'_> {
                 let operands = self.flatten(operands)?;
                 self.copy(*inst, &operands);
                 return Ok(());
+            }
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::PtrAdd | Op::AddrSpaceCast
+                if is_descriptor(self.old.ty(operands[0]).element())
+                    || inst.op == Op::AddrSpaceCast && is_descriptor(inst.ty.element()) =>
+            {
+                bail!("`{}` cannot use a pointer of address space 8 as an address", inst.op.keyword())
             }
             Op::Phi(_) if is_register(inst.ty) => Values::from_elem(self.b.phi(inst.ty), 1),
             Op::Phi(_) => self.layout(inst.ty)?.iter().map(|part| self.b.phi(part.ty)).collect(),

@@ -26,7 +26,8 @@ impl Allowed {
                 'i' => (allowed.number, allowed.symbol) = (true, true),
                 'm' | 'o' | 'V' => allowed.memory = true,
                 'X' => (allowed.number, allowed.any_register) = (true, true),
-                // Like LLVM, pass over `&`, `%`, `+`, `|` and the letters of other targets, as long as one letter serves.
+                // Like LLVM, pass over `&`, `%`, `+`, `|` and the letters of other targets, as long as one letter
+                // serves.
                 _ => allowed.class = allowed.class.or(class_of(letter)),
             }
         }

@@ -260,7 +260,8 @@ fn a_trap_that_no_lane_reaches_does_not_happen() {
 
 #[test]
 fn assembly_takes_every_kind_of_operand() {
-    let cases: [(&str, fn(u32) -> u32); 7] = [
+    type Expected = fn(u32) -> u32;
+    let cases: [(&str, Expected); 7] = [
         (r#""v_lshl_add_u32 $0, $1, $2, $3", "=v,v,I,s"(i32 %t, i32 3, i32 1000)"#, |t| 8 * t + 1000),
         (r#""v_xor_b32 $0, ${2:n}, $0", "=v,0,n"(i32 %t, i32 100)"#, |t| t ^ 100u32.wrapping_neg()),
         (r#""v_not_b32 v9, v7", "={v9},{v7}"(i32 %t)"#, |t| !t),
@@ -283,6 +284,7 @@ fn misuse_is_named() {
         (CDNA, "%r = call i32 @.permlane64.i32(i32 %t)", "needs gfx1100"),
         (CDNA, "%r = call i32 @.perm(i32 %t)", "i32 (i32, i32, i32)"),
         (CDNA, "%r = call i32 @.ds.swizzle(i32 %t, i32 %t)", "must be a constant"),
+        (CDNA, "%r = load i32, ptr addrspace(8) null", "address space 8 as an address"),
         (CDNA, "%r = call i32 @.made.up()", "llvm.amdgcn.made.up is not supported"),
         (RDNA[0], "%r = call i32 @.mov.dpp.i32(i32 %t, i32 322, i32 15, i32 15, i1 0)", "control 0x142"),
         (RDNA[0], r#"%r = call i32 asm "", "=a"()"#, "accumulation registers"),

@@ -32,8 +32,8 @@ pub(crate) fn gives_scalar(unit: &Unit, function: &Function, call: Value) -> boo
     })
 }
 
-/// The operands of such a call that must be uniform, such as a buffer's descriptor, by their index. Where one is not, the
-/// call is repeated for each of its values.
+/// The operands of such a call that must be uniform, such as a buffer's descriptor, by their index. Where one is not,
+/// the call is repeated for each of its values.
 pub(crate) fn scalar_operands(unit: &Unit, function: &Function, call: Value) -> Vec<usize> {
     let params = unit.intrinsics.of(function, call).into_iter().flat_map(|definition| &definition.params);
     let scalar = params.filter(|param| matches!(param.role, Role::Resource | Role::ScalarOffset));
@@ -77,8 +77,8 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The instruction with each argument where its role puts it. What is exchanged between lanes is `data`, a word of it
-    /// and a word of what the result holds beforehand.
+    /// The instruction with each argument where its role puts it. What is exchanged between lanes is `data`, a word of
+    /// it and a word of what the result holds beforehand.
     fn arrange(&mut self, call: Call, opcode: Opcode, data: Option<[Operand; 2]>) -> Result<Inst> {
         let (mut inst, mut next) = (Inst::machine(opcode, &[], &[]), 0);
         inst.traits = call.definition.row.behaviour.traits;
