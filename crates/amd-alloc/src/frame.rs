@@ -1,8 +1,8 @@
 //! Adds the prologue and the epilogues, once the allocator has settled the frame and the registers.
 //!
 //! A function saves the preserved registers that it writes. Scalar ones go to lanes of a vector register, which is
-//! itself saved for the whole wave, as are those that the allocator spills to. The saves lie above the rest of the frame
-//! and are addressed from the caller's stack pointer, so they need no frame pointer, and no register but `vcc`.
+//! itself saved for the whole wave, as are those that the allocator spills to. The saves lie above the rest of the
+//! frame and are addressed from the caller's stack pointer, so they need no frame pointer, and no register but `vcc`.
 
 use warpwave_amd_isa::{File, Opcode, Register};
 use warpwave_amd_mir::{Frame, Function, Inst, Op, Operand, RegisterSet, Role, Target};

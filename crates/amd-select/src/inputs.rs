@@ -139,8 +139,8 @@ impl Inputs {
         allowed
     }
 
-    /// Those whose registers a function keeps free of arguments, given its attributes and those of a call. A work-group's
-    /// id shares its register with that of its cluster.
+    /// Those whose registers a function keeps free of arguments, given its attributes and those of a call. A
+    /// work-group's id shares its register with that of its cluster.
     pub(crate) fn reserved_by(attributes: [&AttributeSet; 2]) -> Self {
         let mut reserved = Self::allowed_by(attributes[0]) & Self::allowed_by(attributes[1]);
         let keys = ["amdgpu-no-cluster-id-x", "amdgpu-no-cluster-id-y", "amdgpu-no-cluster-id-z"];
@@ -194,7 +194,8 @@ pub(crate) fn find_needs(module: &Module, graph: &CallGraph) -> SecondaryMap<Glo
     let allowed = |id: GlobalId| possible & Inputs::allowed_by(&module.function_attributes(id).function);
     let mut needs = SecondaryMap::<GlobalId, Inputs>::new();
     for (id, global) in module.globals.iter().filter(|(_, global)| global.function().is_some()) {
-        if !global.is_intrinsic() && (module.bodies[id].is_none() || global.linkage.is_interposable()) {
+        let is_callable = !global.is_intrinsic() && !global.is_kernel();
+        if is_callable && (module.bodies[id].is_none() || global.linkage.is_interposable()) {
             needs[id] = allowed(id);
         }
     }

@@ -1,7 +1,7 @@
 //! Which operations selection takes as they are.
 
 use warpwave_amd_mir::Target;
-use warpwave_ir::{Align, Flags, Op, Type};
+use warpwave_ir::{Align, Flags, Intrinsic, Op, Type};
 use warpwave_lower::Action;
 
 use crate::space;
@@ -16,6 +16,7 @@ impl warpwave_lower::Target for Legality {
                 crate::select::memory::action(&self.0, op, result, operand, flags)
             }
             Op::Select | Op::Bitcast => Action::Legal,
+            Op::Intrinsic(Intrinsic::ReturnAddress | Intrinsic::FrameAddress) => Action::Legal,
             _ if is_float(result) || is_float(operand) => {
                 crate::select::float::action(&self.0, op, result, operand, flags)
             }

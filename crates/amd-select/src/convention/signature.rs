@@ -85,8 +85,8 @@ impl Signature {
         self.result_in_memory.is_some().into()
     }
 
-    /// Puts parameters or arguments in the order of the assignment. In the IR, the result's address follows the declared
-    /// ones, so that those keep their numbers.
+    /// Puts parameters or arguments in the order of the assignment. In the IR, the result's address follows the
+    /// declared ones, so that those keep their numbers.
     pub fn reorder(&self, mut parts: Vec<Value>) -> Result<Vec<Value>> {
         if parts.len() != self.arguments.parts.len() {
             bail!("the arguments do not match the function's type");

@@ -2,8 +2,8 @@
 //! like any other access: `byval` copies, `byref` parameters, hidden arguments, and results too large for registers.
 //!
 //! A function gains a parameter for its result's address, if it has one, and then always its *base*: the address of a
-//! kernel's segment, or of a function's arguments on the stack. A call whose result goes through memory turns `void`, and
-//! gains that address after its declared arguments.
+//! kernel's segment, or of a function's arguments on the stack. A call whose result goes through memory turns `void`,
+//! and gains that address after its declared arguments.
 
 use warpwave_ir::{Align, Call, Flags, Function, GlobalId, Inst, Intrinsic, Op, Result, Type, Value};
 use warpwave_lower::{Builder, Rewrite, rewrite};

@@ -1,6 +1,6 @@
 //! Reads implicit inputs, and passes them on.
 
-use warpwave_amd_isa::{File, Opcode};
+use warpwave_amd_isa::{File, Opcode, Register};
 use warpwave_amd_mir::{Inst, Operand, Role};
 use warpwave_ir::{GlobalId, Result, bail};
 
@@ -13,7 +13,23 @@ use crate::select::integer::Alu;
 /// The width of each work-item id where they share a register.
 const ID_BITS: u32 = 10;
 
+fn by_register(inputs: &[(Input, Register)]) -> impl Iterator<Item = &[(Input, Register)]> {
+    inputs.chunk_by(|before, after| before.1 == after.1)
+}
+
+/// Each once.
+pub(super) fn registers_of(inputs: &[(Input, Register)]) -> Vec<Register> {
+    by_register(inputs).map(|sharing| sharing[0].1).collect()
+}
+
 impl Selector<'_> {
+    /// Says where the inputs are, given copies of their [registers](registers_of).
+    pub(super) fn bind_inputs(&mut self, inputs: &[(Input, Register)], copies: &[Operand]) {
+        for (sharing, &copy) in by_register(inputs).zip(copies) {
+            sharing.iter().for_each(|row| self.calls.inputs[row.0 as usize] = copy);
+        }
+    }
+
     /// The value of an implicit input: one operand of [`Input::dwords`] dwords, or a constant.
     pub(in crate::select) fn input(&mut self, input: Input) -> Result<Operand> {
         if let Some(axis) = Input::WORKITEM_IDS.iter().position(|&id| id == input) {

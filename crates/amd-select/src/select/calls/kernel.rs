@@ -5,7 +5,7 @@ use warpwave_amd_mir::{Inst, Op as MachineOp, Operand, Traits};
 use warpwave_ir::{Result, Type, Value};
 use warpwave_lower::Part;
 
-use super::split_params;
+use super::{registers_of, split_params};
 use crate::convention::{Signature, sgprs, vgpr};
 use crate::select::Selector;
 use crate::select::integer::Alu;
@@ -61,8 +61,7 @@ impl Selector<'_> {
         let ids = (0..layout.workitem_dimensions()).map(|axis| vgpr(if is_packed { 0 } else { axis }));
         let scalars = Input::ALL.into_iter().filter_map(|input| Some((input, layout.register(input)?)));
         let inputs: Vec<(Input, Register)> = scalars.chain(Input::WORKITEM_IDS.into_iter().zip(ids)).collect();
-        let mut registers: Vec<(Register, bool)> = inputs.iter().map(|row| (row.1, false)).collect();
-        registers.dedup();
+        let mut registers: Vec<_> = registers_of(&inputs).into_iter().map(|register| (register, false)).collect();
 
         let (input_count, preloaded) = (registers.len(), layout.preloaded.unwrap_or(sgprs(0, 0)));
         let count = dwords.0.partition_point(|entry| entry.0 < preloaded.dwords.into());
@@ -72,10 +71,7 @@ impl Selector<'_> {
             registers.push((sgprs(preloaded.first + index as u8, 1), is_paired));
         }
         let copies = self.push_defining(Inst::new(MachineOp::Entry, &[], &[]), &registers);
-        for (input, register) in inputs {
-            let position = registers.iter().position(|entry| entry.0 == register);
-            self.calls.inputs[input as usize] = position.map_or(Operand::None, |position| copies[position]);
-        }
+        self.bind_inputs(&inputs, &copies);
         dwords.0.iter_mut().zip(&copies[input_count..]).for_each(|(entry, &copy)| entry.1 = copy);
         self.calls.hidden_offset = layout.hidden_offset;
         count

@@ -14,6 +14,7 @@ use warpwave_amd_isa::{File, Opcode, Register};
 use warpwave_amd_mir::{Extra, Frame, Inst, Op as MachineOp, Operand, Role, Traits};
 use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Value};
 
+use self::inputs::registers_of;
 use super::Selector;
 use crate::convention::{Place, Signature};
 use crate::{Input, Unit};
@@ -116,15 +117,10 @@ impl Selector<'_> {
     fn enter_function(&mut self, signature: &Signature) -> Result<()> {
         let (params, base) = split_params(self.function, signature)?;
         let needs = self.unit.needs[self.id];
-        let inputs: Vec<_> = signature.convention.inputs.iter().filter(|row| needs.has(row.0)).collect();
-        let mut registers: Vec<Register> = inputs.iter().map(|row| row.1).collect();
-        registers.dedup();
-        let (entry, count) = (Inst::new(MachineOp::Entry, &[], &[]), registers.len());
-        let received = self.receive(entry, &registers, &signature.arguments, &params)?;
-        for &(input, register) in inputs {
-            let index = registers.iter().position(|&other| other == register).unwrap_or(count);
-            self.calls.inputs[input as usize] = received[index];
-        }
+        let inputs: Vec<_> = signature.convention.inputs.iter().copied().filter(|row| needs.has(row.0)).collect();
+        let entry = Inst::new(MachineOp::Entry, &[], &[]);
+        let copies = self.receive(entry, &registers_of(&inputs), &signature.arguments, &params)?;
+        self.bind_inputs(&inputs, &copies);
         if let Some(register) = self.out.frame.incoming_base() {
             let copy = self.copy_words(File::Scalar, &[register.into()]);
             self.bind(base, copy);
