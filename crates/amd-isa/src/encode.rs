@@ -6,8 +6,8 @@ use std::mem::take;
 
 use crate::layout::{self, Bits, Class, DST, Field, Layouts, SRC0, SRC3};
 use crate::{
-    DppControl, Encoding, File, Format, Instruction, Isa, Modifiers, Opcode, Operand, Options, Placement, Register,
-    Switches, Type,
+    DppControl, Encoding, Features, File, Format, Instruction, Isa, Modifiers, Opcode, Operand, Options, Placement,
+    Register, Switches, Type,
 };
 
 /// The words of one instruction.
@@ -18,6 +18,7 @@ pub struct Code {
 }
 
 impl Code {
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..self.length.into()]
     }
@@ -78,6 +79,8 @@ struct Encoder<'a> {
     layouts: &'static Layouts,
     instruction: &'a Instruction,
     placement: &'static Placement,
+    types: [Type; 6],
+    has_modifiers: bool,
     bits: u128,
     /// The bits that have their value, which fields that share them must agree on.
     written: u128,
@@ -87,11 +90,24 @@ struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
+    #[inline(always)]
     fn new(isa: Isa, instruction: &'a Instruction, placement: &'static Placement, bits: u128) -> Result<Self> {
-        isa.check(instruction, placement)?;
+        let (types, has_modifiers) = (isa.operand_types(instruction), !instruction.modifiers.are_none());
+        isa.check(instruction, placement, &types)?;
         let (operands, modifiers) = (instruction.operands(), instruction.modifiers);
         let layouts = Layouts::of(isa.generation());
-        Ok(Encoder { isa, layouts, instruction, placement, bits, written: 0, operands, modifiers })
+        Ok(Encoder {
+            isa,
+            layouts,
+            instruction,
+            placement,
+            types,
+            has_modifiers,
+            bits,
+            written: 0,
+            operands,
+            modifiers,
+        })
     }
 
     /// Returns the number of words before a literal.
@@ -100,7 +116,7 @@ impl<'a> Encoder<'a> {
         let Placement { mut format, mut number, .. } = *self.placement;
         if format.is_e32() && encoding.is_e64() {
             (format, number) = (Format::Vop3, self.layouts.promoted(format, number));
-        } else if format.is_e32() {
+        } else if format.is_e32() && self.isa.has(Features::TRUE16) {
             self.fold_halves()?;
         }
         let header = &self.layouts.headers[format as usize];
@@ -109,7 +125,7 @@ impl<'a> Encoder<'a> {
             self.bits |= u128::from(Register::EXEC);
         }
         let layout = self.layouts.layout(format, row, encoding);
-        for fields in layout.fields {
+        for fields in layout.fields.into_iter().filter(|fields| !fields.is_empty()) {
             self.fields(fields, 0)?;
         }
         if let Some(code) = extension_code(encoding) {
@@ -158,16 +174,17 @@ impl<'a> Encoder<'a> {
     /// Operands without a field must be the implied ones.
     fn finish(&self) -> Result {
         for (place, &operand) in self.operands.iter().enumerate().filter(|(_, operand)| !operand.is_none()) {
-            match self.isa.operand_type(self.instruction, place) {
+            match self.types[place] {
                 Type::Mask if operand == Operand::vcc(self.isa.wave) => {}
                 Type::K16 | Type::K32 => {}
                 _ => return Err(EncodeError::Operand(place)),
             }
         }
-        if self.modifiers == Modifiers::default() { Ok(()) } else { Err(EncodeError::Modifier) }
+        if self.modifiers.are_none() { Ok(()) } else { Err(EncodeError::Modifier) }
     }
 
     /// `None` if the value is too large, or another field has put something else there.
+    #[inline]
     fn put(&mut self, bits: Bits, value: u32) -> Option<()> {
         let mut mask = u128::from(bits.mask()) << bits.low;
         let mut placed = u128::from(value & bits.mask()) << bits.low;
@@ -190,6 +207,7 @@ impl<'a> Encoder<'a> {
                     self.offset(bits, matches!(field, Field::SignedOffset)).ok_or(EncodeError::Offset)?
                 }
                 Field::ScalarOffsets => self.scalar_offsets()?,
+                Field::Neg | Field::Abs | Field::OpSel | Field::Omod | Field::Switch(_) if !self.has_modifiers => {}
                 _ => self.modifier(field).and_then(|value| self.put(bits, value)).ok_or(EncodeError::Modifier)?,
             }
         }
@@ -228,7 +246,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn operand(&mut self, place: usize, class: Class, mut bits: Bits) -> Option<()> {
-        let ty = self.isa.operand_type(self.instruction, place);
+        let ty = self.types[place];
         let operand = take(&mut self.operands[place]);
         let Some(code) = self.code(operand, ty) else {
             return if let (Class::CodeOr(none), true) = (class, ty != Type::None) {

@@ -288,6 +288,14 @@ pub struct Modifiers {
 impl Modifiers {
     /// The bit of `op_sel` for the destination.
     pub const DST_HIGH: u8 = 1 << 3;
+
+    /// The same as being the default, without a branch for each field.
+    #[inline]
+    pub(crate) fn are_none(&self) -> bool {
+        let Modifiers { neg, abs, sext, op_sel, op_sel_hi, neg_hi, omod, cbsz, abid, blgp, switches, offset } = *self;
+        let small = neg | abs | sext | op_sel | op_sel_hi | neg_hi | omod as u8 | cbsz | abid | blgp;
+        i32::from(small) | i32::from(switches.bits()) | offset == 0
+    }
 }
 
 bitflags! {

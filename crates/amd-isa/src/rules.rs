@@ -16,8 +16,18 @@ impl Isa {
     /// The type of the operand at `place` among [`Instruction::operands`]: the row's, adapted to the processor and to
     /// the instruction's switches and scalar base. `Type::None` where there is no operand.
     pub fn operand_type(self, instruction: &Instruction, place: usize) -> Type {
-        let row = instruction.row();
-        let ty = if place < SRC0 { row.dst[place] } else { row.src[place - SRC0] };
+        self.operand_types(instruction)[place]
+    }
+
+    #[inline]
+    pub(crate) fn operand_types(self, instruction: &Instruction) -> [Type; 6] {
+        let row @ Row { dst, src, .. } = instruction.row();
+        let adapted = |place, ty| self.adapted_type(instruction, row, place, ty);
+        [adapted(DST, dst[0]), dst[1], adapted(ADDRESS, src[0]), src[1], src[2], src[3]]
+    }
+
+    #[inline(always)]
+    fn adapted_type(self, instruction: &Instruction, row: &Row, place: usize, ty: Type) -> Type {
         match (row.format(), place) {
             _ if ty == Type::None => ty,
             (Format::Vopc, DST) if self.writes_only_exec(row) => Type::None,
@@ -36,8 +46,12 @@ impl Isa {
 
     /// The number of registers of the operand at `place`.
     pub fn operand_dwords(self, instruction: &Instruction, place: usize) -> u8 {
-        let status = place == DST && instruction.has(Switches::TFE);
-        self.operand_type(instruction, place).dwords(self.wave) + u8::from(status)
+        self.dwords_as(instruction, place, self.operand_type(instruction, place))
+    }
+
+    #[inline]
+    fn dwords_as(self, instruction: &Instruction, place: usize, ty: Type) -> u8 {
+        ty.dwords(self.wave) + u8::from(place == DST && instruction.has(Switches::TFE))
     }
 
     pub(crate) fn writes_only_exec(self, row: &Row) -> bool {
@@ -165,8 +179,15 @@ impl Isa {
     }
 
     /// Checks all that does not depend on the layout of the fields.
-    pub(crate) fn check(self, instruction: &Instruction, placement: &Placement) -> Result<(), EncodeError> {
-        let (have, allowed) = (instruction.modifiers, self.allowed_modifiers(instruction.opcode, instruction.encoding));
+    pub(crate) fn check(
+        self,
+        instruction: &Instruction,
+        placement: &Placement,
+        types: &[Type; 6],
+    ) -> Result<(), EncodeError> {
+        let have = instruction.modifiers;
+        let allowed =
+            if have.are_none() { have } else { self.allowed_modifiers(instruction.opcode, instruction.encoding) };
         let masks =
             |m: Modifiers| u64::from_le_bytes([m.neg, m.abs, m.sext, m.op_sel, m.op_sel_hi, m.neg_hi, m.blgp, 0]);
         let is_always_returning = matches!(instruction.row().kind, Kind::Atomic(Atomic::ClampedSub, _));
@@ -179,13 +200,14 @@ impl Isa {
         {
             return Err(EncodeError::Modifier);
         }
-        let misfit =
-            (0..).zip(instruction.operands()).find(|&(place, operand)| !self.fits(instruction, place, operand));
-        misfit.map_or(Ok(()), |(place, _)| Err(EncodeError::Operand(place)))
+        let operands = instruction.operands();
+        let misfit = (0..operands.len()).find(|&place| !self.fits(instruction, place, operands[place], types[place]));
+        misfit.map_or(Ok(()), |place| Err(EncodeError::Operand(place)))
     }
 
-    fn fits(self, instruction: &Instruction, place: usize, operand: Operand) -> bool {
-        let (ty, row) = (self.operand_type(instruction, place), instruction.row());
+    #[inline]
+    fn fits(self, instruction: &Instruction, place: usize, operand: Operand, ty: Type) -> bool {
+        let row = instruction.row();
         match (operand, ty) {
             (_, Type::None) => operand.is_none(),
             (_, Type::K16 | Type::K32) => operand == Operand::Literal,
@@ -195,7 +217,7 @@ impl Isa {
                 (Format::Scratch, ADDRESS | BASE) | (Format::Global, BASE) | (Format::Smem, SRC3)
             ),
             (Operand::Immediate(_), _) => false,
-            (Operand::Register(register), _) if register.dwords != self.operand_dwords(instruction, place) => false,
+            (Operand::Register(register), _) if register.dwords != self.dwords_as(instruction, place, ty) => false,
             (Operand::Register(register), _) if register.file != File::Scalar => {
                 let takes_agprs = !row.format().is_vector_alu() || matches!(row.kind, Kind::Mfma(_) | Kind::Smfmac(_));
                 register.range().end <= 256
