@@ -66,7 +66,7 @@ fn find_hints(insts: &[Inst], uses: &mut Uses, hints: &mut Vec<(usize, DelayAlu)
         }
         let uses = uses.of(inst);
         let awaits = |earlier: &mut Underway| {
-            let sources = uses.iter().filter(|used| used.roles.intersects(Roles::VECTOR_READ));
+            let sources = uses.iter().filter(|used| used.roles.contains(Roles::SOURCE));
             let awaits = index < earlier.until
                 && sources.flat_map(|used| earlier.results.map(|result| result.overlaps(used.span))).any(|meets| meets);
             earlier.until = if awaits { 0 } else { earlier.until };

@@ -1,7 +1,7 @@
 //! Pairs independent vector instructions into dual ones (VOPD), after `shrink`.
 //!
-//! An instruction that can be a half looks a few places ahead for a partner whose registers are in other banks. The pair
-//! goes where the first was if the second can move up, and else where the second was if the first can move down.
+//! An instruction that can be a half looks a few places ahead for a partner whose registers are in other banks. The
+//! pair goes where the first was if the second can move up, and else where the second was if the first can move down.
 
 use warpwave_amd_isa::{
     self as isa, Dual, Encoding, Features, File, Implicit, Isa, Kind, Modifiers, Register, WaveSize,

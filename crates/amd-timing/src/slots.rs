@@ -1,4 +1,5 @@
-//! One numbering for the registers of all files, and for the other state that the passes follow as if it were registers.
+//! One numbering for the registers of all files, and for the other state that the passes follow as if it were
+//! registers.
 
 use warpwave_amd_isa::{File, Register};
 

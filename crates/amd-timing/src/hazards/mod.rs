@@ -1,7 +1,7 @@
 //! Keeps apart the instructions that the hardware does not. It runs after everything that reorders.
 //!
-//! An instruction that is the producer of one of the [`rules`] leaves a [`Threat`] on its register, which counts down as
-//! other instructions pass. Few are alive at a time. A consumer that meets one gets the rule's cure.
+//! An instruction that is the producer of one of the [`rules`] leaves a [`Threat`] on its register, which counts down
+//! as other instructions pass. Few are alive at a time. A consumer that meets one gets the rule's cure.
 
 mod kinds;
 mod replay;

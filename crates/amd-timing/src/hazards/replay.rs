@@ -1,7 +1,7 @@
 //! Breaks the clauses that a page fault could not replay.
 //!
-//! Unless XNACK is off, a fault replays a whole run of scalar, or of vector, memory instructions. So once one of them has
-//! a result, none may overwrite a source of any, and none may store, since a repeated load could see that.
+//! Unless XNACK is off, a fault replays a whole run of scalar, or of vector, memory instructions. So once one of them
+//! has a result, none may overwrite a source of any, and none may store, since a repeated load could see that.
 
 use warpwave_amd_isa::{Kind, Opcode};
 use warpwave_amd_mir::{Exit, Function, Inst};

@@ -210,7 +210,8 @@ const RDNA3: &[Rule] = rules! {
         Between(&[(Kinds::VALU, 6), (Kinds::TRANS, 2), (Kinds::DRAIN, 1)]), Drain;
     "forwarding across a write of exec": COMPUTING [VECTOR_RESULT] => VALU [VECTOR_READ],
         Between(&[(Kinds::VALU, FORWARDING_REACH), (Kinds::DRAIN, 1)]), Drain, forwarding_excuse;
-    "overwritten lane mask": VALU [MASK] => SALU | VALU [SCALAR_RESULT], Between(&[(Kinds::TAKES_SCALAR, 1)]), SettleMask;
+    "overwritten lane mask": VALU [MASK] => SALU | VALU [SCALAR_RESULT],
+        Between(&[(Kinds::TAKES_SCALAR, 1)]), SettleMask;
 };
 
 /// It takes a second source, written at most four instructions ago and at most two after the first, with a scalar write

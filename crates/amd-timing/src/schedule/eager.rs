@@ -1,8 +1,8 @@
 //! Hides latency within limits on the registers: a list scheduler that departs from a given order.
 //!
-//! It keeps the pressure that each point of that order would have from here on, and takes a node out of turn only if all
-//! the points that it passes can afford it. So it never has to go back. Loads and what computes their addresses come
-//! first; then the earliest node that would not stall.
+//! It keeps the pressure that each point of that order would have from here on, and takes a node out of turn only if
+//! all the points that it passes can afford it. So it never has to go back. Loads and what computes their addresses
+//! come first; then the earliest node that would not stall.
 
 use super::cost::REACH;
 use super::graph::{Pressure, Region};

@@ -1,18 +1,9 @@
-//! Orders that need few registers.
+//! An order that needs few registers.
 //!
 //! A node that adds to the pressure waits until another needs it, and one that does not goes as soon as it is ready.
 
 use super::graph::{Pressure, Region, SCALAR, VECTOR};
 use super::progress::{Progress, higher};
-
-/// Which nodes, taken in the source's order, have what they need placed.
-#[derive(Clone, Copy)]
-pub enum Demand {
-    /// Those that end a live range, which keeps much of the source's order.
-    Consumers,
-    /// Only those whose results are not read in the block, which finishes one tree of operations before the next.
-    Roots,
-}
 
 #[derive(Default)]
 pub struct Frugal {
@@ -25,22 +16,12 @@ pub struct Frugal {
 
 impl Frugal {
     /// Leaves the order in `self.order`, and gives its peak.
-    pub fn run(&mut self, progress: &mut Progress, region: &Region, demand: Demand) -> Pressure {
+    pub fn run(&mut self, progress: &mut Progress, region: &Region) -> Pressure {
         self.order.clear();
         self.peak = region.entry;
         progress.start(region);
         for node in region.nodes.clone().map(|node| node as u32) {
-            let is_wanted = !progress.is_placed(node)
-                && (!progress.graph.successors(node).iter().any(|edge| edge.is_data)
-                    || match demand {
-                        Demand::Consumers => {
-                            progress.graph.predecessors(node).iter().filter(|edge| edge.is_data).count() > 1
-                                && progress.growth(node)[VECTOR] < 0
-                                || progress.is_ready(node) && is_free(progress, node)
-                        }
-                        Demand::Roots => false,
-                    });
-            if is_wanted {
+            if !progress.is_placed(node) && is_due(progress, node) {
                 self.demand(progress, node);
             }
         }
@@ -76,6 +57,15 @@ impl Frugal {
         }
         self.released.clear();
     }
+}
+
+/// Whether the node should go at its place in the source's order, after whatever it needs that has been held back.
+fn is_due(progress: &Progress, node: u32) -> bool {
+    let graph = progress.graph;
+    let combines = || graph.predecessors(node).iter().filter(|edge| edge.is_data).count() > 1;
+    !graph.successors(node).iter().any(|edge| edge.is_data)
+        || progress.is_ready(node) && is_free(progress, node)
+        || combines() && progress.growth(node)[VECTOR] < 0
 }
 
 /// Whether placing the node now takes no more registers. A vector register is worth more than any scalar ones.

@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 use warpwave_amd_mir::{Function, Inst, Op};
 
 use self::eager::{Eager, Limits};
-use self::frugal::{Demand, Frugal};
+use self::frugal::Frugal;
 use self::graph::{Graph, Pressure, SCALAR, VECTOR, widen};
 use self::progress::{Progress, higher};
 
@@ -39,8 +39,8 @@ pub fn schedule(function: &mut Function) {
         eager.run(&mut progress, region, &orders[region.nodes.clone()], limits, &mut order);
         if !order.is_sorted() {
             let indices = order.iter().flat_map(|&node| widen(&graph.nodes[node as usize].insts));
-            spare
-                .extend(indices.map(|index| std::mem::replace(&mut block.insts[index], Inst::new(Op::Copy, &[], &[]))));
+            let take = |index: usize| std::mem::replace(&mut block.insts[index], Inst::new(Op::Copy, &[], &[]));
+            spare.extend(indices.map(take));
             block.insts.clear();
             block.insts.append(&mut spare);
         }
@@ -60,13 +60,11 @@ fn lower_pressure(progress: &mut Progress, orders: &mut [u32], sgprs: i32) -> i3
             let peak = higher(peak, free);
             4 * (peak[VECTOR] - free[VECTOR]) + peak[SCALAR] - free[SCALAR]
         };
-        for demand in [Demand::Consumers, Demand::Roots] {
-            if excess(peak) > excess(region.entry) {
-                let lowered = frugal.run(progress, region, demand);
-                if excess(lowered) < excess(peak) {
-                    peak = lowered;
-                    orders[region.nodes.clone()].copy_from_slice(&frugal.order);
-                }
+        if excess(peak) > excess(region.entry) {
+            let lowered = frugal.run(progress, region);
+            if excess(lowered) < excess(peak) {
+                peak = lowered;
+                orders[region.nodes.clone()].copy_from_slice(&frugal.order);
             }
         }
         free[VECTOR] = free[VECTOR].max(peak[VECTOR]);
@@ -74,15 +72,12 @@ fn lower_pressure(progress: &mut Progress, orders: &mut [u32], sgprs: i32) -> i3
     free[VECTOR]
 }
 
-/// Early loads may take some more registers than the function needs, but never so many that fewer waves fit.
+/// Early loads may take half as many registers again as the function needs, but never so many that fewer waves fit.
 fn limits(function: &Function, vgprs: i32, sgprs: i32) -> Limits {
     let (target, budget) = (&function.target, function.budget);
     let waves = target.waves_for(vgprs as u32).min(budget.waves);
     let file = if vgprs <= 256 { 256 } else { u32::MAX };
     let room = target.vgprs_for(waves).min(budget.vgprs).min(file) as i32 - MARGIN[VECTOR];
-    let wanted = vgprs + vgprs / 4 + 2;
-    Limits {
-        loads: [wanted.min(room).max(vgprs.min(budget.vgprs as i32)), sgprs],
-        others: [vgprs.min(budget.vgprs as i32), sgprs / 2],
-    }
+    let within_room = |wanted: i32| wanted.min(room).max(vgprs.min(budget.vgprs as i32));
+    Limits { loads: [within_room(vgprs + vgprs / 2 + 4), sgprs], others: [within_room(vgprs + 2), sgprs / 2] }
 }

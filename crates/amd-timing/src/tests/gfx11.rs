@@ -5,7 +5,8 @@ use crate::{add_delays, form_clauses, pair_duals};
 fn independent_instructions_in_different_banks_pair() {
     machine("gfx1100").check(
         pair_duals,
-        "-v_and_b32 v0, 0x100, v4; +v_dual_mov_b32 v1, v2 :: v_dual_and_b32 v0, 0x100, v4; s_mov_b32 s0, 0; -v_mov_b32 v1, v2
+        "-v_and_b32 v0, 0x100, v4; +v_dual_mov_b32 v1, v2 :: v_dual_and_b32 v0, 0x100, v4; \
+            s_mov_b32 s0, 0; -v_mov_b32 v1, v2
         -v_sub_f32 v0, v2, v3; -v_add_f32 v1, v6, v7; +v_dual_subrev_f32 v0, v3, v2 :: v_dual_add_f32 v1, v6, v7
         -v_mov_b32 v0, 0; v_not_b32 v2, v3; -v_mov_b32 v1, v2; +v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, v2",
     );

@@ -58,7 +58,8 @@ fn clauses_stay_replayable_under_xnack() {
 fn rdna_gets_its_cures() {
     machine("gfx1100").check(
         pad_hazards,
-        "v_rcp_f32 v0, v0; s_mov_b32 s0, 0; to 1 | +s_waitcnt_depctr depctr_va_vdst(0); v_mov_b32 v1, v0; v_mov_b32 v2, v0
+        "v_rcp_f32 v0, v0; s_mov_b32 s0, 0; to 1 | +s_waitcnt_depctr depctr_va_vdst(0); \
+            v_mov_b32 v1, v0; v_mov_b32 v2, v0
         v_rcp_f32 v0, v0; v_rcp_f32 v1, v1; v_rcp_f32 v2, v2; v_mov_b32 v3, v0
         v_cmpx_eq_u32 v0, v1; +v_mov_b32_e64 v3, v3; v_permlane16_b32 v2, v3, s0, s1
         v_wmma_f16_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]; +v_nop; \

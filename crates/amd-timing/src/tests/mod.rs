@@ -1,5 +1,5 @@
-//! Programs are assembly with `;` between instructions and `|` between blocks. A block may end with `to` and the numbers
-//! of its targets. The instructions that a pass should add have a `+`, and those that it should remove a `-`.
+//! Programs are assembly with `;` between instructions and `|` between blocks. A block may end with `to` and the
+//! numbers of its targets. The instructions that a pass should add have a `+`, and those that it should remove a `-`.
 
 mod gfx11;
 mod hazards;

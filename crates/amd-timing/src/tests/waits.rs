@@ -8,10 +8,20 @@ fn a_wait_leaves_later_operations_outstanding() {
     machine("gfx942").check(
         insert_waits,
         "global_load_dword v1, v[8:9], off; global_load_dword v2, v[8:9], off; global_store_dword v[8:9], v0, off; \
-            +s_waitcnt vmcnt(2); v_mov_b32 v3, v1; v_mov_b32 v4, v1; +s_waitcnt vmcnt(1); v_mov_b32 v2, 0
+            +s_waitcnt vmcnt(2); v_mov_b32 v3, v1; v_mov_b32 v4, v1; ds_write_b32 v0, v4; \
+            +s_waitcnt vmcnt(1); v_mov_b32 v2, 0
         ds_read_b32 v1, v0; s_load_dword s4, s[0:1], 0; ds_read_b32 v2, v0; +s_waitcnt lgkmcnt(1); v_mov_b32 v3, v1; \
-            +s_waitcnt lgkmcnt(0); s_mov_b32 s5, s4
+            s_sleep 1; +s_waitcnt lgkmcnt(0); s_mov_b32 s5, s4
         flat_load_dword v1, v[8:9]; flat_load_dword v2, v[8:9]; +s_waitcnt vmcnt(0) lgkmcnt(0); v_mov_b32 v3, v1",
+    );
+}
+
+#[test]
+fn one_wait_serves_uses_that_are_close_together() {
+    machine("gfx1100").check(
+        insert_waits,
+        "ds_load_b32 v1, v0; ds_load_b32 v2, v0; ds_load_b32 v3, v0; +s_waitcnt lgkmcnt(1); v_not_b32 v1, v1; \
+            v_not_b32 v2, v2",
     );
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Scoreboard`] follows which registers may still be written, and a wait with the highest sufficient counts goes
 //! right before the first instruction that touches one. The latest operation of each class writes a slot that is no
-//! register, so a fence is just a read of such slots. Waits with no instruction between them become one.
+//! register, so a fence is just a read of such slots. Waits that are close together become one.
 
 mod counters;
 mod scoreboard;
@@ -39,6 +39,8 @@ const FENCED: [(Counters, Span); 5] = [
 
 /// How many blocks and instructions of a loop are searched for waits to do before it.
 const LOOP_REACH: usize = 256;
+/// How many instructions one wait may serve. Waiting for the later ones costs at most as many cycles.
+const MERGE_REACH: usize = 6;
 
 pub fn insert_waits(function: &mut Function) {
     let mut loop_ends = vec![None; function.blocks.len()];
@@ -96,7 +98,11 @@ impl Problem for Waits<'_> {
             }
             let event = Event::of(inst);
             let needed = self.register_wait(&board, inst, event).and(self.memory_wait(&board, inst, event));
-            pay(&mut board, edits, index, std::mem::replace(&mut owed, Counts::NO_WAIT).and(needed));
+            let mut counts = std::mem::replace(&mut owed, Counts::NO_WAIT).and(needed);
+            if counts != Counts::NO_WAIT {
+                counts = self.with_next_waits(&board, counts, &block.insts[index..]);
+            }
+            pay(&mut board, edits, index, counts);
             match (event, inst.op) {
                 (Some(event), _) => self.issue(&mut board, inst, event),
                 (_, Op::Call) => self.cross_call(&mut board),
@@ -144,6 +150,14 @@ impl Waits<'_> {
             counts = counts.and(board.wait_for(|score| score.span.overlaps(used.span) && !follows(score.queue)));
         }
         counts
+    }
+
+    /// Adds what the next few instructions will wait for, unless that would hold up an access to memory.
+    fn with_next_waits(&mut self, board: &Scoreboard, counts: Counts, insts: &[Inst]) -> Counts {
+        let only_computes =
+            |inst: &Inst| Event::of(inst).is_none() && inst.row().is_some_and(|row| row.kind != Kind::Control);
+        let next = insts.iter().take(MERGE_REACH).take_while(|inst| only_computes(inst)).skip(1);
+        next.fold(counts, |counts, inst| counts.and(self.register_wait(board, inst, None)))
     }
 
     /// What an instruction waits for besides its registers.
