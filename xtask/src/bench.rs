@@ -9,7 +9,8 @@ use crate::{Result, process};
 
 /// Peak memory must stay under the first, plus the second for each IR instruction.
 const BASE_BYTES: f64 = 20e6;
-const BYTES_PER_INSTRUCTION: f64 = 300.0;
+const PTX_BYTES_PER_INSTRUCTION: f64 = 300.0;
+const AMD_BYTES_PER_INSTRUCTION: f64 = 1000.0;
 /// Below this, llc's time is mostly the noise of its start-up, and stays out of the mean.
 const SHORTEST_COMPARED: Duration = Duration::from_millis(30);
 
@@ -19,6 +20,7 @@ struct Measurement {
     /// None if there is no llc, or it fails on the module.
     llc: Option<Duration>,
     peak_bytes: f64,
+    bytes_per_instruction: f64,
     /// In microseconds.
     stages: Vec<(String, f64)>,
 }
@@ -29,7 +31,7 @@ impl Measurement {
     }
 
     fn share_of_memory_limit(&self) -> f64 {
-        self.peak_bytes / (BASE_BYTES + BYTES_PER_INSTRUCTION * self.instructions)
+        self.peak_bytes / (BASE_BYTES + self.bytes_per_instruction * self.instructions)
     }
 }
 
@@ -73,9 +75,11 @@ pub fn run(modules: &[Module], warpwave: &Path, llc: Option<&Path>) -> Result<()
 }
 
 fn measure(module: &Module, warpwave: &Path, llc: Option<(&Path, Duration)>) -> Result<Measurement> {
+    let is_amd = module.cpu.starts_with("gfx");
     let command = |program: &Path| {
         let mut command = Command::new(program);
         command.arg(&module.path).args(["-O3", "-mcpu", &module.cpu, "-o", "-"]).args(&module.flags);
+        command.args(is_amd.then_some("-filetype=obj"));
         command
     };
     let ours = process::best(command(warpwave).arg("-j1"))?;
@@ -89,6 +93,7 @@ fn measure(module: &Module, warpwave: &Path, llc: Option<(&Path, Duration)>) -> 
         ours: ours.time,
         llc,
         peak_bytes: ours.peak_bytes as f64,
+        bytes_per_instruction: if is_amd { AMD_BYTES_PER_INSTRUCTION } else { PTX_BYTES_PER_INSTRUCTION },
         stages: numbers(stages).collect(),
     })
 }
@@ -146,6 +151,7 @@ fn print_summary(measurements: &[Measurement]) {
         }
     }
     let worst = measurements.iter().map(Measurement::share_of_memory_limit).fold(0.0, f64::max);
-    let limit = format!("{} MB + {BYTES_PER_INSTRUCTION} bytes per instruction", BASE_BYTES / 1e6);
+    let each = format!("{PTX_BYTES_PER_INSTRUCTION} (PTX) or {AMD_BYTES_PER_INSTRUCTION} (AMD) bytes");
+    let limit = format!("{} MB + {each} per instruction", BASE_BYTES / 1e6);
     println!("memory: at most {:.0}% of the limit of {limit}", 100.0 * worst);
 }

@@ -61,10 +61,10 @@ fn run_bench(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     }
     let modules = corpus::find(&folder, &cpu).map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
     let warpwave = warpwave.map_or_else(|| build_release(&root), Ok)?;
-    let (llc, lld) = (llc.or_else(|| find_llvm_tool("llc")), find_llvm_tool("ld.lld"));
+    let llc = llc.or_else(|| find_llvm_tool("llc"));
     bench::run(&modules, &warpwave, llc.as_deref())?;
     let scratch = std::env::current_exe()?.with_file_name("bench");
-    simulators::run(&warpwave, llc.as_deref().zip(lld.as_deref()), &scratch)
+    simulators::run(&warpwave, &scratch)
 }
 
 fn root() -> PathBuf {

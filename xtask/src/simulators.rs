@@ -17,10 +17,10 @@ const FOR_AMD: [(&str, &str); 3] = [
     ("nvvm.read.ptx.sreg.tid", "amdgcn.workitem.id"),
 ];
 
-/// `scratch` is a folder for the files that it makes. AMD's code objects need llc and a linker.
-pub fn run(warpwave: &Path, amd_tools: Option<(&Path, &Path)>, scratch: &Path) -> Result<()> {
+/// `scratch` is a folder for the files that it makes.
+pub fn run(warpwave: &Path, scratch: &Path) -> Result<()> {
     fs::create_dir_all(scratch)?;
-    let [ir, object, linked, input] = ["k.ll", "k.o", "k.hsaco", "x.npy"].map(|name| scratch.join(name));
+    let [ir, input] = ["k.ll", "x.npy"].map(|name| scratch.join(name));
     fs::write(&input, input_file())?;
     let time = |cpu: &str, program: &Path| -> Result<()> {
         let mut command = Command::new(warpwave);
@@ -35,17 +35,8 @@ pub fn run(warpwave: &Path, amd_tools: Option<(&Path, &Path)>, scratch: &Path) -
     };
     fs::write(&ir, KERNEL)?;
     time("sm_90", &ir)?;
-    let Some((llc, lld)) = amd_tools else {
-        println!("simulator: AMD was left out, as it needs llc and ld.lld");
-        return Ok(());
-    };
-    fs::write(&ir, FOR_AMD.iter().fold(KERNEL.to_owned(), |text, (from, to)| text.replace(from, to)))?;
-    for cpu in AMD_PROCESSORS {
-        process::once(Command::new(llc).args(["-mcpu", cpu, "-filetype=obj", "-o"]).args([&object, &ir]))?;
-        process::once(Command::new(lld).args(["-shared", "-o"]).args([&linked, &object]))?;
-        time(cpu, &linked)?;
-    }
-    Ok(())
+    fs::write(&ir, FOR_AMD.iter().fold(KERNEL.to_owned(), |text, (old, new)| text.replace(old, new)))?;
+    AMD_PROCESSORS.iter().try_for_each(|cpu| time(cpu, &ir))
 }
 
 /// A NumPy file with a float between 0 and 1 for each thread.

@@ -2,6 +2,7 @@
 
 mod allocate;
 mod build;
+mod check;
 mod coalesce;
 mod colour;
 mod files;
@@ -15,4 +16,5 @@ mod spill;
 mod stack;
 
 pub use allocate::allocate;
+pub use check::check;
 pub use frame::build_frame;

@@ -4,15 +4,15 @@
 //! blocks. Each lane follows the *lane edges*, as in the source, and vector registers are live along those. The wave
 //! follows the *wave edges*, which are the real jumps, and scalar registers are live along those.
 
+mod commute;
 mod dead;
 mod encode;
-mod jumps;
-mod print;
-mod commute;
 mod function;
 mod instruction;
+mod jumps;
 mod liveness;
 mod operand;
+mod print;
 mod register_set;
 mod target;
 

@@ -1,7 +1,5 @@
 //! From the neutral IR to machine IR for AMD GPUs. Internal to warpwave: no stable interface.
 
-#![allow(dead_code, unused_imports, unused_variables)]
-
 mod attributes;
 mod call_graph;
 mod convention;

@@ -1,6 +1,6 @@
 //! The passes that take a function from source form to machine code.
 
-use warpwave_amd_alloc::{allocate, build_frame};
+use warpwave_amd_alloc::{allocate, build_frame, check};
 use warpwave_amd_mir as mir;
 use warpwave_amd_select::{
     Legality, Unit, find_global_pointers, lower_calls, lower_early, lower_late, prepare_flow, promote_allocas, select,
@@ -60,8 +60,12 @@ pub(crate) fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>,
         schedule(&mut function);
         done("schedule", &function);
     }
+    let unallocated = cfg!(debug_assertions).then(|| function.clone());
     allocate(&mut function)?;
     done("allocate", &function);
+    if let Some(unallocated) = unallocated {
+        check(&unallocated, &function)?;
+    }
     build_frame(&mut function)?;
     done("frame", &function);
     function.simplify_jumps();

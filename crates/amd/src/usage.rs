@@ -1,7 +1,8 @@
 //! What a wave needs to run a function and all that it calls.
 //!
-//! As in llc, code that is called indirectly or lies outside the module is taken to need no more registers than the
-//! module's own functions. Its stack, like that of recursion, is left to the runtime as a dynamic one.
+//! Code that is called indirectly needs no more registers than the module's own functions. Code outside the module gets
+//! as many as a function without attributes may use, as far as its caller may. The stack of both, like that of
+//! recursion, is left to the runtime as a dynamic one.
 
 use cranelift_entity::SecondaryMap;
 use warpwave_amd_select::Unit;
@@ -9,6 +10,9 @@ use warpwave_code_object::Registers;
 use warpwave_ir::GlobalId;
 
 use crate::code::Routine;
+
+/// What a function may use if it can be called by work-groups of any size.
+const EXTERNAL_VGPRS: u32 = 128;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Usage {
@@ -39,23 +43,18 @@ impl Usage {
 pub(crate) struct Totals(SecondaryMap<GlobalId, Usage>);
 
 impl Totals {
-    pub fn new(unit: &Unit, routines: &[Routine]) -> Self {
-        let (graph, mut own) = (&unit.call_graph, SecondaryMap::new());
-        routines.iter().for_each(|routine| own[routine.id] = routine.usage);
-        let callable = || routines.iter().filter(|routine| !unit.module[routine.id].is_kernel());
-        let registers = callable().map(|routine| routine.usage.registers).fold(Registers::default(), Registers::max);
-        let unknown = Usage { registers, stack_bytes: 0, has_dynamic_stack: true };
-        let direct = Self::sum(unit, &own, unknown, unknown);
-        if !routines.iter().any(|routine| graph[routine.id].calls_indirectly) {
-            return direct;
-        }
-        // The fixed size covers one level of indirect calls, so that those need nothing from the runtime.
-        let pointed_at = callable().filter(|routine| graph[routine.id].is_address_taken);
-        Self::sum(unit, &own, unknown, pointed_at.map(|routine| direct.of(routine.id)).fold(unknown, Usage::max))
-    }
-
     /// A cycle counts each of its functions once.
-    fn sum(unit: &Unit, own: &SecondaryMap<GlobalId, Usage>, external: Usage, indirect: Usage) -> Self {
+    pub fn new(unit: &Unit, routines: &[Routine]) -> Self {
+        let mut own = SecondaryMap::<GlobalId, Usage>::new();
+        routines.iter().for_each(|routine| own[routine.id] = routine.usage);
+        let callable = routines.iter().filter(|routine| !unit.module[routine.id].is_kernel());
+        let registers = callable.map(|routine| routine.usage.registers).fold(Registers::default(), Registers::max);
+        let indirect = Usage { registers, stack_bytes: 0, has_dynamic_stack: true };
+        let external = |caller| {
+            let budget = unit.budget(caller);
+            let (vgprs, sgprs) = (budget.vgprs.min(EXTERNAL_VGPRS), budget.sgprs);
+            Usage { registers: registers.max(Registers { vgprs, sgprs, ..Registers::default() }), ..indirect }
+        };
         let mut totals = SecondaryMap::<GlobalId, Usage>::new();
         for component in unit.call_graph.components() {
             let (mut members, mut callees) = (Usage::default(), Usage::default());
@@ -64,9 +63,8 @@ impl Totals {
                 members = members.plus(own[id]);
                 members.has_dynamic_stack |= node.is_recursive;
                 let is_missing = |&callee: &GlobalId| unit.module[callee].is_declaration();
-                let unknown =
-                    [(node.external_callees.iter().any(is_missing), external), (node.calls_indirectly, indirect)];
-                let unknown = unknown.into_iter().filter_map(|(is_called, usage)| is_called.then_some(usage));
+                let outside = node.external_callees.iter().any(is_missing).then(|| external(id));
+                let unknown = outside.into_iter().chain(node.calls_indirectly.then_some(indirect));
                 callees = node.callees.iter().map(|&callee| totals[callee]).chain(unknown).fold(callees, Usage::max);
             }
             component.iter().for_each(|&id| totals[id] = members.plus(callees));

@@ -11,8 +11,8 @@ use warpwave_amd_isa::Opcode;
 use warpwave_ir::{Function, GlobalId, Op, Result, Type, Value};
 use warpwave_lower::{Builder, Rewrite, rewrite};
 
-pub use self::memory::{find_global_pointers, promote_allocas};
 pub use self::calls::lower_calls;
+pub use self::memory::{find_global_pointers, promote_allocas};
 use crate::{Unit, intrinsics};
 
 /// Runs on canonical form, before address spaces are inferred.

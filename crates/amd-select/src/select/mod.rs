@@ -20,8 +20,7 @@ pub(crate) mod memory;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use warpwave_amd_isa::Opcode;
-use warpwave_amd_mir::{self as mir, Bank, Inst, Operand, Target};
+use warpwave_amd_mir::{self as mir, Inst, Operand, Target};
 use warpwave_ir::{Block, Function, GlobalId, Intrinsic, Module, Op, Result, Site, Type, Value};
 use warpwave_lower::{KnownBits, KnownBitsCache};
 

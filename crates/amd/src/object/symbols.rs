@@ -1,6 +1,6 @@
 //! The symbols of a code object: their names, who can see them, and what is wrong when one cannot be linked.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use warpwave_code_object::write::{self, Binding, LinkError, Symbol};
 use warpwave_code_object::{RelocationKind, SymbolKind};

@@ -2,7 +2,7 @@
 
 use warpwave_sim::Argument;
 
-use crate::{nvidia_configurations, run, words};
+use crate::{amd_configurations, nvidia_configurations, run, words};
 
 fn floats(values: impl IntoIterator<Item = f32>) -> Vec<u8> {
     values.into_iter().flat_map(f32::to_le_bytes).collect()
@@ -18,7 +18,7 @@ fn ramp(len: u16) -> Argument {
 
 /// Compares the last buffer.
 fn check(ir: &str, shape: [u32; 2], arguments: &[Argument], expected: &[u8]) {
-    for options in nvidia_configurations() {
+    for options in if ir.contains("amdgcn") { amd_configurations() } else { nvidia_configurations() } {
         assert_eq!(
             words(&run(&[ir], &options, shape, arguments.into()).pop().unwrap()),
             words(expected),
@@ -32,6 +32,7 @@ fn saxpy() {
     let expected = floats((0..100u16).map(|i| f32::from(i) * if i < 90 { 3.5 } else { 1.0 }));
     let arguments = [scalar(90), scalar(2.5f32.to_bits()), ramp(90), ramp(100)];
     check(include_str!("../../../../examples/saxpy.ll"), [2, 64], &arguments, &expected);
+    check(include_str!("../../../../examples/saxpy.gfx942.ll"), [2, 64], &arguments, &expected);
 }
 
 #[test]

@@ -17,7 +17,7 @@ mod unwritten;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use warpwave_amd_isa::Instruction;
-use warpwave_amd_mir::{Bank, Inst, Memories, Operand};
+use warpwave_amd_mir::{Bank, Memories, Operand};
 use warpwave_ir::{Access, Block, Flags, Function, GlobalId, Module, Narrow, Op, Ordering, Result, Type, Value};
 
 pub(crate) use self::legality::{access_bytes, action, spaces_overlap};
