@@ -11,9 +11,10 @@ use warpwave_amd_isa::Register;
 use warpwave_amd_mir::{Bank, Function, Regs};
 use warpwave_ir::{Result, bail};
 
+use crate::accumulators::move_accumulators;
 use crate::build::build;
 use crate::coalesce::coalesce;
-use crate::colour::{Colouring, Crowding};
+use crate::colour::{Colouring, Shortage};
 use crate::files::Files;
 use crate::moves::Mover;
 use crate::occupancy::Places;
@@ -22,18 +23,14 @@ use crate::ranges::Ranges;
 use crate::rewrite::rewrite;
 use crate::spill::{Limits, Spills, spill};
 
-/// How many registers the spiller leaves unused, so that the bundles fit.
-#[derive(Clone, Copy, Default)]
-struct Slack {
-    anywhere: u32,
-    across_calls: u32,
-}
+/// Bundles without a place are seldom all live at once, so they add no more than this to the slack in one round.
+const MOST_NEW_SLACK: u32 = 8;
 
 struct Allocator<'a> {
     function: &'a mut Function,
     files: Files,
-    /// None for a bank that is not known to need spills.
-    slack: ByBank<Option<Slack>>,
+    /// What the spiller leaves unused, so that the bundles fit. None for a bank that is not known to need spills.
+    slack: ByBank<Option<Shortage>>,
     coalesces: bool,
 }
 
@@ -59,14 +56,15 @@ impl Allocator<'_> {
         let mut colouring = Colouring::new(self.function, &program, &bundles, &ranges.clobbered);
         let mut failures = Vec::new();
         for bank in BANKS.into_iter().filter(|&bank| ranges.pressure[bank] > 0) {
+            self.files.reserve_lanes(self.function, spills[Bank::Scalar].slots)?;
             match colouring.fill(bank, self.files.available(bank), ranges.pressure[bank]) {
                 Ok(used) => self.files.used[bank] = used,
-                Err(crowding) => failures.push((bank, crowding)),
+                Err(shortage) => failures.push((bank, shortage)),
             }
         }
         let places = colouring.places;
-        for &(bank, crowding) in &failures {
-            self.tighten(bank, crowding, ranges.pressure[bank])?;
+        for &(bank, shortage) in &failures {
+            self.tighten(bank, shortage, ranges.pressure[bank])?;
         }
         if failures.is_empty() {
             let homes = self.files.clone().settle(self.function, &spills);
@@ -84,6 +82,15 @@ impl Allocator<'_> {
     fn relieve<'p>(&mut self, source: &'p Program) -> Result<(Cow<'p, Program>, Ranges, ByBank<Spills>)> {
         let (mut program, mut spills) = (Cow::Borrowed(source), ByBank::<Spills>::default());
         let mut ranges = Ranges::new(self.function, source);
+        let excess = ranges.pressure[Bank::Vector].saturating_sub(Places::COUNT);
+        let room = self.files.extra_accumulators().saturating_sub(ranges.pressure[Bank::Accumulator]);
+        if (excess > 0 || self.slack[Bank::Vector].is_some())
+            && room > 0
+            && let Some(moved) = move_accumulators(source, &ranges, excess, room)
+        {
+            ranges = Ranges::new(self.function, &moved);
+            program = Cow::Owned(moved);
+        }
         for bank in BANKS {
             if bank == Bank::Vector {
                 self.files.reserve_lanes(self.function, spills[Bank::Scalar].slots)?;
@@ -110,15 +117,18 @@ impl Allocator<'_> {
     }
 
     /// Makes the next round more likely to succeed.
-    fn tighten(&mut self, bank: Bank, crowding: Crowding, pressure: u32) -> Result<()> {
+    fn tighten(&mut self, bank: Bank, shortage: Shortage, pressure: u32) -> Result<()> {
         let limit = self.files.available(bank).count();
-        let grow = |slack: &mut u32| *slack = (*slack * 2).max(2);
+        let grow = |slack: &mut u32, lack: u32| *slack += (*slack).max(lack.min(MOST_NEW_SLACK));
         match &mut self.slack[bank] {
-            slack @ None => *slack = Some(Slack::default()),
-            Some(slack) if crowding == Crowding::AcrossCalls && slack.across_calls < limit => {
-                grow(&mut slack.across_calls)
+            slack @ None if pressure > limit || shortage.across_calls > 0 => *slack = Some(Shortage::default()),
+            slack @ None => *slack = Some(Shortage { anywhere: shortage.anywhere.min(MOST_NEW_SLACK), ..shortage }),
+            Some(slack) if shortage.across_calls > 0 && slack.across_calls < limit => {
+                grow(&mut slack.across_calls, shortage.across_calls);
             }
-            Some(slack) if slack.anywhere < limit => grow(&mut slack.anywhere),
+            Some(slack) if slack.anywhere < limit => {
+                grow(&mut slack.anywhere, shortage.anywhere + shortage.across_calls)
+            }
             Some(_) if self.coalesces => self.coalesces = false,
             Some(_) => {
                 let name = match bank {

@@ -1,11 +1,11 @@
 //! Makes the [`Program`] of a function in SSA form. The function's tied operands are replaced by their copies.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_amd_isa::{Inline, Kind, Opcode, Type};
+use warpwave_amd_isa::{Access, Format, Inline, Instruction, Kind, Opcode, Shape, Type};
 use warpwave_amd_mir::{Bank, BlockId, Function, InlineAsm, Inst, Op, Operand, Reg, RegisterSet, Regs, Traits};
 use warpwave_ir::{Result, bail};
 
-use crate::program::{Action, Demands, Program, Purpose, Value};
+use crate::program::{Accepts, Action, Demands, Program, Purpose, Value};
 
 /// Instructions that have a shorter form if the result replaces one of these sources.
 fn replaceable_sources(opcode: Opcode) -> &'static [usize] {
@@ -20,6 +20,18 @@ fn replaceable_sources(opcode: Opcode) -> &'static [usize] {
 fn writes_early(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::v_qsad_pk_u16_u8 | Opcode::v_mqsad_pk_u16_u8 | Opcode::v_mqsad_u32_u8)
         || matches!(opcode.row().kind, Kind::Wmma(_))
+}
+
+fn accepts(inst: &Inst, kind: Kind) -> Accepts {
+    match kind {
+        _ if !inst.tied.is_none() => Accepts::None,
+        Kind::Mfma(_) => Accepts::All,
+        Kind::Load(_) => Accepts::Result,
+        Kind::Store(Access { shape: Shape::Plain, .. }) => {
+            Accepts::Use(inst.src[Instruction::ADDRESS].regs().is_some().into())
+        }
+        _ => Accepts::None,
+    }
 }
 
 /// Whether a step stands for the instruction, which is dropped.
@@ -153,6 +165,11 @@ impl Builder {
                 demands.early_clobber |= writes_early(opcode);
                 let is_dense_matrix = matches!(opcode.row().kind, Kind::Mfma(_) | Kind::Wmma(_));
                 demands.accumulates = is_dense_matrix && inst.src[2].regs().is_some() && inst.tied.is_none();
+                demands.accepts = accepts(inst, opcode.row().kind);
+                demands.replays = match opcode.row().format() {
+                    Format::Smem => Some(Bank::Scalar),
+                    format => format.is_vector_memory().then_some(Bank::Vector),
+                };
                 self.hint(inst, opcode);
             }
             (Op::Asm(index), Some(extra)) => {

@@ -9,8 +9,8 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use warpwave_amd_mir::{Function, Reg, Regs};
 use warpwave_ir::{Result, bail};
 
-use crate::program::{Action, Program, Purpose, Value};
-use crate::ranges::{Life, Segments};
+use crate::program::{Action, Program, Purpose, Value, representative};
+use crate::ranges::{Life, Segment, Segments};
 
 pub struct Bundles {
     /// A value that is not a lane has no segments left.
@@ -51,19 +51,11 @@ pub fn coalesce(
     bundles
         .hints
         .extend(program.hints.iter().filter(|hint| program.values[hint.0].bank == program.values[hint.1].bank));
-    program.values.keys().for_each(|reg| bundles.lanes[reg] = bundles.lane(reg));
+    program.values.keys().for_each(|reg| bundles.lanes[reg] = representative(&mut bundles.lanes, reg));
     Ok(bundles)
 }
 
 impl Bundles {
-    fn lane(&mut self, mut reg: Reg) -> Reg {
-        while self.lanes[reg] != reg {
-            self.lanes[reg] = self.lanes[self.lanes[reg]];
-            reg = self.lanes[reg];
-        }
-        reg
-    }
-
     /// The lane's bundle, and its index there.
     pub fn locate(&self, lane: Reg) -> (Regs, u8) {
         let bundle = self.lives[lane].cluster;
@@ -82,7 +74,7 @@ impl Bundles {
 
     /// Whether the two values share a lane afterwards.
     fn merge(&mut self, a: Reg, b: Reg, is_forced: bool) -> bool {
-        let (a, b) = (self.lane(a), self.lane(b));
+        let (a, b) = (representative(&mut self.lanes, a), representative(&mut self.lanes, b));
         let (mut host, mut guest) = (self.locate(a), self.locate(b));
         if host.0 == guest.0 {
             return a == b;
@@ -124,23 +116,23 @@ fn conflict(a: &Segments, b: &Segments) -> bool {
     })
 }
 
-/// Costs little if the fewer segments are near the end of the others, as they are when copies are taken in order.
+/// The two sides of a copy touch, so most segments only lengthen another and move none.
 fn unite(segments: &mut Segments, mut more: Segments) {
     if segments.len() < more.len() {
         std::mem::swap(segments, &mut more);
     }
-    let Some(first) = more.first() else { return };
-    let mut last = segments.partition_point(|segment| segment.end <= first.start);
-    segments.extend_from_slice(&more);
-    segments[last..].sort_by_key(|segment| segment.start);
-    for index in last + 1..segments.len() {
-        let next = segments[index];
-        if next.start < segments[last].end {
-            segments[last].end = segments[last].end.max(next.end);
-        } else {
-            last += 1;
-            segments[last] = next;
+    for new in more {
+        let is_same = |other: &Segment| other.content == new.content;
+        let first = segments.partition_point(|other| other.end < new.start + u32::from(!is_same(other)));
+        let count = segments[first..].iter().take_while(|other| other.start <= new.end && is_same(other)).count();
+        if count == 0 {
+            segments.insert(first, new);
+            continue;
+        }
+        let (start, end) = (segments[first].start.min(new.start), segments[first + count - 1].end.max(new.end));
+        segments[first] = Segment { start, end, ..new };
+        if count > 1 {
+            segments.drain(first + 1..first + count);
         }
     }
-    segments.truncate(last + 1);
 }

@@ -1,4 +1,7 @@
 //! Places the bundles of one bank, whole and the most constrained first: where a hint says, or else as low as they fit.
+//!
+//! One sweep is nearly always within a few registers of the pressure. A second, from the other end of the code, is tried
+//! only if the first fails or costs a wave.
 
 use cranelift_entity::EntityRef;
 use warpwave_amd_isa::Register;
@@ -6,14 +9,15 @@ use warpwave_amd_mir::{Bank, Function, Reg, Regs};
 
 use crate::coalesce::Bundles;
 use crate::occupancy::{Occupancy, Places};
-use crate::program::Program;
+use crate::program::{Program, single};
+use crate::wishes::Wishes;
 
-/// Why a bundle found no place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Crowding {
-    Everywhere,
-    /// It has to outlive a call, or something else that overwrites registers.
-    AcrossCalls,
+/// Numbers of registers that are lacking, or to be left unused.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Shortage {
+    pub anywhere: u32,
+    /// For values that outlive a call, or something else that overwrites registers.
+    pub across_calls: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,12 +28,11 @@ enum Rank {
     Other,
 }
 
-/// The lane of a bundle would like to share the place of another lane.
-#[derive(Clone, Copy)]
-struct Hint {
-    bundle: Reg,
-    index: u8,
-    other: Reg,
+/// The order among bundles of one rank and width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sweep {
+    Forward,
+    Backward,
 }
 
 pub struct Colouring<'a> {
@@ -37,9 +40,7 @@ pub struct Colouring<'a> {
     program: &'a Program,
     bundles: &'a Bundles,
     clobbered: &'a [(u32, u16)],
-    hints: Vec<Hint>,
-    /// Where the hints of each bundle start.
-    first_hints: Vec<u32>,
+    wishes: Wishes,
     /// The number of each lane's register.
     pub places: Vec<Option<u8>>,
 }
@@ -51,7 +52,9 @@ struct File {
     /// What costs a save and a restore.
     costly: Places,
     used: Places,
-    /// Hints are followed only below this number, which the file would reach anyway.
+    /// The registers on each side of each clause.
+    sides: Vec<Places>,
+    /// Wishes are granted only below this number, which the file would reach anyway.
     ceiling: u32,
 }
 
@@ -62,30 +65,43 @@ impl<'a> Colouring<'a> {
         bundles: &'a Bundles,
         clobbered: &'a [(u32, u16)],
     ) -> Self {
-        let hint = |own: Reg, other: Reg| {
-            let (bundle, index) = bundles.locate(bundles.lanes[own]);
-            Hint { bundle: bundle.first(), index, other: bundles.lanes[other] }
-        };
-        let mut hints: Vec<Hint> = bundles.hints.iter().flat_map(|&(a, b)| [hint(a, b), hint(b, a)]).collect();
-        hints.sort_by_key(|hint| hint.bundle);
-        let mut first_hints = vec![0; bundles.lanes.len()];
-        hints.iter().enumerate().rev().for_each(|(index, hint)| first_hints[hint.bundle.index()] = index as u32);
-        Self { function, program, bundles, clobbered, hints, first_hints, places: vec![None; bundles.lanes.len()] }
+        let wishes = Wishes::new(function, program, bundles);
+        Self { function, program, bundles, clobbered, wishes, places: vec![None; bundles.lanes.len()] }
     }
 
-    /// The registers that are used. `pressure` is the least number of them that there can be.
-    pub fn fill(&mut self, bank: Bank, available: Places, pressure: u32) -> Result<Places, Crowding> {
+    /// The registers that are used, or the width of the bundles that found none. No fewer than `pressure` would do.
+    pub fn fill(&mut self, bank: Bank, available: Places, pressure: u32) -> Result<Places, Shortage> {
+        let target = &self.function.target;
+        let waves =
+            |count| if bank == Bank::Vector { target.waves_for(count).min(self.function.budget.waves) } else { 0 };
+        let forward = self.sweep(bank, available, pressure, Sweep::Forward);
+        if forward.is_ok_and(|used| waves(used.count()) >= waves(pressure)) {
+            return forward;
+        }
+        let places = self.places.clone();
+        match self.sweep(bank, available, pressure, Sweep::Backward) {
+            Ok(used) if !forward.is_ok_and(|first| first.top() <= used.top()) => Ok(used),
+            _ => {
+                self.places = places;
+                forward
+            }
+        }
+    }
+
+    fn sweep(&mut self, bank: Bank, available: Places, pressure: u32, sweep: Sweep) -> Result<Places, Shortage> {
         let mut file = File {
             occupancy: Occupancy::new(self.program.steps.len()),
             available,
             costly: Places::of(&self.function.preserved, bank),
             used: Places::default(),
+            sides: vec![Places::default(); self.wishes.sides],
             ceiling: if bank == Bank::Scalar { Places::COUNT } else { pressure },
         };
         for &(gap, set) in self.clobbered {
             file.occupancy.take(gap..gap + 1, Places::of(&self.program.clobbers[usize::from(set)], bank));
         }
-        let order = self.order(bank);
+        let order = self.order(bank, sweep);
+        order.iter().for_each(|entry| self.places[entry.1.first().index()..][..entry.1.dwords().into()].fill(None));
         let (pinned, others) = order.split_at(order.partition_point(|entry| entry.0 == Rank::Pinned));
         for &(_, bundle) in pinned {
             self.place(&mut file, bundle, self.bundles.pin(bundle).unwrap_or_default());
@@ -93,36 +109,45 @@ impl<'a> Colouring<'a> {
         if bank == Bank::Scalar {
             self.share_vcc(&mut file, others.iter().map(|entry| entry.1));
         }
+        let mut shortage = Shortage::default();
         for &(rank, bundle) in others {
             if self.places[bundle.first().index()].is_none() {
-                let crowding = if rank == Rank::CrossesCalls { Crowding::AcrossCalls } else { Crowding::Everywhere };
-                let first = self.choose(&file, bundle).ok_or(crowding)?;
-                self.place(&mut file, bundle, first);
+                match self.choose(&file, bundle) {
+                    Some(first) => self.place(&mut file, bundle, first),
+                    None if rank == Rank::CrossesCalls => shortage.across_calls += u32::from(bundle.dwords()),
+                    None => shortage.anywhere += u32::from(bundle.dwords()),
+                }
             }
         }
-        Ok(file.used)
+        if shortage == Shortage::default() { Ok(file.used) } else { Err(shortage) }
     }
 
     fn segments(&self, lane: Reg) -> impl Iterator<Item = std::ops::Range<u32>> {
         self.bundles.lives[lane].segments.iter().map(|segment| segment.start..segment.end)
     }
 
-    fn hints(&self, bundle: Regs) -> impl Iterator<Item = &Hint> {
-        let first = bundle.first();
-        self.hints[self.first_hints[first.index()] as usize..].iter().take_while(move |hint| hint.bundle == first)
+    /// Where the bundle would start to share the places that it wishes to, and that are known.
+    fn hinted(&self, bundle: Regs) -> impl Iterator<Item = u8> {
+        self.wishes.partners(bundle).filter_map(|(index, partner)| self.places[partner.index()]?.checked_sub(index))
     }
 
-    fn order(&self, bank: Bank) -> Vec<(Rank, Regs)> {
+    /// When the sweep meets the lane.
+    fn time(&self, lane: Reg, sweep: Sweep) -> Option<u32> {
+        let segments = &self.bundles.lives[lane].segments;
+        Some(if sweep == Sweep::Forward { segments.first()?.start } else { !segments.last()?.end })
+    }
+
+    fn order(&self, bank: Bank, sweep: Sweep) -> Vec<(Rank, Regs)> {
         let mut order = Vec::new();
         for (lane, life) in &self.bundles.lives {
             let bundle = life.cluster;
             if bundle.first() == lane
                 && self.bundles.values[lane].bank == bank
-                && let Some(start) = bundle.iter().filter_map(|lane| Some(self.segments(lane).next()?.start)).min()
+                && let Some(time) = bundle.iter().filter_map(|lane| self.time(lane, sweep)).min()
             {
                 let width = u64::from(u8::MAX - bundle.dwords());
                 let rank = self.rank(bundle);
-                order.push(((rank as u64) << 40 | width << 32 | u64::from(start), rank, bundle));
+                order.push(((rank as u64) << 40 | width << 32 | u64::from(time), rank, bundle));
             }
         }
         order.sort_by_key(|entry| entry.0);
@@ -138,7 +163,7 @@ impl<'a> Colouring<'a> {
             Rank::Pinned
         } else if !self.clobbered.is_empty() && bundle.iter().any(|lane| self.segments(lane).any(has_clobber)) {
             Rank::CrossesCalls
-        } else if self.hints(bundle).any(|hint| self.bundles.pin(self.bundles.locate(hint.other).0).is_some()) {
+        } else if self.wishes.partners(bundle).any(|(_, lane)| self.bundles.pin(single(lane)).is_some()) {
             Rank::NearPin
         } else {
             Rank::Other
@@ -152,8 +177,7 @@ impl<'a> Colouring<'a> {
             return;
         }
         let is_mask = |bundle: &Regs| bundle.dwords() == vcc.dwords && self.bundles.values[bundle.first()].likes_vcc;
-        let wants_vcc =
-            |bundle: Regs| self.hints(bundle).any(|hint| self.places[hint.other.index()] == Some(vcc.first));
+        let wants_vcc = |bundle: Regs| self.hinted(bundle).any(|first| first == vcc.first);
         let length = |bundle: Regs| self.segments(bundle.first()).map(|gaps| gaps.len()).sum::<usize>();
         let mut masks: Vec<_> = bundles.filter(is_mask).map(|mask| (!wants_vcc(mask), length(mask), mask)).collect();
         masks.sort_by_key(|&(is_indifferent, length, _)| (is_indifferent, length));
@@ -177,8 +201,10 @@ impl<'a> Colouring<'a> {
         let starts = self.starts(file, bundle, file.available);
         let cheap = (0..bundle.dwords()).fold(starts, |starts, index| starts & !(file.costly >> index));
         let low = cheap & Places::below((file.ceiling + 1).saturating_sub(bundle.dwords().into()));
-        let mut hinted = self.hints(bundle).filter_map(|hint| self.places[hint.other.index()]?.checked_sub(hint.index));
-        hinted.find(|&first| low.contains(first)).or(cheap.lowest()).or(starts.lowest())
+        let clear =
+            self.wishes.clauses(bundle).fold(low, |clear, (index, side)| clear & !(file.sides[side ^ 1] >> index));
+        let hinted = self.hinted(bundle).find(|&first| low.contains(first));
+        hinted.or(clear.lowest()).or(cheap.lowest()).or(starts.lowest())
     }
 
     fn place(&mut self, file: &mut File, bundle: Regs, first: u8) {
@@ -188,6 +214,7 @@ impl<'a> Colouring<'a> {
             self.places[lane.index()] = Some(number);
             file.used |= place;
         }
+        self.wishes.clauses(bundle).for_each(|(index, side)| file.sides[side] |= Places::one(first + index));
         file.costly = file.costly & !file.used;
         file.ceiling = file.ceiling.max(u32::from(first) + u32::from(bundle.dwords()));
     }

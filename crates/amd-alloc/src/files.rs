@@ -13,6 +13,9 @@ use crate::stack::Stack;
 /// Accumulation registers start at a multiple of this among the vector ones.
 const ACCUMULATOR_ALIGNMENT: u32 = 4;
 
+/// Work-groups of any size can have so many. A smaller budget is a wish, and may hold no register that calls preserve.
+const LEAST_VGPRS: u32 = 64;
+
 /// So many steps may, with their waits, come to more code than a jump can span.
 const LONG_CODE_STEPS: usize = (128 << 10) / 24;
 
@@ -28,7 +31,7 @@ pub struct Files {
     budget: u32,
     /// Within the budget, and not reserved.
     usable: ByBank<Places>,
-    /// Usable, and neither pinned nor ever overwritten by a call or by assembly.
+    /// Not reserved, not pinned, and never overwritten by a call or by assembly.
     untouched: ByBank<Places>,
     pinned: ByBank<Places>,
     far_jump: Reservation,
@@ -65,7 +68,7 @@ impl Files {
             // A return "overwrites" what the caller expects, after the last use of any slot.
             let clobbers = program.clobbers.iter().filter(|&set| *set != function.preserved);
             let touched = clobbers.fold(files.pinned[bank], |touched, set| touched | Places::of(set, bank));
-            files.untouched[bank] = files.usable[bank] & !touched;
+            files.untouched[bank] = !(touched | Places::of(&function.reserved, bank));
         }
         if program.steps.len() > LONG_CODE_STEPS || !function.assemblies.is_empty() {
             files.reserve_far_jump(function);
@@ -104,7 +107,10 @@ impl Files {
         let count = slots.div_ceil(function.target.isa.wave.lanes());
         self.lanes = Reservation::default();
         if count > 0 {
-            let candidates = self.untouched[Bank::Vector] & self.available(Bank::Vector);
+            let mut candidates = self.untouched[Bank::Vector] & self.available(Bank::Vector);
+            if candidates.count() < count {
+                candidates |= self.untouched[Bank::Vector] & Places::below(LEAST_VGPRS);
+            }
             if candidates.count() < count {
                 bail!("spilling {slots} SGPRs needs {count} VGPRs, and only {} can hold them", candidates.count());
             }
@@ -113,11 +119,16 @@ impl Files {
         Ok(())
     }
 
+    /// How many accumulation registers there can be at no cost in vector ones.
+    pub fn extra_accumulators(&self) -> u32 {
+        self.budget.saturating_sub(Places::COUNT)
+    }
+
     /// For vector registers, that depends on the accumulation registers in use.
     pub fn available(&self, bank: Bank) -> Places {
         let allowed = match bank {
             Bank::Scalar => !(self.far_jump.held | self.spare.held),
-            Bank::Accumulator => Places::below((self.budget / 2).max(self.budget.saturating_sub(Places::COUNT))),
+            Bank::Accumulator => Places::below((self.budget / 2).max(self.extra_accumulators())),
             Bank::Vector => {
                 let accumulators = self.used[Bank::Accumulator].top();
                 let alignment = if accumulators > 0 { ACCUMULATOR_ALIGNMENT } else { 1 };
@@ -142,7 +153,8 @@ impl Files {
             self.used[Bank::Vector] |= Places::one(lane.first);
         }
         let room = self.budget.saturating_sub(self.used[Bank::Vector].top().next_multiple_of(ACCUMULATOR_ALIGNMENT));
-        let free = self.untouched[Bank::Accumulator] & !self.used[Bank::Accumulator] & Places::below(room);
+        let free = self.untouched[Bank::Accumulator] & self.usable[Bank::Accumulator] & Places::below(room);
+        let free = free & !self.used[Bank::Accumulator];
         let slots = spills[Bank::Vector].slots;
         let accumulators: Vec<_> = free.numbers().take(slots as usize).map(register(Bank::Accumulator)).collect();
 

@@ -1,5 +1,6 @@
 //! Register allocation and stack frames for AMD GPUs. Internal to warpwave: no stable interface.
 
+mod accumulators;
 mod allocate;
 mod build;
 mod check;
@@ -14,6 +15,7 @@ mod ranges;
 mod rewrite;
 mod spill;
 mod stack;
+mod wishes;
 
 pub use allocate::allocate;
 pub use check::check;

@@ -54,6 +54,17 @@ impl Value {
     }
 }
 
+/// Which vector operands of an instruction can be accumulation registers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Accepts {
+    #[default]
+    None,
+    Result,
+    Use(u8),
+    /// A matrix product, whose result and addend must be in one file.
+    All,
+}
+
 /// What an instruction demands besides places for its operands.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Demands {
@@ -65,6 +76,9 @@ pub struct Demands {
     pub clobbers: Option<u16>,
     /// The uses avoid what is overwritten too.
     pub clobbers_early: bool,
+    pub accepts: Accepts,
+    /// Scalar or vector, for an access to memory that a page fault may replay together with its like around it.
+    pub replays: Option<Bank>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -163,6 +177,15 @@ impl Program {
     pub fn bank(&self, run: Regs) -> Bank {
         self.values[run.first()].bank
     }
+}
+
+/// The root of the value's tree, in a forest of disjoint sets.
+pub fn representative(parents: &mut PrimaryMap<Reg, Reg>, mut reg: Reg) -> Reg {
+    while parents[reg] != reg {
+        parents[reg] = parents[parents[reg]];
+        reg = parents[reg];
+    }
+    reg
 }
 
 pub fn single(reg: Reg) -> Regs {

@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 use smallvec::SmallVec;
-use warpwave_amd_mir::{Accesses, Bank, BlockId, Function, Liveness, Reg, Regs};
+use warpwave_amd_mir::{Accesses, Bank, Block, BlockId, Function, Liveness, Reg, Regs};
 
 use crate::program::{Action, ByBank, Demands, Program, Purpose, dwords, single};
 
@@ -13,7 +13,7 @@ use crate::program::{Action, ByBank, Demands, Program, Purpose, dwords, single};
 pub struct Segment {
     pub start: u32,
     pub end: u32,
-    /// The value that this one is a copy of, if any. Segments with the same content can share a place.
+    /// The value of the bank that this one is a copy of, if any. Segments with the same content can share a place.
     pub content: Reg,
 }
 
@@ -28,11 +28,13 @@ pub struct Life {
     /// What the number of this value's place must be a multiple of.
     pub alignment: u8,
     content: Reg,
+    /// The start of the last block in which a mailbox was found to share with this value.
+    shared_in: u32,
 }
 
 pub struct Ranges {
     pub lives: PrimaryMap<Reg, Life>,
-    /// The most values that are live at once.
+    /// The most values that are live at once, but for the moments when mailboxes are filled.
     pub pressure: ByBank<u32>,
     /// Pairs of a result and the addend that it replaces.
     pub accumulations: Vec<(Regs, Regs)>,
@@ -40,6 +42,9 @@ pub struct Ranges {
     pub clobbered: Vec<(u32, u16)>,
     /// For each step, whether it is a move whose result nothing uses.
     pub is_useless: Vec<bool>,
+    /// For each step, whether it fills a mailbox with a value that lives on, as one does at the end of a loop for what
+    /// comes after. The two are then likely to share a place, and are counted as one.
+    pub is_shared: Vec<bool>,
     /// In the wave graph and in the lane graph.
     graphs: [Liveness; 2],
     /// How many values of each bank are live in the gap at hand.
@@ -49,13 +54,20 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn new(function: &Function, program: &Program) -> Self {
-        let life = |reg| Life { segments: Segments::new(), cluster: single(reg), alignment: 1, content: reg };
+        let life = |reg| Life {
+            segments: Segments::new(),
+            cluster: single(reg),
+            alignment: 1,
+            content: reg,
+            shared_in: u32::MAX,
+        };
         let mut ranges = Self {
             lives: program.values.keys().map(life).collect(),
             pressure: ByBank::default(),
             accumulations: Vec::new(),
             clobbered: Vec::new(),
             is_useless: vec![false; program.steps.len()],
+            is_shared: vec![false; program.steps.len()],
             graphs: Default::default(),
             live: ByBank::default(),
             block_start: 0,
@@ -72,7 +84,7 @@ impl Ranges {
             if !block.lane_predecessors.is_empty() {
                 next_with_lanes = positions.start;
             }
-            positions.rev().for_each(|position| ranges.step_back(program, position));
+            positions.rev().for_each(|position| ranges.step_back(program, block, position));
         }
         ranges.lives.values_mut().for_each(|life| life.segments.reverse());
         Self { graphs: [scalars, vectors], ..ranges }
@@ -97,6 +109,7 @@ impl Ranges {
                 }
                 if let Action::Copy = action
                     && program.values[defs[0].first()].purpose != Purpose::Mailbox
+                    && program.bank(defs[0]) == program.bank(uses[0])
                 {
                     for (to, from) in defs[0].iter().zip(uses[0].iter()) {
                         self.lives[to].content = self.lives[from].content;
@@ -146,7 +159,7 @@ impl Ranges {
         }
     }
 
-    fn step_back(&mut self, program: &Program, position: u32) {
+    fn step_back(&mut self, program: &Program, block: &Block, position: u32) {
         let (action, defs, uses) = program.step(position);
         match action {
             Action::Inst(demands) => self.meet(program, position, demands, defs, uses),
@@ -159,11 +172,26 @@ impl Ranges {
         defs.iter().for_each(|&run| self.keep_until(program, run, position + 1));
         for &run in defs {
             let bank = program.bank(run);
-            self.pressure[bank] = self.pressure[bank].max(self.live[bank]);
+            let is_delivery =
+                program.values[run.first()].purpose == Purpose::Mailbox && !matches!(action, Action::Enter);
+            if !is_delivery {
+                self.pressure[bank] = self.pressure[bank].max(self.live[bank]);
+            } else if let &[source] = uses
+                && program.bank(source) == bank
+                && block.successors(bank).len() > 1
+                && self.is_live(source.first())
+            {
+                let last = std::mem::replace(&mut self.lives[source.first()].shared_in, self.block_start);
+                self.is_shared[position as usize] = last != self.block_start;
+            }
             self.live[bank] -= u32::from(run.dwords());
             for (index, reg) in (0..).zip(run.iter()) {
-                let source = if let Action::Copy = action { uses[0].at(index) } else { reg };
-                let content = self.lives[source].content;
+                let content = match action {
+                    Action::Copy if program.bank(uses[0]) == bank => self.lives[uses[0].at(index)].content,
+                    // A mailbox's own name is for what it held at the start of its block, which may still be live.
+                    _ if is_delivery => Reg::new(self.lives.len() + position as usize),
+                    _ => reg,
+                };
                 if let Some(segment) = self.lives[reg].segments.last_mut() {
                     (segment.start, segment.content) = (position, content);
                 }
@@ -192,6 +220,19 @@ impl Ranges {
                 self.keep_until(program, addend, position + 1);
             }
         }
+    }
+
+    /// How many values of the bank are live in each gap.
+    pub fn pressures(&self, program: &Program, bank: Bank) -> Vec<i32> {
+        let mut changes = vec![0; program.steps.len() + 1];
+        for (_, life) in self.lives.iter().filter(|(reg, _)| program.values[*reg].bank == bank) {
+            for segment in life.segments.iter().filter(|segment| !self.is_shared[segment.start as usize]) {
+                changes[segment.start as usize] += 1;
+                changes[segment.end as usize] -= 1;
+            }
+        }
+        (1..changes.len()).for_each(|gap| changes[gap] += changes[gap - 1]);
+        changes
     }
 
     /// Whether the value occupies the gap.

@@ -1,5 +1,7 @@
 //! What is in registers where blocks start and end.
 
+use std::ops::Range;
+
 use cranelift_entity::EntityRef;
 use warpwave_amd_mir::{BlockId, Reg};
 
@@ -8,18 +10,15 @@ use super::{Insertion, Point, Spiller};
 use crate::program::{Purpose, single};
 
 impl Spiller<'_> {
-    /// Puts in memory the mailboxes that do not fit where a block starts or ends.
+    /// Puts in memory the mailboxes that do not fit where a block starts.
     pub(super) fn choose_mailboxes(&mut self) {
-        for positions in self.function.blocks.keys().map(|block| self.old.positions(block)) {
-            for mailboxes in [self.old.step(positions.start).1, self.old.step(positions.end - 1).2] {
-                let mut room = self.limits.anywhere.saturating_sub(MARGIN);
-                for &mailbox in mailboxes {
-                    if self.is_own(mailbox) && !self.states[mailbox.first()].is_in_memory {
-                        match room.checked_sub(mailbox.dwords().into()) {
-                            Some(rest) => room = rest,
-                            None => mailbox.iter().for_each(|reg| self.states[reg].is_in_memory = true),
-                        }
-                    }
+        for block in self.function.blocks.keys() {
+            let mut room = self.limits.anywhere.saturating_sub(MARGIN);
+            let mailboxes = self.old.step(self.old.positions(block).start).1;
+            for mailbox in mailboxes.iter().filter(|&&run| self.old.bank(run) == self.limits.bank) {
+                match room.checked_sub(mailbox.dwords().into()) {
+                    Some(rest) => room = rest,
+                    None => mailbox.iter().for_each(|reg| self.states[reg].is_in_memory = true),
                 }
             }
         }
@@ -42,7 +41,8 @@ impl Spiller<'_> {
 
     pub(super) fn enter(&mut self, block: BlockId) {
         self.frequency = self.frequency_of(block);
-        let start = self.old.positions(block).start;
+        let Range { start, end } = self.old.positions(block);
+        self.block_end = end;
         let predecessors = self.function.blocks[block].predecessors(self.limits.bank);
         let earlier = || predecessors.iter().copied().filter(|&from| from < block);
         let Some(first) = earlier().next() else { return };

@@ -83,13 +83,15 @@ struct Spiller<'a> {
     /// Where values leave the registers that they were defined in.
     exits: Vec<(Reg, u32)>,
     insertions: Vec<Insertion>,
+    /// Of the block at hand.
     frequency: f32,
+    block_end: u32,
     /// The residents by how little they are worth.
     victims: Vec<(u64, Reg)>,
 }
 
 pub fn spill(function: &Function, old: &Program, ranges: &Ranges, limits: &Limits) -> (Program, Spills) {
-    let pressures = outlook::pressures(old, ranges, limits.bank);
+    let pressures = ranges.pressures(old, limits.bank);
     let mut spiller = Spiller {
         function,
         old,
@@ -104,6 +106,7 @@ pub fn spill(function: &Function, old: &Program, ranges: &Ranges, limits: &Limit
         exits: Vec::new(),
         insertions: Vec::new(),
         frequency: 0.0,
+        block_end: 0,
         victims: Vec::new(),
     };
     spiller.choose_mailboxes();
@@ -133,6 +136,17 @@ impl Spiller<'_> {
         let (mut defs, uses) = (in_registers(defs), in_registers(uses));
         let demands = if let Action::Inst(demands) = action { demands } else { Demands::default() };
         let (held, temporaries) = self.gather(position, &uses);
+        if self.ranges.is_shared[position as usize]
+            && self.is_own(defs[0])
+            && !self.states[defs[0].first()].is_in_memory
+        {
+            // The mailbox is no resident, so its source has to remain one.
+            for (mailbox, source) in defs[0].iter().zip(uses[0].iter()) {
+                self.states[mailbox].holder = Some(mailbox);
+                self.states[source].kept_until = self.states[source].kept_until.max(self.block_end);
+            }
+            return self.new.push(action, defs, held);
+        }
         self.make_way(position, demands, &defs, &uses, temporaries);
 
         if let [mailbox] = defs[..]
@@ -244,7 +258,8 @@ impl Spiller<'_> {
             if self.states[reg].kept_until == position + 1 {
                 self.states[reg].kept_until = 0;
             }
-            if self.states[reg].holder.is_some() && !self.is_live_after(reg, position) {
+            let is_mailbox = old.values[reg].purpose == Purpose::Mailbox;
+            if self.states[reg].holder.is_some() && (is_mailbox || !self.is_live_after(reg, position)) {
                 self.states[reg].holder = None;
                 if let Some(index) = self.residents.iter().rposition(|&resident| resident == reg) {
                     self.residents.swap_remove(index);

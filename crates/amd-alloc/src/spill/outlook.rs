@@ -67,19 +67,6 @@ pub fn width(program: &Program, bank: Bank, runs: &[Regs]) -> u32 {
     runs.iter().filter(|&&run| program.bank(run) == bank).map(|run| u32::from(run.dwords())).sum()
 }
 
-/// How many values of the bank are live in each gap.
-pub fn pressures(program: &Program, ranges: &Ranges, bank: Bank) -> Vec<i32> {
-    let mut changes = vec![0; program.steps.len() + 1];
-    for (_, life) in ranges.lives.iter().filter(|(reg, _)| program.values[*reg].bank == bank) {
-        for segment in &life.segments {
-            changes[segment.start as usize] += 1;
-            changes[segment.end as usize] -= 1;
-        }
-    }
-    (1..changes.len()).for_each(|gap| changes[gap] += changes[gap - 1]);
-    changes
-}
-
 pub fn regions(
     function: &Function,
     program: &Program,
@@ -90,7 +77,8 @@ pub fn regions(
     for (id, block) in function.blocks.iter().rev() {
         let end = block.predecessors(limits.bank).iter().fold(id, |last, &from| last.max(from)).index() + 1;
         let mut region = Region { end, excess: i64::MIN, room: limits.anywhere, has_clobbers: false };
-        for position in program.positions(id) {
+        let positions = program.positions(id);
+        for position in positions.start..positions.end - 1 {
             let (action, defs, uses) = program.step(position);
             let [defs, uses] = [defs, uses].map(|runs| width(program, limits.bank, runs));
             let pressure = i64::from(pressures[position as usize]);

@@ -12,6 +12,7 @@ mod expressions;
 mod graphs;
 mod idioms;
 mod memory;
+mod registers;
 mod setup;
 mod warps;
 

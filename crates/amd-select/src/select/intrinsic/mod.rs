@@ -5,7 +5,7 @@ mod control;
 mod dpp;
 mod lanes;
 
-use warpwave_amd_isa::{Encoding, Format, Implicit, Kind, Opcode, Register, Sdwa, Select, Switches, Type as Place};
+use warpwave_amd_isa::{Encoding, Format, Implicit, Opcode, Register, Sdwa, Select, Switches, Type as Place};
 use warpwave_amd_mir::{Bank, Extra, Inst, Memories, Operand, Traits};
 use warpwave_ir::{Flags, Function, Op, Result, Type, Value};
 
@@ -180,7 +180,7 @@ impl Selector<'_> {
         pinned.into()
     }
 
-    /// The sum stays in its registers where nothing else needs it, so that a loop copies none.
+    /// The allocator keeps the sum in its registers where nothing else needs it, in whichever file.
     fn matrix_product(&mut self, call: Call, opcode: Opcode) -> Result<()> {
         let (row, mut inst) = (opcode.row(), self.arrange(call, opcode, None)?);
         let dwords = row.dst[0].dwords(self.target.isa.wave);
@@ -197,8 +197,6 @@ impl Selector<'_> {
                 splat == Operand::ZERO || row.constant_type(2) == Place::F32 && is_inline(splat, Place::F32);
             if is_constant && sum.iter().all(|&word| word == first) {
                 inst.src[2] = splat;
-            } else if call.with_role(Role::Sum).all(|part| self.flow.users(part).len() == 1) {
-                inst.tied = self.gather(Bank::Vector, &sum);
             } else {
                 inst.src[2] = self.gather(Bank::Vector, &sum);
             }
@@ -206,9 +204,7 @@ impl Selector<'_> {
         if inst.src[2].is_none() {
             inst.src[2] = Operand::Tied;
         }
-        if inst.tied.is_none() || matches!(row.kind, Kind::Wmma(_)) {
-            inst.traits |= Traits::EARLY_CLOBBER;
-        }
+        inst.traits |= Traits::EARLY_CLOBBER;
         // On doubles, the field negates the operands.
         if row.constant_type(2) == Place::F64 {
             inst.modifiers.neg = std::mem::take(&mut inst.modifiers.blgp);

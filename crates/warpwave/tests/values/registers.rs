@@ -1,0 +1,324 @@
+//! Seeded random programs with more live values than their budgets of registers hold, and kernels that must not spill.
+//!
+//! `WARPWAVE_ROUNDS=N` runs N times as many programs.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+use warpwave_sim::Argument;
+
+use crate::{Setup, THREADS, check, run, words};
+
+/// The variables that differ between threads come first.
+enum Step {
+    /// `first = first * factor ^ second`.
+    Mix(usize, usize, u32),
+    Set(usize, u32),
+    Swap(usize, usize),
+    /// The two become the halves of their product.
+    Multiply(usize, usize),
+    /// Four variables go to four others, through memory.
+    Tuple([usize; 4], [usize; 4]),
+    /// `first = first + 3 * second`, in a function that overwrites many registers.
+    Call(usize, usize),
+    If(usize, Vec<Step>, Vec<Step>),
+    /// Runs once or twice.
+    Loop(usize, Vec<Step>),
+}
+
+struct Generator {
+    rng: Rng,
+    varying: usize,
+    variables: usize,
+    has_calls: bool,
+}
+
+impl Generator {
+    /// Under a branch that is not uniform, the uniform variables are only read.
+    fn steps(&mut self, depth: u32, is_uniform: bool) -> Vec<Step> {
+        (0..self.rng.u32(2..12 - 3 * depth)).map(|_| self.step(depth, is_uniform)).collect()
+    }
+
+    fn step(&mut self, depth: u32, is_uniform: bool) -> Step {
+        let rng = &mut self.rng;
+        let writes_uniform = is_uniform && rng.bool();
+        let written = if writes_uniform { self.varying..self.variables } else { 0..self.varying };
+        let [first, other] = [(); 2].map(|()| rng.usize(written.clone()));
+        let second = rng.usize(written.start..self.variables);
+        match rng.u32(..if depth < 3 { 14 } else { 9 }) {
+            0 => Step::Set(first, rng.u32(..) >> rng.u32(..32)),
+            1 | 2 => Step::Swap(first, other),
+            3 => Step::Multiply(first, other),
+            4 => {
+                Step::Tuple([(); 4].map(|()| rng.usize(..self.variables)), [(); 4].map(|()| rng.usize(..self.varying)))
+            }
+            5 if self.has_calls => Step::Call(rng.usize(..self.varying), second),
+            9..12 => Step::If(first, self.steps(depth + 1, writes_uniform), self.steps(depth + 1, writes_uniform)),
+            12.. => Step::Loop(first, self.steps(depth + 1, writes_uniform)),
+            _ => Step::Mix(first, second, rng.u32(..) | 1),
+        }
+    }
+}
+
+fn evaluate(steps: &[Step], variables: &mut [u32]) {
+    for step in steps {
+        match *step {
+            Step::Mix(first, second, factor) => {
+                variables[first] = variables[first].wrapping_mul(factor) ^ variables[second]
+            }
+            Step::Set(variable, value) => variables[variable] = value,
+            Step::Swap(first, second) => variables.swap(first, second),
+            Step::Multiply(first, second) => {
+                let product = u64::from(variables[first]) * u64::from(variables[second]);
+                (variables[first], variables[second]) = (product as u32, (product >> 32) as u32);
+            }
+            Step::Tuple(from, to) => {
+                to.into_iter().zip(from.map(|i| variables[i])).for_each(|(i, value)| variables[i] = value)
+            }
+            Step::Call(first, second) => {
+                variables[first] = variables[first].wrapping_add(variables[second].wrapping_mul(3))
+            }
+            Step::If(variable, ref then, ref otherwise) => {
+                evaluate(if variables[variable] & 4 != 0 { then } else { otherwise }, variables);
+            }
+            Step::Loop(variable, ref body) => (0..=variables[variable] & 1).for_each(|_| evaluate(body, variables)),
+        }
+    }
+}
+
+/// Writes the variables as stack slots, which the compiler turns into phis.
+#[derive(Default)]
+struct Writer {
+    text: String,
+    names: u32,
+}
+
+impl Writer {
+    fn line(&mut self, text: String) {
+        writeln!(self.text, "{text}").unwrap();
+    }
+
+    fn value(&mut self, text: String) -> String {
+        self.names += 1;
+        self.line(format!("%n{} = {text}", self.names));
+        format!("%n{}", self.names)
+    }
+
+    fn get(&mut self, variable: usize) -> String {
+        self.value(format!("load i32, ptr addrspace(5) %v{variable}"))
+    }
+
+    fn set(&mut self, variable: usize, expression: String) {
+        let value = self.value(expression);
+        self.line(format!("store i32 {value}, ptr addrspace(5) %v{variable}"));
+    }
+
+    fn steps(&mut self, steps: &[Step]) {
+        steps.iter().for_each(|step| self.step(step));
+    }
+
+    fn step(&mut self, step: &Step) {
+        let label = format!("b{}", self.names);
+        match *step {
+            Step::Mix(first, second, factor) => {
+                let [left, right] = [first, second].map(|variable| self.get(variable));
+                let product = self.value(format!("mul i32 {left}, {factor}"));
+                self.set(first, format!("xor i32 {product}, {right}"));
+            }
+            Step::Set(variable, value) => self.set(variable, format!("or i32 {value}, 0")),
+            Step::Swap(first, second) => {
+                let [left, right] = [first, second].map(|variable| self.get(variable));
+                self.line(format!(
+                    "store i32 {right}, ptr addrspace(5) %v{first}\nstore i32 {left}, ptr addrspace(5) %v{second}"
+                ));
+            }
+            Step::Multiply(first, second) => {
+                let narrow = [first, second].map(|variable| self.get(variable));
+                let [left, right] = narrow.map(|value| self.value(format!("zext i32 {value} to i64")));
+                let product = self.value(format!("mul i64 {left}, {right}"));
+                let high = self.value(format!("lshr i64 {product}, 32"));
+                self.set(first, format!("trunc i64 {product} to i32"));
+                self.set(second, format!("trunc i64 {high} to i32"));
+            }
+            Step::Tuple(from, to) => {
+                let tuple = from.into_iter().enumerate().fold("poison".into(), |tuple, (lane, variable)| {
+                    let value = self.get(variable);
+                    self.value(format!("insertelement <4 x i32> {tuple}, i32 {value}, i32 {lane}"))
+                });
+                self.line(format!("store volatile <4 x i32> {tuple}, ptr addrspace(1) %mine"));
+                let tuple = self.value("load volatile <4 x i32>, ptr addrspace(1) %mine".into());
+                for (lane, variable) in to.into_iter().enumerate() {
+                    self.set(variable, format!("extractelement <4 x i32> {tuple}, i32 {lane}"));
+                }
+            }
+            Step::Call(first, second) => {
+                let [left, right] = [first, second].map(|variable| self.get(variable));
+                self.set(first, format!("call i32 @callee(i32 {left}, i32 {right})"));
+            }
+            Step::If(variable, ref then, ref otherwise) => {
+                let value = self.get(variable);
+                self.line(format!("%{label}.bit = and i32 {value}, 4\n%{label}.test = icmp ne i32 %{label}.bit, 0"));
+                self.line(format!("br i1 %{label}.test, label %{label}.then, label %{label}.else"));
+                for (name, arm) in [("then", then), ("else", otherwise)] {
+                    self.line(format!("{label}.{name}:"));
+                    self.steps(arm);
+                    self.line(format!("br label %{label}.end"));
+                }
+                self.line(format!("{label}.end:"));
+            }
+            Step::Loop(variable, ref body) => {
+                let value = self.get(variable);
+                self.line(format!("%{label}.last = and i32 {value}, 1\nbr label %{label}.start\n{label}.start:"));
+                self.line(format!("br label %{label}\n{label}:"));
+                self.line(format!("%{label}.i = phi i32 [0, %{label}.start], [%{label}.next, %{label}.latch]"));
+                self.steps(body);
+                self.line(format!("br label %{label}.latch\n{label}.latch:\n%{label}.next = add i32 %{label}.i, 1"));
+                self.line(format!("%{label}.done = icmp eq i32 %{label}.i, %{label}.last"));
+                self.line(format!("br i1 %{label}.done, label %{label}.end, label %{label}\n{label}.end:"));
+            }
+        }
+    }
+}
+
+fn module(generator: &mut Generator, steps: &[Step]) -> String {
+    let mut writer = Writer::default();
+    for variable in 0..generator.variables {
+        writer.line(format!("%v{variable} = alloca i32, addrspace(5)"));
+        let address = writer.value(format!("getelementptr i32, ptr addrspace(4) %inputs, i32 {variable}"));
+        let input = writer.value(format!("load i32, ptr addrspace(4) {address}"));
+        writer.set(variable, format!("add i32 {input}, {}", if variable < generator.varying { "%t" } else { "0" }));
+    }
+    writer.steps(steps);
+    let result = (0..generator.variables).fold("0".into(), |sum, variable| {
+        let (tripled, value) = (writer.value(format!("mul i32 {sum}, 3")), writer.get(variable));
+        writer.value(format!("xor i32 {tripled}, {value}"))
+    });
+    let rng = &mut generator.rng;
+    let budget = format!("\"amdgpu-num-vgpr\"=\"{}\" \"amdgpu-num-sgpr\"=\"{}\"", rng.u32(8..50), rng.u32(24..70));
+    let (inlining, frame_bytes) =
+        (if rng.bool() { "alwaysinline" } else { "noinline" }, [4, 4090, 9000][rng.usize(..3)]);
+    format!(
+        "define internal i32 @callee(i32 %x, i32 %y) noinline {{
+          call void asm sideeffect \"v_mov_b32 v2, 0\\0Av_mov_b32 v39, 0\\0As_mov_b32 s0, 0\", \"~{{v2}},~{{v39}},~{{s0}}\"()
+          %tripled = mul i32 %y, 3
+          %sum = add i32 %x, %tripled
+          ret i32 %sum
+        }}
+        define internal i32 @body(i32 %t, ptr addrspace(1) %mine, ptr addrspace(4) inreg %inputs) {inlining} {budget} {{
+          %frame = alloca [{frame_bytes} x i8], addrspace(5)
+          store volatile i8 0, ptr addrspace(5) %frame
+          {}
+          ret i32 {result}
+        }}
+        define amdgpu_kernel void @kernel(ptr addrspace(1) %memory, ptr addrspace(4) %inputs) {budget} {{
+          %t = call i32 @llvm.amdgcn.workitem.id.x()
+          %mine = getelementptr <4 x i32>, ptr addrspace(1) %memory, i32 %t
+          %result = call i32 @body(i32 %t, ptr addrspace(1) %mine, ptr addrspace(4) inreg %inputs)
+          store i32 %result, ptr addrspace(1) %mine
+          ret void
+        }}",
+        writer.text
+    )
+}
+
+#[test]
+fn values_survive_any_budget() {
+    let rounds: u64 = std::env::var("WARPWAVE_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
+    let wave64 = Setup::new("gfx1100").with(|options| options.features("+wavefrontsize64"));
+    let setups = [Setup::new("gfx942"), Setup::new("gfx1100"), wave64];
+    for seed in 0..24 * rounds {
+        let mut rng = Rng::with_seed(seed);
+        let (varying, uniform, has_calls) = (rng.usize(2..60), rng.usize(2..60), rng.bool());
+        let inputs: Vec<u32> = (0..varying + uniform).map(|_| rng.u32(..)).collect();
+        let mut generator = Generator { rng, varying, variables: inputs.len(), has_calls };
+        let steps = generator.steps(0, true);
+        let expected = |thread: u32| {
+            let mut variables = inputs.clone();
+            variables[..varying].iter_mut().for_each(|variable| *variable = variable.wrapping_add(thread));
+            evaluate(&steps, &mut variables);
+            variables.iter().fold(0u32, |sum, &value| sum.wrapping_mul(3) ^ value)
+        };
+        let buffers = [vec![0; 16 * THREADS as usize], inputs.iter().flat_map(|input| input.to_le_bytes()).collect()];
+        let (ir, setup) = (module(&mut generator, &steps), &setups[seed as usize % setups.len()]);
+        let results = words(&run(&[&ir], setup, [1, THREADS], buffers.map(Argument::Buffer).into())[0]);
+        assert!(results.into_iter().step_by(4).eq((0..THREADS).map(expected)), "seed {seed}\n{ir}");
+    }
+}
+
+#[test]
+fn a_phi_outlives_the_constant_that_replaces_it() {
+    let body = "%last = and i32 %t, 1
+          %bit = and i32 %t, 4
+          %skips = icmp ne i32 %bit, 0
+          br i1 %skips, label %end, label %loop
+        loop:
+          %old = phi i32 [%t, %entry], [1000, %loop]
+          %i = phi i32 [0, %entry], [%next, %loop]
+          %next = add i32 %i, 1
+          %done = icmp eq i32 %i, %last
+          br i1 %done, label %end, label %loop
+        end:
+          %result = phi i32 [7, %entry], [%old, %loop]
+          ret i32 %result";
+    check("", body, |t| [t, 1000, 7, 7][(t & 1 | t >> 1 & 2) as usize]);
+}
+
+/// A loop adds `2 * n` to every element of the `n`th of so many tiles, three times. Then each thread stores the sum of all.
+fn matrix_loop(tiles: u32) -> String {
+    let each = |line: &dyn Fn(u32) -> String| (1..=tiles).map(line).collect::<Vec<_>>().join("\n");
+    let phis = each(&|n| format!("%old{n} = phi <16 x float> [zeroinitializer, %entry], [%new{n}, %loop]"));
+    let products = each(&|n| {
+        format!(
+            "%new{n} = call <16 x float> @llvm.amdgcn.mfma.f32.32x32x2f32(float 1.0, float {n}.0, <16 x float> %old{n}, \
+             i32 0, i32 0, i32 0)"
+        )
+    });
+    let sums =
+        each(&|n| format!("%sum{n} = call float @llvm.vector.reduce.fadd(float %sum{}, <16 x float> %new{n})", n - 1));
+    format!(
+        "define amdgpu_kernel void @kernel(ptr addrspace(1) %results) \"amdgpu-flat-work-group-size\"=\"64,64\" {{
+        entry:
+          %t = call i32 @llvm.amdgcn.workitem.id.x()
+          %sum0 = uitofp i32 %t to float
+          br label %loop
+        loop:
+          %i = phi i32 [0, %entry], [%next, %loop]
+          {phis}
+          {products}
+          %next = add i32 %i, 1
+          %done = icmp eq i32 %next, 3
+          br i1 %done, label %end, label %loop
+        end:
+          {sums}
+          %slot = getelementptr float, ptr addrspace(1) %results, i32 %t
+          store float %sum{tiles}, ptr addrspace(1) %slot
+          ret void
+        }}"
+    )
+}
+
+#[test]
+fn accumulators_stay_in_place() {
+    let setup = Setup::new("gfx942");
+    for (tiles, needs_agprs) in [(4, false), (24, true)] {
+        let ir = matrix_loop(tiles);
+        let results = words(&run(&[&ir], &setup, [1, 64], vec![Argument::Buffer(vec![0; 256])])[0]);
+        let sums = (0..64).map(|thread| ((thread + 48 * tiles * (tiles + 1)) as f32).to_bits());
+        assert_eq!(results, sums.collect::<Vec<_>>());
+
+        let text = setup.assembly(&[&ir]).concat();
+        let body = &text[text.find("v_mfma").unwrap()..text.rfind("s_cbranch").unwrap()];
+        assert!(!body.contains("v_accvgpr") && !body.contains("v_mov_b64") && !text.contains("scratch_load"), "{text}");
+        assert_eq!(body.contains("a["), needs_agprs, "{text}");
+    }
+}
+
+#[test]
+fn operands_beyond_the_budget_are_an_error() {
+    let ir = "define amdgpu_kernel void @kernel() \"amdgpu-num-vgpr\"=\"24\" {
+      %wide = call <32 x i32> asm sideeffect \"; $0\", \"=v\"()
+      ret void
+    }";
+    let error = warpwave::compile(ir.as_bytes(), &Setup::new("gfx1100").options).err().unwrap().to_string();
+    assert!(error.contains("needs at least 32 VGPRs") && error.contains("the limit is 24"), "{error}");
+}
