@@ -19,41 +19,50 @@ impl Generation {
     }
 }
 
-bitflags! {
-    /// What a processor has. The first few are the columns of the instruction table.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub struct Features: u32 {
-        /// The instructions of the gfx9 generation.
-        const GFX9 = 1 << 0;
-        /// The instructions that gfx942 has and gfx900 lacks.
-        const CDNA3 = 1 << 1;
-        /// The instructions of the gfx11 generation.
-        const GFX11 = 1 << 2;
-        const WAVE32 = 1 << 8;
-        /// Accumulation registers, which memory instructions can name too.
-        const AGPRS = 1 << 9;
-        /// Tuples of vector registers start at an even register.
-        const ALIGNED_VGPRS = 1 << 10;
-        const SDWA = 1 << 11;
-        const DPP8 = 1 << 12;
-        /// DPP on the 64-bit encodings.
-        const E64_DPP = 1 << 13;
-        /// A literal after the 64-bit encodings.
-        const E64_LITERAL = 1 << 14;
-        /// 16-bit operands name a half of a vector register, and a 16-bit result keeps the other half.
-        const TRUE16 = 1 << 15;
-        /// The cache bits are `sc0`, `nt` and `sc1`, not `glc`, `slc` and `dlc`.
-        const SCOPE_BITS = 1 << 16;
-        const GDS = 1 << 17;
-        /// Dual instructions, in waves of 32.
-        const VOPD = 1 << 18;
-        /// A kernel's first arguments can arrive in SGPRs.
-        const KERNARG_PRELOAD = 1 << 28;
-        /// A kernel's work-item ids share `v0`.
-        const PACKED_IDS = 1 << 29;
-        /// A wave of 32 starts correctly only if the hardware fills at least 16 SGPRs.
-        const SIXTEEN_INITIAL_SGPRS = 1 << 30;
-    }
+macro_rules! features {
+    ($($(#[doc = $doc:literal])* $name:ident,)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($name),* }
+
+        bitflags! {
+            /// What a processor has. Some are columns of the instruction table.
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            pub struct Features: u128 { $($(#[doc = $doc])* const $name = 1 << Bit::$name as u32;)* }
+        }
+    };
+}
+
+features! {
+    /// The instructions of the gfx9 generation.
+    GFX9,
+    /// The instructions that gfx942 has and gfx900 lacks.
+    CDNA3,
+    /// The instructions of the gfx11 generation.
+    GFX11,
+    WAVE32,
+    /// Accumulation registers, which memory instructions can name too.
+    AGPRS,
+    /// Tuples of vector registers start at an even register.
+    ALIGNED_VGPRS,
+    SDWA,
+    DPP8,
+    /// DPP on the 64-bit encodings.
+    E64_DPP,
+    /// A literal after the 64-bit encodings.
+    E64_LITERAL,
+    /// 16-bit operands name a half of a vector register, and a 16-bit result keeps the other half.
+    TRUE16,
+    /// The cache bits are `sc0`, `nt` and `sc1`, not `glc`, `slc` and `dlc`.
+    SCOPE_BITS,
+    GDS,
+    /// Dual instructions, in waves of 32.
+    VOPD,
+    /// A kernel's first arguments can arrive in SGPRs.
+    KERNARG_PRELOAD,
+    /// A kernel's work-item ids share `v0`.
+    PACKED_IDS,
+    /// A wave of 32 starts correctly only if the hardware fills at least 16 SGPRs.
+    SIXTEEN_INITIAL_SGPRS,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -8,6 +8,7 @@
 //! feature it has. The words are those of [`Type`], [`Kind`], [`Implicit`] and [`Options`](crate::Options).
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use crate::{Access, Element, Format, Implicit, Kind, Matrix, PROCESSORS, Processor, Row, Shape, Type};
 
@@ -76,21 +77,19 @@ const fn key(format: Format, number: u16) -> usize {
     page * 256 + number as usize
 }
 
-/// For each processor, the opcode with each format and number; `u16::MAX` where there is none.
-static NUMBERED: [[u16; KEYS]; PROCESSORS.len()] = {
-    let mut index = [[u16::MAX; KEYS]; PROCESSORS.len()];
-    let mut pair = 0;
-    while pair < PROCESSORS.len() * Opcode::COUNT {
-        let (processor, opcode) = (pair / Opcode::COUNT, pair % Opcode::COUNT);
-        if let Some(placement) = ROWS[opcode].placement(&PROCESSORS[processor]) {
-            let entry = &mut index[processor][key(placement.format, placement.number)];
-            assert!(*entry == u16::MAX, "two rows have the same number");
-            *entry = opcode as u16;
+/// For each processor that has decoded anything, the opcode with each format and number.
+static NUMBERED: [OnceLock<Vec<Option<Opcode>>>; PROCESSORS.len()] = [const { OnceLock::new() }; PROCESSORS.len()];
+
+fn number_opcodes(processor: &Processor) -> Vec<Option<Opcode>> {
+    let mut index = vec![None; KEYS];
+    for opcode in Opcode::all() {
+        if let Some(placement) = opcode.row().placement(processor) {
+            let other = index[key(placement.format, placement.number)].replace(opcode);
+            debug_assert!(other.is_none(), "{opcode:?} has the number of {other:?} on {}", processor.name);
         }
-        pair += 1;
     }
     index
-};
+}
 
 /// An instruction, whatever its generation and encoding. The constants, which can be patterns, are named as the newest
 /// generation spells the instruction: `Opcode::ds_load_b32` is also gfx9's `ds_read_b32`.
@@ -119,8 +118,8 @@ impl Opcode {
     }
 
     pub(crate) fn numbered(processor: &Processor, format: Format, number: u16) -> Option<Opcode> {
-        let processor = PROCESSORS.iter().position(|known| known.elf_machine == processor.elf_machine)?;
-        Some(NUMBERED[processor][key(format, number)]).filter(|&opcode| opcode != u16::MAX).map(Opcode)
+        let index = PROCESSORS.iter().position(|known| known.elf_machine == processor.elf_machine)?;
+        NUMBERED[index].get_or_init(|| number_opcodes(processor))[key(format, number)]
     }
 
     /// The number in a dual instruction. Those from 16 can only be the second half.
