@@ -61,6 +61,8 @@ features! {
     KERNARG_PRELOAD,
     /// A kernel's work-item ids share `v0`.
     PACKED_IDS,
+    /// The hardware tells a wave where its scratch is. Without this, a stack is reached through a buffer.
+    ARCHITECTED_SCRATCH,
     /// A wave of 32 starts correctly only if the hardware fills at least 16 SGPRs.
     SIXTEEN_INITIAL_SGPRS,
 }
@@ -86,8 +88,8 @@ macro_rules! processors {
 }
 
 processors! {
-    gfx942 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS | KERNARG_PRELOAD | PACKED_IDS;
-    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | SIXTEEN_INITIAL_SGPRS;
+    gfx942 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS | KERNARG_PRELOAD | PACKED_IDS | ARCHITECTED_SCRATCH;
+    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | ARCHITECTED_SCRATCH | SIXTEEN_INITIAL_SGPRS;
 }
 
 impl Processor {
