@@ -1,6 +1,7 @@
 //! Tasks for developers: `cargo xtask bench`, and checks against LLVM's tools.
 
 mod bench;
+mod check_intrinsics;
 mod check_isa;
 mod check_memory_model;
 mod corpus;
@@ -14,6 +15,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "\
 usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
+       cargo xtask check-intrinsics [--cpu TEXT] [--only TEXT] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-isa [--llvm-mc PROGRAM]
        cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
 
@@ -23,6 +25,9 @@ Then times the simulators.
 A file's processor and flags come from the columns `cpu` and `flags` of a manifest.tsv beside it. Without one, the
 processor comes from its name, as in kernel.sm_80.ll, or else from --cpu (default: sm_90).
 --warpwave times that program in place of a fresh release build.
+
+check-intrinsics compares the code for each row of the tables of intrinsics with llc's (default: llc-22).
+--cpu and --only keep the processors and the calls whose names contain the text.
 
 check-isa compares the AMD instruction table and the assembler with llvm-mc (default: llvm-mc-22).
 
@@ -41,6 +46,7 @@ fn main() -> ExitCode {
 fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     match arguments.next().as_deref() {
         Some("bench") => run_bench(arguments),
+        Some("check-intrinsics") => check_intrinsics::run(arguments),
         Some("check-isa") => check_isa::run(arguments),
         Some("check-memory-model") => check_memory_model::run(arguments),
         _ => Err(USAGE.into()),

@@ -19,6 +19,7 @@ pub use call_graph::CallGraph;
 pub use convention::{KernelArgument, KernelLayout, describe_abi};
 pub use flow::{Flow, prepare_flow};
 pub use inputs::{HiddenArgument, Input, Inputs};
+pub use intrinsics::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic_rows};
 pub use legality::Legality;
 pub use lower::{find_global_pointers, lower_calls, lower_early, lower_late, promote_allocas};
 pub use select::select;

@@ -5,6 +5,7 @@
 //! a library may declare what the processor lacks.
 
 mod annotate;
+mod catalog;
 mod lower;
 mod row;
 mod signature;
@@ -17,6 +18,7 @@ use warpwave_ir::{
     Value, bail,
 };
 
+pub use self::catalog::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic_rows};
 pub(crate) use self::lower::{lower_call, lower_early};
 use self::row::Early;
 pub(crate) use self::row::{Buffer, Control, Lanes, Recipe, Row};

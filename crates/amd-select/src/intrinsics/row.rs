@@ -153,6 +153,19 @@ pub(crate) enum Control {
     SetEnvironment,
 }
 
+impl Recipe {
+    /// The instruction at its core, if it names one.
+    pub(super) fn opcode(self) -> Option<Opcode> {
+        use Recipe::*;
+        match self {
+            Machine(opcode) | Plain(opcode) | Signed(opcode) | Matrix(opcode) | DivideScale(opcode) => Some(opcode),
+            Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
+            Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
+            _ => None,
+        }
+    }
+}
+
 impl Buffer {
     /// The instruction that moves a value of this type, if the type alone decides.
     pub fn opcode(self, ty: Type, types: &Types) -> Option<Opcode> {
@@ -199,9 +212,7 @@ impl Definition {
     pub(super) fn exists_on(&self, processor: &Processor, types: &Types) -> bool {
         use Recipe::*;
         let opcode = match self.row.recipe {
-            Machine(opcode) | Plain(opcode) | Signed(opcode) | Matrix(opcode) | DivideScale(opcode) => Some(opcode),
-            Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
-            Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
+            recipe if let Some(opcode) = recipe.opcode() => Some(opcode),
             GlobalToLds | Buffer(self::Buffer::ToLds) => Some(Opcode::global_load_lds_b32),
             Buffer(access) => access.opcode(self.data_type(), types),
             _ => return true,

@@ -84,12 +84,12 @@ pub(crate) struct Param {
     pub parts: Range<usize>,
 }
 
-fn sides(column: &str) -> [impl Iterator<Item = &str> + Clone; 2] {
+pub(super) fn sides(column: &str) -> [impl Iterator<Item = &str> + Clone; 2] {
     let (results, params) = column.split_once('=').unwrap_or(("", column));
     [results, params].map(str::split_ascii_whitespace)
 }
 
-fn type_and_role(word: &str) -> (&str, &str) {
+pub(super) fn type_and_role(word: &str) -> (&str, &str) {
     word.split_once([':', '#']).unwrap_or((word, ""))
 }
 

@@ -29,6 +29,11 @@ const TABLES: [(&str, &[Row]); 7] = [
     ("llvm.", wave::GENERIC),
 ];
 
+/// Each row, with what its name leaves out.
+pub(super) fn all() -> impl Iterator<Item = (&'static str, &'static Row)> {
+    TABLES.into_iter().flat_map(|(prefix, rows)| rows.iter().map(move |row| (prefix, row)))
+}
+
 /// The rows for the longest known name that is `name` without some of its suffixes.
 pub(super) fn named(name: &str) -> Vec<&'static Row> {
     // A descriptor is a pointer or a vector, to the same effect.

@@ -1,0 +1,87 @@
+//! The tables as a list, for the documentation and for the comparison with llc.
+
+use warpwave_amd_isa::{Opcode, PROCESSORS, Processor};
+use warpwave_ir::{Compound, DataLayout, Type, Types};
+
+use super::{Definition, Role, Row, signature, tables};
+
+/// The types that are tried for each capital of a signature. Any other capital is tried as `T` is.
+const SAMPLES: [(char, &str); 6] =
+    [('I', "i32 i64"), ('J', "i16 i32 i64"), ('F', "f16 f32 f64"), ('P', "p1"), ('R', "v4i32 p8"), ('M', "")];
+const SAMPLES_OF_ANY_TYPE: &str =
+    "i8 i16 f16 i32 f32 v2f16 v2bf16 i64 f64 v4f16 v3f32 v4f32 v4i32 v8f16 v8i16 v8f32 v8i32 v16f16 v16i16";
+
+/// A row of the tables.
+pub struct IntrinsicRow {
+    /// In full, without suffixes for types.
+    pub name: String,
+    /// Some of its overloads. A call may still be refused for the size of the wave.
+    pub forms: Vec<IntrinsicForm>,
+}
+
+pub struct IntrinsicForm {
+    pub results: Vec<Type>,
+    pub params: Vec<IntrinsicParam>,
+    /// The instruction that a call comes down to, if the row names one.
+    pub opcode: Option<Opcode>,
+    pub processors: Vec<&'static Processor>,
+}
+
+pub struct IntrinsicParam {
+    pub ty: Type,
+    /// As the signature spells it.
+    pub role: &'static str,
+    pub is_immediate: bool,
+    /// It ends up in scalar registers.
+    pub is_scalar: bool,
+}
+
+impl IntrinsicRow {
+    /// Those that have any of its forms.
+    pub fn processors(&self) -> impl Iterator<Item = &'static Processor> {
+        let has_it = |processor: &&Processor| self.forms.iter().any(|form| form.processors.contains(processor));
+        PROCESSORS.iter().filter(has_it)
+    }
+}
+
+/// Every row, in the order of the tables. Several may have one name.
+pub fn intrinsic_rows() -> Vec<IntrinsicRow> {
+    let mut types = Types::default();
+    types.set_data_layout(DataLayout::parse(DataLayout::AMDGCN).unwrap_or_default());
+    let describe = |(prefix, row): (&str, &'static Row)| {
+        let forms = overloads(row.signature).into_iter().filter_map(|column| form(row, &column, &mut types));
+        IntrinsicRow { name: format!("{prefix}{}", row.name), forms: forms.collect() }
+    };
+    tables::all().map(describe).collect()
+}
+
+/// The signature with each choice of types for its capitals.
+fn overloads(column: &str) -> Vec<String> {
+    let Some(capital) = column.chars().find(char::is_ascii_uppercase) else { return vec![column.to_owned()] };
+    let samples = SAMPLES.iter().find(|entry| entry.0 == capital).map_or(SAMPLES_OF_ANY_TYPE, |entry| entry.1);
+    samples.split_whitespace().flat_map(|sample| overloads(&column.replace(capital, sample))).collect()
+}
+
+fn form(row: &'static Row, column: &str, types: &mut Types) -> Option<IntrinsicForm> {
+    let [results, params] = signature::sides(column)
+        .map(|words| words.map(|word| Type::from_suffix(signature::type_and_role(word).0)).collect::<Option<Vec<_>>>());
+    let results = results?;
+    let result = match results[..] {
+        [] => Type::VOID,
+        [only] => only,
+        _ => types.intern(Compound::Struct { name: None, fields: results.clone(), packed: false }),
+    };
+    let declared = types.intern(Compound::Function { result, params: params?, variadic: false });
+    let (result, params) = signature::fit(row.signature, declared, types)?;
+    let definition = Definition { row, result, params, helpers: Vec::new() };
+    let processors: Vec<_> = PROCESSORS.iter().filter(|processor| definition.exists_on(processor, types)).collect();
+    let [_, words] = signature::sides(row.signature);
+    let params = definition.params.iter().zip(words).map(|(param, word)| IntrinsicParam {
+        ty: param.ty,
+        role: signature::type_and_role(word).1,
+        is_immediate: param.is_immediate,
+        is_scalar: matches!(param.role, Role::Resource | Role::ScalarOffset | Role::M0),
+    });
+    let opcode = row.recipe.opcode();
+    (!processors.is_empty()).then(|| IntrinsicForm { results, params: params.collect(), opcode, processors })
+}

@@ -1,0 +1,87 @@
+//! Probes for `llvm.amdgcn.*`: each is a function that passes its parameters on, and returns the result.
+
+use warpwave_amd_isa::Isa;
+use warpwave_amd_select::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic_rows};
+
+use super::{Probe, Suite, amd_code};
+
+/// The constants that a role is tried with, where 0 and 1 will not do. An entry for `name:role` comes first.
+const CONSTANTS: [(&str, [u32; 2]); 10] = [
+    ("icmp:", [32, 36]),
+    ("mov.dpp8:control", [0o1234_5670, 0o7654_3210]),
+    ("control", [0x111, 0x1b]),
+    ("rows", [0xf, 0x5]),
+    ("banks", [0xf, 0x3]),
+    ("counter", [1 << 24, 1 << 24 | 5]),
+    ("size", [4, 2]),
+    ("offset", [0, 24]),
+    ("byte", [0, 3]),
+    ("policy", [1, 0x16]),
+];
+
+pub fn suites() -> impl Iterator<Item = Suite> {
+    let rows = intrinsic_rows();
+    let mut seen = Vec::new();
+    let is_new = move |isa: &Isa| {
+        let family = (isa.processor.features, isa.wave);
+        !seen.contains(&family) && {
+            seen.push(family);
+            true
+        }
+    };
+    Isa::all().filter(is_new).map(move |isa| {
+        let (cpu, wave) = (isa.processor.name, format!("wavefrontsize{}", isa.wave.lanes()));
+        Suite {
+            label: format!("{cpu} {wave}"),
+            flags: vec!["-mtriple=amdgcn-amd-amdhsa".to_owned(), format!("-mcpu={cpu}"), format!("-mattr=+{wave}")],
+            llc_flags: &["-amdgpu-atomic-optimizer-strategy=None"],
+            probes: rows.iter().flat_map(|row| probes(row, isa)).collect(),
+        }
+    })
+}
+
+fn probes(row: &IntrinsicRow, isa: Isa) -> Vec<Probe> {
+    let mut probes = Vec::new();
+    for form in row.forms.iter().filter(|form| form.processors.contains(&isa.processor)) {
+        let has_constants = form.params.iter().any(|param| param.is_immediate);
+        for variant in 0..=usize::from(has_constants) {
+            let ((call, function), opcode) = (function(&row.name, form, variant), form.opcode);
+            let compare = Box::new(move |ours: &str, theirs: &str| amd_code::difference(isa, opcode, ours, theirs));
+            probes.push(Probe { label: call, function, is_guess: row.forms.len() > 1, compare });
+        }
+    }
+    probes
+}
+
+/// The call, and the function around it.
+fn function(name: &str, form: &IntrinsicForm, variant: usize) -> (String, String) {
+    let (mut params, mut arguments) = (Vec::new(), Vec::new());
+    for (index, param) in form.params.iter().enumerate() {
+        let ty = format!("{:?}", param.ty);
+        if param.is_immediate {
+            arguments.push(format!("{ty} {}", constant(name, param, variant)));
+        } else {
+            params.push(format!("{ty} {}%a{index}", if param.is_scalar { "inreg " } else { "" }));
+            arguments.push(format!("{ty} %a{index}"));
+        }
+    }
+    // A descriptor that is a pointer goes with another name.
+    let has_pointer = form.params.iter().any(|param| param.role == "resource" && param.ty.is_pointer());
+    let name =
+        if has_pointer { name.replace(".raw.", ".raw.ptr.").replace(".struct.", ".struct.ptr.") } else { name.into() };
+    let results: Vec<_> = form.results.iter().map(|ty| format!("{ty:?}")).collect();
+    let (result, binding, value) = match &results[..] {
+        [] => ("void".to_owned(), "", ""),
+        [only] => (only.clone(), "%result =", "%result"),
+        _ => (format!("{{ {} }}", results.join(", ")), "%result =", "%result"),
+    };
+    let (call, params) = (format!("{result} @{name}({})", arguments.join(", ")), params.join(", "));
+    let function = format!("define {result} @probe({params}) {{\n  {binding} call {call}\n  ret {result} {value}\n}}");
+    (call, function)
+}
+
+fn constant(name: &str, param: &IntrinsicParam, variant: usize) -> u32 {
+    let key = format!("{name}:{}", param.role);
+    let found = CONSTANTS.iter().find(|entry| entry.0 == param.role || entry.0.contains(':') && key.ends_with(entry.0));
+    found.map_or([0, 1], |entry| entry.1)[variant]
+}
