@@ -16,7 +16,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-intrinsics [--cpu TEXT] [--only TEXT] [--llc PROGRAM] [--warpwave PROGRAM]
-       cargo xtask check-isa [--llvm-mc PROGRAM]
+       cargo xtask check-isa [--llvm-mc PROGRAM] [CPU]...
        cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
 
 bench times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.

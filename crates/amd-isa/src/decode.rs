@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use crate::layout::{self, Bits, Class, Field, Layouts, SRC0, SRC3};
+use crate::layout::{self, ADDRESS, BASE, Bits, Class, Field, Layouts, SRC0, SRC3};
 use crate::{
     Dpp, DppControl, Dual, Encoding, Features, File, Format, Inline, Instruction, Isa, Omod, Opcode, Operand, Options,
     Register, Sdwa, Select, Special, Switches, Type, Unused,
@@ -157,6 +157,10 @@ impl Decoder {
         match field {
             Field::Operand(place, class) => return self.operand(instruction, place, class, value),
             Field::ScalarOffsets => return self.scalar_offsets(instruction),
+            Field::AddressOrBase { vector } if value == vector => {
+                return self.field(instruction, Field::Operand(ADDRESS, Class::Vector), layout::SCRATCH_ADDRESS);
+            }
+            Field::AddressOrBase { .. } => return self.operand(instruction, BASE, layout::NO_SCRATCH_BASE, value),
             Field::Fixed(_) => {}
             Field::Switch(switch) => modifiers.switches.set(switch, value != 0),
             Field::Offset => modifiers.offset = value as i32,

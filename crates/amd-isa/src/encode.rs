@@ -4,7 +4,7 @@
 use std::fmt;
 use std::mem::take;
 
-use crate::layout::{self, Bits, Class, DST, Field, Layouts, SRC0, SRC3};
+use crate::layout::{self, ADDRESS, BASE, Bits, Class, DST, Field, Layouts, SRC0, SRC3};
 use crate::{
     DppControl, Encoding, Features, File, Format, Instruction, Isa, Modifiers, Opcode, Operand, Options, Placement,
     Register, Switches, Type,
@@ -206,6 +206,9 @@ impl<'a> Encoder<'a> {
                 Field::Offset | Field::SignedOffset => {
                     self.offset(bits, matches!(field, Field::SignedOffset)).ok_or(EncodeError::Offset)?
                 }
+                Field::AddressOrBase { vector } => {
+                    self.address_or_base(vector, bits).ok_or(EncodeError::Operand(BASE))?
+                }
                 Field::ScalarOffsets => self.scalar_offsets()?,
                 Field::Neg | Field::Abs | Field::OpSel | Field::Omod | Field::Switch(_) if !self.has_modifiers => {}
                 _ => self.modifier(field).and_then(|value| self.put(bits, value)).ok_or(EncodeError::Modifier)?,
@@ -223,6 +226,14 @@ impl<'a> Encoder<'a> {
         let limit = 1 << (bits.width - 1);
         let least = if is_scalar_buffer { 0 } else { -limit };
         (least..limit).contains(&offset).then(|| self.put(bits, offset as u32 & bits.mask()))?
+    }
+
+    fn address_or_base(&mut self, vector: u32, bits: Bits) -> Option<()> {
+        if self.operands[ADDRESS].is_none() {
+            return self.operand(BASE, layout::NO_SCRATCH_BASE, bits);
+        }
+        self.put(bits, vector)?;
+        self.operand(ADDRESS, Class::Vector, layout::SCRATCH_ADDRESS)
     }
 
     fn scalar_offsets(&mut self) -> Result {

@@ -26,6 +26,7 @@ impl Waitcnt {
         let at = |low, width| field(bits, low, width);
         match generation {
             Generation::Gfx9 => Waitcnt { vm: at(0, 4) | at(14, 2) << 4, exp: at(4, 3), lgkm: at(8, 4) },
+            Generation::Gfx10 => Waitcnt { vm: at(0, 4) | at(14, 2) << 4, exp: at(4, 3), lgkm: at(8, 6) },
             Generation::Gfx11 => Waitcnt { vm: at(10, 6), exp: at(0, 3), lgkm: at(4, 6) },
         }
     }
@@ -35,7 +36,7 @@ impl Waitcnt {
         let most = Waitcnt::none(generation);
         let [vm, exp, lgkm] = [self.vm.min(most.vm), self.exp.min(most.exp), self.lgkm.min(most.lgkm)].map(u16::from);
         match generation {
-            Generation::Gfx9 => vm & 0xf | vm >> 4 << 14 | exp << 4 | lgkm << 8,
+            Generation::Gfx9 | Generation::Gfx10 => vm & 0xf | vm >> 4 << 14 | exp << 4 | lgkm << 8,
             Generation::Gfx11 => vm << 10 | exp | lgkm << 4,
         }
     }
@@ -155,6 +156,7 @@ impl DelayAlu {
 /// Numbers with names, each in one generation or (`None`) in all.
 type Names = [(u8, &'static str, Option<Generation>)];
 const GFX9: Option<Generation> = Some(Generation::Gfx9);
+const GFX10: Option<Generation> = Some(Generation::Gfx10);
 const GFX11: Option<Generation> = Some(Generation::Gfx11);
 
 fn names_in(names: &'static Names, generation: Generation) -> impl Iterator<Item = (u8, &'static str)> {
@@ -191,6 +193,16 @@ impl Hwreg {
         (22, "HW_REG_SQ_PERF_SNAPSHOT_DATA1", GFX9),
         (23, "HW_REG_SQ_PERF_SNAPSHOT_PC_LO", GFX9),
         (24, "HW_REG_SQ_PERF_SNAPSHOT_PC_HI", GFX9),
+        (16, "HW_REG_TBA_LO", GFX10),
+        (17, "HW_REG_TBA_HI", GFX10),
+        (18, "HW_REG_TMA_LO", GFX10),
+        (19, "HW_REG_TMA_HI", GFX10),
+        (20, "HW_REG_FLAT_SCR_LO", GFX10),
+        (21, "HW_REG_FLAT_SCR_HI", GFX10),
+        (23, "HW_REG_HW_ID1", GFX10),
+        (24, "HW_REG_HW_ID2", GFX10),
+        (25, "HW_REG_POPS_PACKER", GFX10),
+        (29, "HW_REG_SHADER_CYCLES", GFX10),
         (18, "HW_REG_PERF_SNAPSHOT_PC_LO", GFX11),
         (19, "HW_REG_PERF_SNAPSHOT_PC_HI", GFX11),
         (20, "HW_REG_FLAT_SCR_LO", GFX11),
@@ -227,7 +239,7 @@ impl Hwreg {
     }
 }
 
-/// The operand of `s_sendmsg`. Only gfx9 has operations and streams.
+/// The operand of `s_sendmsg`. From gfx11 on it has no operation or stream.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sendmsg {
     pub id: u8,
@@ -252,6 +264,14 @@ impl Sendmsg {
         (9, "MSG_GS_ALLOC_REQ", None),
         (10, "MSG_GET_DOORBELL", GFX9),
         (15, "MSG_SYSMSG", GFX9),
+        (2, "MSG_GS", GFX10),
+        (3, "MSG_GS_DONE", GFX10),
+        (4, "MSG_SAVEWAVE", GFX10),
+        (7, "MSG_ORDERED_PS_DONE", GFX10),
+        (8, "MSG_EARLY_PRIM_DEALLOC", GFX10),
+        (10, "MSG_GET_DOORBELL", GFX10),
+        (11, "MSG_GET_DDID", GFX10),
+        (15, "MSG_SYSMSG", GFX10),
         (2, "MSG_HS_TESSFACTOR", GFX11),
         (3, "MSG_DEALLOC_VGPRS", GFX11),
         (128, "MSG_RTN_GET_DOORBELL", GFX11),
@@ -273,9 +293,9 @@ impl Sendmsg {
         const GS: &[(u8, &str, bool)] =
             &[(0, "GS_OP_NOP", false), (1, "GS_OP_CUT", true), (2, "GS_OP_EMIT", true), (3, "GS_OP_EMIT_CUT", true)];
         match (generation, id) {
-            (Generation::Gfx9, 2) => &GS[1..],
-            (Generation::Gfx9, 3) => GS,
-            (Generation::Gfx9, 15) => &[
+            (Generation::Gfx9 | Generation::Gfx10, 2) => &GS[1..],
+            (Generation::Gfx9 | Generation::Gfx10, 3) => GS,
+            (Generation::Gfx9 | Generation::Gfx10, 15) => &[
                 (1, "SYSMSG_OP_ECC_ERR_INTERRUPT", false),
                 (2, "SYSMSG_OP_REG_RD", false),
                 (4, "SYSMSG_OP_TTRACE_PC", false),
@@ -286,7 +306,7 @@ impl Sendmsg {
 
     pub fn decode(generation: Generation, bits: u16) -> Sendmsg {
         match generation {
-            Generation::Gfx9 => {
+            Generation::Gfx9 | Generation::Gfx10 => {
                 Sendmsg { id: field(bits, 0, 4), operation: field(bits, 4, 3), stream: field(bits, 8, 2) }
             }
             Generation::Gfx11 => Sendmsg { id: bits as u8, ..Sendmsg::default() },

@@ -101,6 +101,10 @@ pub enum Field {
     SignedOffset,
     /// The second word of gfx9's SMEM: an offset, a register or both, as the bits below say.
     ScalarOffsets,
+    /// The scalar base of a scratch instruction that cannot have an address as well, or the code for that address.
+    AddressOrBase {
+        vector: u32,
+    },
     DppControl,
     Dpp8,
     RowMask,
@@ -111,6 +115,9 @@ pub enum Field {
     DstUnused,
     SourceSelect(usize),
 }
+
+pub const SCRATCH_ADDRESS: Bits = bits(32, 8);
+pub const NO_SCRATCH_BASE: Class = Class::CodeOr(127);
 
 pub const SMEM_HAS_OFFSET: Bits = bit(17);
 pub const SMEM_HAS_BOTH: Bits = bit(14);
@@ -246,6 +253,55 @@ const GFX9: Layouts = Layouts {
     ],
 };
 
+const GFX10: Layouts = Layouts {
+    headers: replaced(
+        GFX11.headers,
+        &[flat_header(Format::Flat, 0, 14), flat_header(Format::Scratch, 1, 14), flat_header(Format::Global, 2, 14)],
+    ),
+    m0: 124,
+    null: 125,
+    smem: &[
+        (Switch(Switches::DLC), bit(14)),
+        (Switch(Switches::GLC), bit(16)),
+        (Operand(DST, Code), bits(6, 7)),
+        (Operand(DATA, Code), bits(6, 7)),
+        (Operand(BASE, Aligned(1)), bits(0, 6)),
+        (SignedOffset, SMEM_OFFSET),
+        (Operand(SRC3, CodeOr(125)), SMEM_REGISTER),
+    ],
+    any_flat: &[
+        (Switch(Switches::DLC), bit(12)),
+        (Switch(Switches::LDS), bit(13)),
+        (Switch(Switches::GLC), bit(16)),
+        (Switch(Switches::SLC), bit(17)),
+        (Operand(DATA, Vector), bits(40, 8)),
+        (Operand(DST, Vector), bits(56, 8)),
+    ],
+    flat: &[(Offset, bits(0, 11)), (Fixed(125), bits(48, 7)), (Operand(ADDRESS, Vector), bits(32, 8))],
+    scratch: &[(SignedOffset, bits(0, 12)), (Field::AddressOrBase { vector: 125 }, bits(48, 7))],
+    global: &[
+        (SignedOffset, bits(0, 12)),
+        (Operand(BASE, CodeOr(125)), bits(48, 7)),
+        (Operand(ADDRESS, Vector), bits(32, 8)),
+    ],
+    mubuf: &[
+        (Offset, bits(0, 12)),
+        (Switch(Switches::OFFEN), bit(12)),
+        (Switch(Switches::IDXEN), bit(13)),
+        (Switch(Switches::GLC), bit(14)),
+        (Switch(Switches::DLC), bit(15)),
+        (Switch(Switches::LDS), bit(16)),
+        (Switch(Switches::SLC), bit(54)),
+        (Switch(Switches::TFE), bit(55)),
+        (Operand(ADDRESS, Vector), bits(32, 8)),
+        (Operand(DATA, Vector), bits(40, 8)),
+        (Operand(DST, Vector), bits(40, 8)),
+        (Operand(BASE, Aligned(2)), bits(48, 5)),
+        (Operand(SRC3, Code), bits(56, 8)),
+    ],
+    ..GFX11
+};
+
 const GFX11: Layouts = Layouts {
     headers: replaced(
         GFX9.headers,
@@ -324,6 +380,7 @@ const fn replaced(mut headers: [Header; Format::COUNT], mut changes: &[Header]) 
 
 const SOP: Fields =
     &[(Operand(SRC0, Code), bits(0, 8)), (Operand(SRC1, Code), bits(8, 8)), (Operand(DST, Code), bits(16, 7))];
+const SOP_MULTIPLYING: Fields = &[SOP[0], (Operand(SRC2, Code), SOP[1].1), SOP[2]];
 const SOPK_WRITING: Fields = &[(Operand(SRC0, Code), bits(0, 16)), (Operand(DST, Code), bits(16, 7))];
 const SOPK_READING: Fields = &[(Operand(SRC1, Code), bits(0, 16)), (Operand(SRC0, Code), bits(16, 7))];
 const SOPK_SETTING: Fields = &[(Operand(SRC0, Code), bits(0, 16)), (Operand(SRC1, Code), bits(16, 7))];
@@ -416,6 +473,7 @@ impl Layouts {
     pub fn of(generation: Generation) -> &'static Layouts {
         match generation {
             Generation::Gfx9 => &GFX9,
+            Generation::Gfx10 => &GFX10,
             Generation::Gfx11 => &GFX11,
         }
     }
@@ -433,8 +491,10 @@ impl Layouts {
     pub fn demoted(&self, number: u16) -> (Format, u16) {
         match number {
             ..VOP2_IN_VOP3 => (Format::Vopc, number),
-            _ if number < self.vop1_in_vop3 => (Format::Vop2, number - VOP2_IN_VOP3),
-            _ if number < self.vop1_in_vop3 + 128 => (Format::Vop1, number - self.vop1_in_vop3),
+            _ if number < VOP2_IN_VOP3 + 64 => (Format::Vop2, number - VOP2_IN_VOP3),
+            _ if (self.vop1_in_vop3..self.vop1_in_vop3 + 128).contains(&number) => {
+                (Format::Vop1, number - self.vop1_in_vop3)
+            }
             _ => (Format::Vop3, number),
         }
     }
@@ -460,6 +520,7 @@ impl Layouts {
     fn format_fields(&self, format: Format, row: &Row, sdwa: bool) -> [Fields; 2] {
         let only = |fields: Fields| [fields, &[]];
         match format {
+            Format::Sop2 if row.src[1] == Type::K32 => only(SOP_MULTIPLYING),
             Format::Sop1 | Format::Sop2 | Format::Sopc => only(SOP),
             Format::Sopk if row.src[1].is_immediate() => only(SOPK_READING),
             Format::Sopk if row.src[1] == Type::U32 => only(SOPK_SETTING),

@@ -6,6 +6,8 @@ use bitflags::bitflags;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Generation {
     Gfx9,
+    /// RDNA2 alone, gfx103x.
+    Gfx10,
     Gfx11,
 }
 
@@ -14,6 +16,7 @@ impl Generation {
     pub const fn major_version(self) -> u8 {
         match self {
             Generation::Gfx9 => 9,
+            Generation::Gfx10 => 10,
             Generation::Gfx11 => 11,
         }
     }
@@ -37,9 +40,21 @@ features! {
     GFX9,
     /// The instructions that gfx942 has and gfx900 lacks.
     CDNA3,
+    /// The instructions of gfx103x.
+    GFX10,
     /// The instructions of the gfx11 generation.
     GFX11,
+    /// The scalar unit computes with `float` and `half`.
+    SCALAR_FLOAT,
+    /// No processor, but what the members of a family have in common.
+    GENERIC,
     WAVE32,
+    /// Half as many vector registers again as others of its generation.
+    EXTRA_VGPRS,
+    /// A transcendental result can be read before it is written.
+    TRANSCENDENTAL_HAZARD,
+    /// `v_mad_u64_u32` and `v_mad_i64_i32` go wrong if the result overlaps a source.
+    WIDE_MAD_BUG,
     /// Accumulation registers, which memory instructions can name too.
     AGPRS,
     /// Tuples of vector registers start at an even register.
@@ -48,6 +63,8 @@ features! {
     DPP8,
     /// DPP on the 64-bit encodings.
     E64_DPP,
+    /// The second source of a 64-bit encoding with DPP can be scalar.
+    DPP_SCALAR_SOURCE,
     /// A literal after the 64-bit encodings.
     E64_LITERAL,
     /// 16-bit operands name a half of a vector register, and a 16-bit result keeps the other half.
@@ -77,9 +94,9 @@ pub struct Processor {
 }
 
 macro_rules! processors {
-    ($($name:ident $machine:literal $generation:ident $($feature:ident)|+;)*) => {
+    ($($name:literal $machine:literal $generation:ident $($feature:ident)|+;)*) => {
         pub static PROCESSORS: [Processor; [$($machine),*].len()] = [$(Processor {
-            name: stringify!($name),
+            name: $name,
             elf_machine: $machine,
             generation: Generation::$generation,
             features: Features::empty()$(.union(Features::$feature))+,
@@ -87,9 +104,41 @@ macro_rules! processors {
     };
 }
 
+macro_rules! families {
+    ($($name:ident = $($feature:ident)|+;)*) => {
+        impl Features {
+            $(const $name: Self = Self::empty()$(.union(Self::$feature))+;)*
+        }
+    };
+}
+
+families! {
+    RDNA2 = GFX10 | WAVE32 | SDWA | DPP8 | E64_LITERAL | GDS;
+    ANY_GFX11 = GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | ARCHITECTED_SCRATCH;
+    RDNA3 = ANY_GFX11 | TRANSCENDENTAL_HAZARD | WIDE_MAD_BUG;
+    RDNA3_5 = ANY_GFX11 | SCALAR_FLOAT | DPP_SCALAR_SOURCE;
+}
+
+// A generic target comes before its members, which run its code.
 processors! {
-    gfx942 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS | KERNARG_PRELOAD | PACKED_IDS | ARCHITECTED_SCRATCH;
-    gfx1100 0x41 Gfx11 GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | ARCHITECTED_SCRATCH | SIXTEEN_INITIAL_SGPRS;
+    "gfx942" 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS | KERNARG_PRELOAD | PACKED_IDS | ARCHITECTED_SCRATCH;
+    "gfx10-3-generic" 0x53 Gfx10 RDNA2 | GENERIC;
+    "gfx1030" 0x36 Gfx10 RDNA2;
+    "gfx1031" 0x37 Gfx10 RDNA2;
+    "gfx1032" 0x38 Gfx10 RDNA2;
+    "gfx1033" 0x39 Gfx10 RDNA2;
+    "gfx1034" 0x3e Gfx10 RDNA2;
+    "gfx1035" 0x3d Gfx10 RDNA2;
+    "gfx1036" 0x45 Gfx10 RDNA2;
+    "gfx11-generic" 0x54 Gfx11 RDNA3 | SIXTEEN_INITIAL_SGPRS | GENERIC;
+    "gfx1100" 0x41 Gfx11 RDNA3 | SIXTEEN_INITIAL_SGPRS | EXTRA_VGPRS;
+    "gfx1101" 0x46 Gfx11 RDNA3 | EXTRA_VGPRS;
+    "gfx1102" 0x47 Gfx11 RDNA3 | SIXTEEN_INITIAL_SGPRS;
+    "gfx1103" 0x44 Gfx11 RDNA3;
+    "gfx1150" 0x43 Gfx11 RDNA3_5;
+    "gfx1151" 0x4a Gfx11 RDNA3_5 | EXTRA_VGPRS;
+    "gfx1152" 0x55 Gfx11 RDNA3_5;
+    "gfx1153" 0x58 Gfx11 RDNA3_5;
 }
 
 impl Processor {
@@ -103,6 +152,11 @@ impl Processor {
 
     pub const fn has(&self, features: Features) -> bool {
         self.features.contains(features)
+    }
+
+    /// The top byte of an ELF header's flags, which goes up when a generic target's code has to change.
+    pub const fn generic_version(&self) -> u8 {
+        self.has(Features::GENERIC) as u8
     }
 
     /// The wave size that compilers choose unless told otherwise.

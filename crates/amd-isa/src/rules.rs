@@ -64,7 +64,7 @@ impl Isa {
     pub fn names_half(self, opcode: Opcode, place: usize) -> bool {
         let row = opcode.row();
         let ty = if place < SRC0 { row.dst[place] } else { row.src[place - SRC0] };
-        self.has(Features::TRUE16) && ty.is_16_bit() && row.format() != Format::Vop3p
+        self.has(Features::TRUE16) && ty.is_16_bit() && row.format().is_vector_alu() && row.format() != Format::Vop3p
     }
 
     /// Whether the processor has the instruction in this encoding.
@@ -236,7 +236,8 @@ impl Isa {
         if row.kind.matrix().is_some() {
             return place == SRC2 && ty != Type::Vgpr && matches!(operand, Operand::Inline(_));
         }
-        let is_dpp_source = place == SRC1 && instruction.encoding.dpp().is_some();
+        let is_dpp_source =
+            place == SRC1 && instruction.encoding.dpp().is_some() && !self.has(Features::DPP_SCALAR_SOURCE);
         let is_wide = ty.dwords(self.wave) > 2 && row.format().is_vector_alu();
         let is_swapped = row.implicit.contains(Implicit::WRITES_SRC);
         if matches!(ty, Type::Vgpr | Type::Agpr) || is_dpp_source || is_wide || is_swapped {

@@ -57,6 +57,9 @@ impl Isa {
                 _ => Operand::vector(vector, dwords),
             };
         }
+        if format == Format::Scratch && self.encode(sample).is_err() {
+            sample.src[Instruction::BASE] = Operand::None;
+        }
         sample.literal = if sample.has_literal() { LITERAL } else { 0 };
     }
 
@@ -83,6 +86,9 @@ impl Isa {
                 variants.push(changed(&|v| v.src[0] = Operand::scalar(40, self.operand_dwords(plain, SRC0))));
                 variants.push(changed(&|v| (v.src[0], v.literal) = (Operand::Literal, LITERAL)));
                 variants.extend(Inline::integer(-3).map(|inline| changed(&|v| v.src[0] = Operand::Inline(inline))));
+                if matches!(plain.encoding, Encoding::E64Dpp(_)) {
+                    variants.push(changed(&|v| v.src[1] = Operand::scalar(40, 1)));
+                }
             }
         } else {
             variants.push(changed(&|v| v.src[Instruction::ADDRESS] = Operand::None));

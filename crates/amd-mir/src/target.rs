@@ -78,19 +78,24 @@ const RDNA3: Hardware = Hardware {
     simd_sgprs: None,
     extra_sgprs: 2,
     constant_bus: 2,
-    simd_dwords: 1536 * 32,
-    granule_dwords: 24 * 32,
+    simd_dwords: 1024 * 32,
+    granule_dwords: 16 * 32,
     waves: 16,
     lds_bytes: 64 << 10,
     has_fast_doubles: false,
     wave_stack_bytes: 0x7fff << 8,
 };
 
+const RDNA2: Hardware = Hardware { wave_stack_bytes: 0x1fff << 10, ..RDNA3 };
+const LARGE_RDNA3: Hardware = Hardware { simd_dwords: 1536 * 32, granule_dwords: 24 * 32, ..RDNA3 };
+
 impl Target {
     /// With every mode at its default.
     pub fn new(isa: Isa) -> Self {
         let (hardware, modes) = match isa.generation() {
             Generation::Gfx9 => (&CDNA3, Setting::Any),
+            Generation::Gfx10 => (&RDNA2, Setting::Unsupported),
+            Generation::Gfx11 if isa.has(Features::EXTRA_VGPRS) => (&LARGE_RDNA3, Setting::Unsupported),
             Generation::Gfx11 => (&RDNA3, Setting::Unsupported),
         };
         let (cu_mode, contract) = (!isa.has(Features::WAVE32), Contract::On);

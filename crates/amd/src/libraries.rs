@@ -47,7 +47,12 @@ fn define(module: &mut Module, id: GlobalId, value: u64) {
 }
 
 /// 9010 for gfx90a: the last two digits of the name are the minor version and the stepping, in hexadecimal.
+/// 10300 for gfx10-3-generic, and 11000 for gfx11-generic.
 fn isa_version(processor: &Processor) -> u32 {
     let digit = |index| processor.name.chars().nth_back(index).and_then(|digit| digit.to_digit(16)).unwrap_or(0);
-    1000 * u32::from(processor.generation.major_version()) + 100 * digit(1) + digit(0)
+    let (minor, stepping) = match processor.name.split('-').nth(1) {
+        Some(minor) => (minor.parse().unwrap_or(0), 0),
+        None => (digit(1), digit(0)),
+    };
+    1000 * u32::from(processor.generation.major_version()) + 100 * minor + stepping
 }

@@ -1,9 +1,9 @@
 //! Compiles a module: each function to its bytes, then all of it to one description, and that to the output.
 
-use warpwave_amd_isa::Isa;
+use warpwave_amd_isa::{Features, Isa};
 use warpwave_amd_mir::Target;
 use warpwave_amd_select::{Unit, with_features};
-use warpwave_ir::{Contract, Function, GlobalId, Module, Result};
+use warpwave_ir::{Contract, Function, GlobalId, Module, Result, bail};
 use warpwave_lower::compile_each;
 
 use crate::features::add_features;
@@ -86,5 +86,8 @@ fn analyse<'a>(
 ) -> Result<Unit<'a>> {
     add_features(module, module.globals.keys(), &options.features);
     let version = hsa::code_object_version(module, options.code_object_version)?;
+    if options.isa.has(Features::GENERIC) && version < 6 {
+        bail!("{} needs code object version 6, not {version}", options.isa.processor.name);
+    }
     Unit::new(module, options.target(), version, sources)
 }

@@ -158,9 +158,9 @@ fn hardware_register(isa: Isa, number: u8) -> Option<fn(&Wave, u64) -> u64> {
         // SH_MEM_BASES.
         (15, _) => |_, _| SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48,
         // HW_ID and XCC_ID, or HW_ID1 and HW_ID2: every wave is on the first compute unit.
-        (4 | 20, Generation::Gfx9) | (23 | 24, Generation::Gfx11) => |_, _| 0,
+        (4 | 20, Generation::Gfx9) | (23 | 24, Generation::Gfx10 | Generation::Gfx11) => |_, _| 0,
         // SHADER_CYCLES.
-        (29, Generation::Gfx11) => |_, time| time & 0xf_ffff,
+        (29, Generation::Gfx10 | Generation::Gfx11) => |_, time| time & 0xf_ffff,
         _ => return None,
     })
 }

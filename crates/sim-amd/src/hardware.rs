@@ -27,6 +27,18 @@ pub struct Hardware {
     pub permute_lanes: usize,
 }
 
+const RDNA3: Hardware = Hardware {
+    lds_bytes: 64 << 10,
+    wave_scratch_bytes: 0x7fff << 8,
+    sgprs: 106,
+    reserved_sgprs: None,
+    granule_dwords: 8 * 32,
+    simd_dwords: 1024 * 32,
+    simds: 2,
+    d16_clears: false,
+    permute_lanes: 32,
+};
+
 impl Hardware {
     pub fn of(isa: Isa) -> &'static Self {
         match isa.generation() {
@@ -41,17 +53,9 @@ impl Hardware {
                 d16_clears: true,
                 permute_lanes: 64,
             },
-            Generation::Gfx11 => &Self {
-                lds_bytes: 64 << 10,
-                wave_scratch_bytes: 0x7fff << 8,
-                sgprs: 106,
-                reserved_sgprs: None,
-                granule_dwords: 8 * 32,
-                simd_dwords: 1536 * 32,
-                simds: 2,
-                d16_clears: false,
-                permute_lanes: 32,
-            },
+            Generation::Gfx10 => &Self { wave_scratch_bytes: 0x1fff << 10, ..RDNA3 },
+            Generation::Gfx11 if isa.has(Features::EXTRA_VGPRS) => &Self { simd_dwords: 1536 * 32, ..RDNA3 },
+            Generation::Gfx11 => &RDNA3,
         }
     }
 

@@ -6,7 +6,7 @@ mod probes;
 
 use std::collections::{BTreeMap, HashSet};
 
-use warpwave_amd_isa::{Isa, Opcode, WaveSize};
+use warpwave_amd_isa::{Isa, Opcode, Processor, WaveSize};
 
 use crate::{Result, USAGE};
 use llvm_mc::LlvmMc;
@@ -20,13 +20,15 @@ const LEFT_OUT: [&str; 2] = [
 ];
 
 pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
-    let program = match (arguments.next().as_deref(), arguments.next(), arguments.next()) {
-        (None, ..) => "llvm-mc-22".to_owned(),
-        (Some("--llvm-mc"), Some(program), None) => program,
-        _ => return Err(USAGE.into()),
-    };
+    let (mut program, mut chosen) = ("llvm-mc-22".to_owned(), Vec::new());
+    while let Some(argument) = arguments.next() {
+        match argument.as_str() {
+            "--llvm-mc" => program = arguments.next().ok_or(USAGE)?,
+            name => chosen.push(Processor::named(name).ok_or(USAGE)?),
+        }
+    }
     let mut total = 0;
-    for isa in Isa::all() {
+    for isa in Isa::all().filter(|isa| chosen.is_empty() || chosen.contains(&isa.processor)) {
         let (llvm, mut differences) = (LlvmMc { program: &program, isa }, Vec::new());
         let (texts, codes) = samples(isa, &mut differences)?;
         compare(&llvm, &texts, &codes, &mut differences)?;

@@ -76,6 +76,15 @@ const GFX9: &[Layout] = &[
     (0xe000_0000, 18, 128, &[0, 1 << 14, 1 << 16]),
 ];
 
+const GFX10: &[Layout] = &[
+    (0xf400_0000, 18, 256, &[0, 0x7d << 57]),
+    (0xd400_0000, 16, 1024, E64),
+    (0xcc00_0000, 16, 128, E64),
+    (0xd800_0000, 18, 256, &[0, 1 << 17]),
+    (0xdc00_0000, 18, 128, &flat(14, 0x7d, 1 << 16)),
+    (0xe000_0000, 18, 256, &[0, 1 << 14, 1 << 16]),
+];
+
 const GFX11: &[Layout] = &[
     (0xf400_0000, 18, 256, &[0, 0x7c << 57]),
     (0xd400_0000, 16, 1024, E64),
@@ -89,6 +98,7 @@ const GFX11: &[Layout] = &[
 pub fn all(generation: Generation) -> Vec<Vec<u8>> {
     let own = match generation {
         Generation::Gfx9 => GFX9,
+        Generation::Gfx10 => GFX10,
         Generation::Gfx11 => GFX11,
     };
     let words = SHARED.iter().chain(own).flat_map(|&(fixed, shift, count, variants)| {

@@ -131,7 +131,7 @@ impl Parser<'_> {
 
     fn sendmsg(&mut self) -> Result<u16> {
         let generation = self.isa.generation();
-        let most_id = if generation == Generation::Gfx9 { 15 } else { u8::MAX };
+        let most_id = if generation < Generation::Gfx11 { 15 } else { u8::MAX };
         let mut message = Sendmsg { id: self.name_or_byte(Sendmsg::names(generation), most_id)?, ..Sendmsg::default() };
         if self.cursor.eat(",") {
             let operations =

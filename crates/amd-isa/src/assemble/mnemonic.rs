@@ -25,32 +25,10 @@ const SUFFIXES: [(Suffix, &str); 5] = [
 
 /// Names that no column of the table has for these opcodes.
 const ALIASES: &[(&str, Opcode)] = &[
-    ("buffer_atomic_csub", Opcode::buffer_atomic_csub_u32),
-    ("buffer_atomic_fcmpswap", Opcode::buffer_atomic_cmpswap_f32),
-    ("buffer_atomic_fmax", Opcode::buffer_atomic_max_f32),
-    ("buffer_atomic_fmin", Opcode::buffer_atomic_min_f32),
-    ("flat_atomic_fcmpswap", Opcode::flat_atomic_cmpswap_f32),
-    ("flat_atomic_fmax", Opcode::flat_atomic_max_f32),
-    ("flat_atomic_fmin", Opcode::flat_atomic_min_f32),
-    ("global_atomic_csub", Opcode::global_atomic_csub_u32),
-    ("global_atomic_fcmpswap", Opcode::global_atomic_cmpswap_f32),
-    ("global_atomic_fmax", Opcode::global_atomic_max_f32),
-    ("global_atomic_fmin", Opcode::global_atomic_min_f32),
-    ("global_load_dword_addtid", Opcode::global_load_addtid_b32),
-    ("global_store_dword_addtid", Opcode::global_store_addtid_b32),
-    ("s_andn1_saveexec_b32", Opcode::s_and_not0_saveexec_b32),
-    ("s_andn1_wrexec_b32", Opcode::s_and_not0_wrexec_b32),
-    ("s_andn2_saveexec_b32", Opcode::s_and_not1_saveexec_b32),
-    ("s_andn2_wrexec_b32", Opcode::s_and_not1_wrexec_b32),
-    ("s_inst_prefetch", Opcode::s_set_inst_prefetch_distance),
-    ("s_orn1_saveexec_b32", Opcode::s_or_not0_saveexec_b32),
-    ("s_orn2_saveexec_b32", Opcode::s_or_not1_saveexec_b32),
     ("v_accvgpr_read", Opcode::v_accvgpr_read_b32),
     ("v_accvgpr_write", Opcode::v_accvgpr_write_b32),
     ("v_dot4_i32_i8", Opcode::v_dot4_i32_iu8),
     ("v_dot8_i32_i4", Opcode::v_dot8_i32_iu4),
-    ("v_fma_legacy_f32", Opcode::v_fma_dx9_zero_f32),
-    ("v_fmac_legacy_f32", Opcode::v_fmac_dx9_zero_f32),
     ("v_mul_lo_i32", Opcode::v_mul_lo_u32),
 ];
 

@@ -82,13 +82,12 @@ impl Parser<'_> {
     }
 
     fn dpp_setting(&mut self, draft: &mut Draft, name: &str) -> Result<bool> {
-        let is_gfx9 = self.isa.generation() == Generation::Gfx9;
         let mut dpp = draft.dpp.unwrap_or(Dpp::new(DppControl::RowMirror));
         match name {
             "row_mask" => dpp.row_mask = self.byte(0, 15)?,
             "bank_mask" => dpp.bank_mask = self.byte(0, 15)?,
             // Before gfx11, the 0 says what such a lane reads, and so turns it on too.
-            "bound_ctrl" => dpp.bound_ctrl = self.byte(0, 1)? == 1 || is_gfx9,
+            "bound_ctrl" => dpp.bound_ctrl = self.byte(0, 1)? == 1 || self.isa.generation() < Generation::Gfx11,
             "fi" => dpp.fetch_inactive = self.byte(0, 1)? == 1,
             _ => return self.dpp_control(draft, name),
         }

@@ -51,12 +51,22 @@ mod flat;
 mod lds;
 mod matrix;
 mod scalar;
+mod scalar_float;
 mod scalar_memory;
 mod vector;
 
 /// In the order of their opcodes.
-const FAMILIES: [&[Row]; 8] =
-    [scalar::ROWS, scalar_memory::ROWS, vector::ROWS, compare::ROWS, matrix::ROWS, lds::ROWS, flat::ROWS, buffer::ROWS];
+const FAMILIES: [&[Row]; 9] = [
+    scalar::ROWS,
+    scalar_float::ROWS,
+    scalar_memory::ROWS,
+    vector::ROWS,
+    compare::ROWS,
+    matrix::ROWS,
+    lds::ROWS,
+    flat::ROWS,
+    buffer::ROWS,
+];
 
 static ROWS: [Row; Opcode::COUNT] = {
     let mut rows = [FAMILIES[0][0]; Opcode::COUNT];

@@ -4,27 +4,32 @@ use super::bytes;
 use crate::{Atomic::*, Shape::*, Type::*};
 
 rows! {
-    from super::scalar::END;
+    from super::scalar_float::END;
 
-    s_load_b32 [U32] [None None U64 U32] Load(bytes(4, Plain)) => GFX9 Smem 0 "s_load_dword", GFX11 Smem 0;
-    s_load_b64 [U64] [None None U64 U32] Load(bytes(8, Plain)) => GFX9 Smem 1 "s_load_dwordx2", GFX11 Smem 1;
-    s_load_b128 [B128] [None None U64 U32] Load(bytes(16, Plain)) => GFX9 Smem 2 "s_load_dwordx4", GFX11 Smem 2;
-    s_load_b256 [B256] [None None U64 U32] Load(bytes(32, Plain)) => GFX9 Smem 3 "s_load_dwordx8", GFX11 Smem 3;
-    s_load_b512 [B512] [None None U64 U32] Load(bytes(64, Plain)) => GFX9 Smem 4 "s_load_dwordx16", GFX11 Smem 4;
+    s_load_b32 [U32] [None None U64 U32] Load(bytes(4, Plain)) =>
+        GFX9 Smem 0 "s_load_dword", GFX10 Smem 0 "s_load_dword", GFX11 Smem 0;
+    s_load_b64 [U64] [None None U64 U32] Load(bytes(8, Plain)) =>
+        GFX9 Smem 1 "s_load_dwordx2", GFX10 Smem 1 "s_load_dwordx2", GFX11 Smem 1;
+    s_load_b128 [B128] [None None U64 U32] Load(bytes(16, Plain)) =>
+        GFX9 Smem 2 "s_load_dwordx4", GFX10 Smem 2 "s_load_dwordx4", GFX11 Smem 2;
+    s_load_b256 [B256] [None None U64 U32] Load(bytes(32, Plain)) =>
+        GFX9 Smem 3 "s_load_dwordx8", GFX10 Smem 3 "s_load_dwordx8", GFX11 Smem 3;
+    s_load_b512 [B512] [None None U64 U32] Load(bytes(64, Plain)) =>
+        GFX9 Smem 4 "s_load_dwordx16", GFX10 Smem 4 "s_load_dwordx16", GFX11 Smem 4;
     s_buffer_load_b32 [U32] [None None B128 U32] Load(bytes(4, Plain)) =>
-        GFX9 Smem 8 "s_buffer_load_dword", GFX11 Smem 8;
+        GFX9 Smem 8 "s_buffer_load_dword", GFX10 Smem 8 "s_buffer_load_dword", GFX11 Smem 8;
     s_buffer_load_b64 [U64] [None None B128 U32] Load(bytes(8, Plain)) =>
-        GFX9 Smem 9 "s_buffer_load_dwordx2", GFX11 Smem 9;
+        GFX9 Smem 9 "s_buffer_load_dwordx2", GFX10 Smem 9 "s_buffer_load_dwordx2", GFX11 Smem 9;
     s_buffer_load_b128 [B128] [None None B128 U32] Load(bytes(16, Plain)) =>
-        GFX9 Smem 10 "s_buffer_load_dwordx4", GFX11 Smem 10;
+        GFX9 Smem 10 "s_buffer_load_dwordx4", GFX10 Smem 10 "s_buffer_load_dwordx4", GFX11 Smem 10;
     s_buffer_load_b256 [B256] [None None B128 U32] Load(bytes(32, Plain)) =>
-        GFX9 Smem 11 "s_buffer_load_dwordx8", GFX11 Smem 11;
+        GFX9 Smem 11 "s_buffer_load_dwordx8", GFX10 Smem 11 "s_buffer_load_dwordx8", GFX11 Smem 11;
     s_buffer_load_b512 [B512] [None None B128 U32] Load(bytes(64, Plain)) =>
-        GFX9 Smem 12 "s_buffer_load_dwordx16", GFX11 Smem 12;
-    s_gl1_inv [] [] Cache => GFX11 Smem 32;
-    s_dcache_inv [] [] Cache => GFX9 Smem 32, GFX11 Smem 33;
-    s_atc_probe [] [None Count U64 U32] Other => GFX9 Smem 38, GFX11 Smem 34;
-    s_atc_probe_buffer [] [None Count B128 U32] Other => GFX9 Smem 39, GFX11 Smem 35;
+        GFX9 Smem 12 "s_buffer_load_dwordx16", GFX10 Smem 12 "s_buffer_load_dwordx16", GFX11 Smem 12;
+    s_gl1_inv [] [] Cache => GFX10 Smem 31, GFX11 Smem 32;
+    s_dcache_inv [] [] Cache => GFX9 Smem 32, GFX10 Smem 32, GFX11 Smem 33;
+    s_atc_probe [] [None Count U64 U32] Other => GFX9 Smem 38, GFX10 Smem 38, GFX11 Smem 34;
+    s_atc_probe_buffer [] [None Count B128 U32] Other => GFX9 Smem 39, GFX10 Smem 39, GFX11 Smem 35;
     s_scratch_load_b32 [U32] [None None U64 U32] Load(bytes(4, Plain)) => GFX9 Smem 5 "s_scratch_load_dword";
     s_scratch_load_b64 [U64] [None None U64 U32] Load(bytes(8, Plain)) => GFX9 Smem 6 "s_scratch_load_dwordx2";
     s_scratch_load_b128 [B128] [None None U64 U32] Load(bytes(16, Plain)) => GFX9 Smem 7 "s_scratch_load_dwordx4";
@@ -40,8 +45,8 @@ rows! {
     s_dcache_wb [] [] Cache => GFX9 Smem 33;
     s_dcache_inv_vol [] [] Cache => GFX9 Smem 34;
     s_dcache_wb_vol [] [] Cache => GFX9 Smem 35;
-    s_memtime [U64] [] Other => GFX9 Smem 36;
-    s_memrealtime [U64] [] Other => GFX9 Smem 37;
+    s_memtime [U64] [] Other => GFX9 Smem 36, GFX10 Smem 36;
+    s_memrealtime [U64] [] Other => GFX9 Smem 37, GFX10 Smem 37;
     s_dcache_discard [] [None None U64 U32] Cache => GFX9 Smem 40;
     s_dcache_discard_x2 [] [None None U64 U32] Cache => GFX9 Smem 41;
     s_buffer_atomic_swap_b32 [U32] [None U32 B128 U32] Atomic(Swap, U32) => GFX9 Smem 64 "s_buffer_atomic_swap";

@@ -204,7 +204,7 @@ impl Selector<'_> {
         };
         let writes_early = match opcode {
             Opcode::v_qsad_pk_u16_u8 | Opcode::v_mqsad_pk_u16_u8 | Opcode::v_mqsad_u32_u8 => true,
-            Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32 => self.target.has(Features::GFX11),
+            Opcode::v_mad_u64_u32 | Opcode::v_mad_i64_i32 => self.target.has(Features::WIDE_MAD_BUG),
             _ => false,
         };
         if writes_early {

@@ -2,7 +2,7 @@
 //!
 //! They are from the ISA manuals, but for those marked as known from LLVM.
 
-use warpwave_amd_isa::{Element, Generation, Isa, Kind, Opcode, WaveSize};
+use warpwave_amd_isa::{Element, Features, Generation, Isa, Kind, Opcode, WaveSize};
 
 use self::Cure::{Drain, Move, Nops, SettleMask, VectorNop};
 use self::Distance::{Between, ByOpcode, States};
@@ -69,8 +69,13 @@ impl Rules {
     pub fn of(isa: Isa) -> &'static Self {
         match (isa.generation(), isa.wave) {
             (Generation::Gfx9, _) => &const { Self::new(CDNA3) },
-            (Generation::Gfx11, WaveSize::Wave32) => &const { Self::new(RDNA3.split_at(RDNA3.len() - 2).0) },
-            (Generation::Gfx11, WaveSize::Wave64) => &const { Self::new(RDNA3) },
+            (Generation::Gfx10, _) => &const { Self::new(&[]) },
+            (Generation::Gfx11, wave) => match (isa.has(Features::TRANSCENDENTAL_HAZARD), wave) {
+                (true, WaveSize::Wave32) => &const { Self::new(RDNA3.split_at(RDNA3.len() - 2).0) },
+                (true, WaveSize::Wave64) => &const { Self::new(RDNA3) },
+                (false, WaveSize::Wave32) => &const { Self::new(RDNA3_5.split_at(RDNA3_5.len() - 2).0) },
+                (false, WaveSize::Wave64) => &const { Self::new(RDNA3_5) },
+            },
         }
     }
 
@@ -202,17 +207,19 @@ fn mfma_excuse(mfma: &Threat, next: &Consumer) -> u8 {
 /// How many vector ALU instructions later a result can still be forwarded.
 pub const FORWARDING_REACH: u8 = 8;
 
-/// The last two are for waves of 64, which run in two halves. All but the first are known from LLVM.
+/// The last two are for waves of 64, which run in two halves. All but WMMA's are known from LLVM.
 const RDNA3: &[Rule] = rules! {
-    "WMMA result as a factor": WMMA [VECTOR_RESULT] => WMMA [SOURCE], Between(&[(Kinds::VALU, 1)]), VectorNop;
-    "exec for a permutation": CMPX [] => PERMLANE [], Between(&[(Kinds::COMPUTING, 1)]), Move;
     "transcendental result": TRANS [VECTOR_RESULT] => VALU [VECTOR_READ],
         Between(&[(Kinds::VALU, 6), (Kinds::TRANS, 2), (Kinds::DRAIN, 1)]), Drain;
+    "WMMA result as a factor": WMMA [VECTOR_RESULT] => WMMA [SOURCE], Between(&[(Kinds::VALU, 1)]), VectorNop;
+    "exec for a permutation": CMPX [] => PERMLANE [], Between(&[(Kinds::COMPUTING, 1)]), Move;
     "forwarding across a write of exec": COMPUTING [VECTOR_RESULT] => VALU [VECTOR_READ],
         Between(&[(Kinds::VALU, FORWARDING_REACH), (Kinds::DRAIN, 1)]), Drain, forwarding_excuse;
     "overwritten lane mask": VALU [MASK] => SALU | VALU [SCALAR_RESULT],
         Between(&[(Kinds::TAKES_SCALAR, 1)]), SettleMask;
 };
+
+const RDNA3_5: &[Rule] = RDNA3.split_at(1).1;
 
 /// It takes a second source, written at most four instructions ago and at most two after the first, with a scalar write
 /// of `exec` between the two.

@@ -111,6 +111,8 @@ const GFX9: Counting = {
     }
 };
 
+const GFX10: Counting = Counting { generation: Generation::Gfx10, can_release_registers: false, ..GFX11 };
+
 const GFX11: Counting = {
     use Counter::*;
     Counting {
@@ -141,6 +143,7 @@ impl Counting {
     pub fn of(generation: Generation) -> &'static Self {
         match generation {
             Generation::Gfx9 => &GFX9,
+            Generation::Gfx10 => &GFX10,
             Generation::Gfx11 => &GFX11,
         }
     }

@@ -152,7 +152,8 @@ impl<'a> Image<'a> {
         self.add_aliases()?;
         self.bind_direct_references();
         let modes = (self.xnack as u32) << 8 | (self.sramecc as u32) << 10;
-        self.object.flags = u32::from(self.unit.target.isa.processor.elf_machine) | modes;
+        let processor = self.unit.target.isa.processor;
+        self.object.flags = u32::from(processor.generic_version()) << 24 | modes | u32::from(processor.elf_machine);
         Ok(())
     }
 
@@ -161,6 +162,7 @@ impl<'a> Image<'a> {
         let isa = self.unit.target.isa;
         let (opcode, line_bytes, lines) = match isa.generation() {
             Generation::Gfx9 => (Opcode::s_nop, 64, 16),
+            Generation::Gfx10 => (Opcode::s_code_end, 64, 3),
             Generation::Gfx11 => (Opcode::s_code_end, 128, 3),
         };
         let (word, size) = (filler(isa, opcode)?, line_bytes * lines);

@@ -51,10 +51,13 @@ impl Resource {
                 stride |= if adds_lane { format << 14 } else { 0 };
                 (4 * (low >> 63), check)
             }
-            Generation::Gfx11 => {
-                let element = [0, 4, 8, 16][(low >> 62) as usize];
+            generation @ (Generation::Gfx10 | Generation::Gfx11) => {
+                let (element, format) = match generation {
+                    Generation::Gfx10 => (4 * (low >> 63), word3 >> 12 & 0x7f),
+                    _ => ([0, 4, 8, 16][(low >> 62) as usize], word3 >> 12 & 0x3f),
+                };
                 let check = match word3 >> 28 & 3 {
-                    _ if word3 >> 12 & 0x3f == 0 && !adds_lane || records == 0 => Check::Never,
+                    _ if format == 0 && !adds_lane || records == 0 => Check::Never,
                     0 => Check::IndexAndStride,
                     1 => Check::Index,
                     2 => Check::Always,

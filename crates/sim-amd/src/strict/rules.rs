@@ -4,7 +4,7 @@
 //! share, and says what has to stand between them. Unless a row says otherwise, it is from the generation's ISA manual.
 
 use warpwave_amd_isa::immediate::Hwreg;
-use warpwave_amd_isa::{Generation, Isa};
+use warpwave_amd_isa::{Features, Generation, Isa};
 
 use self::Cure::{Between, States, StatesFor};
 use super::facts::{Facts, Kinds, Roles};
@@ -33,7 +33,9 @@ pub const MOST_STATES: u8 = 19;
 pub fn of(isa: Isa) -> &'static [Rule] {
     match isa.generation() {
         Generation::Gfx9 => CDNA3,
-        Generation::Gfx11 => RDNA3,
+        Generation::Gfx10 => &[],
+        Generation::Gfx11 if isa.has(Features::TRANSCENDENTAL_HAZARD) => RDNA3,
+        Generation::Gfx11 => &RDNA3[..2],
     }
 }
 

@@ -65,6 +65,17 @@ const GFX942: Model = {
     }
 };
 
+const GFX10: Model = {
+    const GLC: Switches = Switches::GLC;
+    const BOTH: Switches = GLC.union(Switches::DLC);
+    Model {
+        load: [NONE, NONE, GLC, BOTH, BOTH],
+        volatile: [BOTH, NONE],
+        nontemporal: [Switches::SLC, Switches::SLC.union(GLC)],
+        ..GFX11
+    }
+};
+
 const GFX11: Model = {
     const GLC: Switches = Switches::GLC;
     const STREAM: Switches = Switches::SLC.union(Switches::DLC);
@@ -84,6 +95,7 @@ const GFX11: Model = {
 fn model(target: &Target) -> &'static Model {
     match target.isa.generation() {
         Generation::Gfx9 => &GFX942,
+        Generation::Gfx10 => &GFX10,
         Generation::Gfx11 => &GFX11,
     }
 }
