@@ -207,6 +207,7 @@ struct Usage {
     written: RegisterSet,
     /// What instructions name.
     named: RegisterSet,
+    received: RegisterSet,
     returns: bool,
 }
 
@@ -214,7 +215,8 @@ impl Usage {
     fn of(function: &Function) -> Self {
         let mut usage = Self::default();
         for inst in function.blocks.values().flat_map(|block| &block.insts) {
-            inst.results().filter_map(Operand::fixed).for_each(|register| usage.named.insert(register));
+            let set = if inst.op == Op::Entry { &mut usage.received } else { &mut usage.named };
+            inst.results().filter_map(Operand::fixed).for_each(|register| set.insert(register));
             match (inst.op, &inst.extra) {
                 (Op::Return, _) => usage.returns = true,
                 (Op::Call, Some(extra)) => usage.written |= extra.clobbers,
@@ -230,7 +232,7 @@ impl Usage {
     fn free_vgprs(&self, function: &Function) -> impl Iterator<Item = u8> + use<> {
         let agprs = self.named.numbers(File::Accumulator).next_back().map_or(0, |last| u32::from(last) + 1);
         let limit = function.budget.vgprs.saturating_sub(agprs.next_multiple_of(4));
-        let free = !(self.written | function.reserved | function.frame.lane_spills);
+        let free = !(self.written | self.received | function.reserved | function.frame.lane_spills);
         free.numbers(File::Vector).take_while(move |&number| u32::from(number) < limit)
     }
 }

@@ -88,7 +88,7 @@ impl Block {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// The hardware starts it, so it has nothing to preserve.
+    /// A kernel or a shader. The hardware starts it, so it has nothing to preserve.
     Kernel,
     Callable,
 }

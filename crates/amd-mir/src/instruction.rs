@@ -17,7 +17,8 @@ pub enum Op {
     /// Calls the address in `src[0]`, with pinned registers for its extra operands and results.
     Call,
     /// Ends the frame and jumps to `src[0]`, with pinned registers for its extra operands. It serves for returns and for
-    /// tail calls, and is the last instruction of a block with [`Exit::None`](crate::Exit).
+    /// tail calls, and is the last instruction of a block with [`Exit::None`](crate::Exit). Without a target, the wave
+    /// runs on past the end of the function, into the epilogue that a driver appends to a shader.
     Return,
     /// Puts in `dst[0]` the address of the symbol plus the constant `src[0]`, or with `via_table` the address of its entry
     /// in the global offset table. It overwrites `scc`.

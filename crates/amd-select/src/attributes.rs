@@ -7,7 +7,7 @@ use warpwave_amd_isa::{Features, Isa, WaveSize};
 use warpwave_amd_mir::{Budget, Setting, Target};
 use warpwave_ir::{AttributeSet, CallConv, GlobalId, Module, Result, bail};
 
-use crate::{CallGraph, Unit};
+use crate::{CallGraph, PixelInputs, System, Unit};
 
 /// The most threads in a work-group.
 const MAX_THREADS: u32 = 1024;
@@ -89,6 +89,7 @@ pub(crate) struct Properties {
     /// How many waves a SIMD must hold for the largest work-group of any caller.
     callers_waves: u32,
     float_mode: FloatMode,
+    pixel_inputs: PixelInputs,
     waves: Option<Bounds>,
     sgprs: Option<Bounds>,
     vgprs: Option<Bounds>,
@@ -97,12 +98,12 @@ pub(crate) struct Properties {
 
 impl Properties {
     /// One entry for each symbol.
-    pub fn of_all(module: &Module, target: Target) -> Result<Vec<Self>> {
-        let read = |id| Self::read(module, id, target).map_err(|error| error.inside(&module[id].name));
+    pub fn of_all(module: &Module, target: Target, system: System) -> Result<Vec<Self>> {
+        let read = |id| Self::read(module, id, target, system).map_err(|error| error.inside(&module[id].name));
         module.globals.keys().map(|id| read(id).map_err(|error| error.at_origin(module[id].origin))).collect()
     }
 
-    fn read(module: &Module, id: GlobalId, target: Target) -> Result<Self> {
+    fn read(module: &Module, id: GlobalId, target: Target, system: System) -> Result<Self> {
         let attributes = &module.function_attributes(id).function;
         let conv = module[id].function().map_or(CallConv::C, |info| info.conv);
         let target = with_features(target, attributes.text("target-features").unwrap_or_default());
@@ -111,6 +112,7 @@ impl Properties {
             group_size: group_size(module, id, conv, &target)?,
             callers_waves: 1,
             float_mode: float_mode(attributes, conv),
+            pixel_inputs: PixelInputs::of(module, id, system == System::Pal)?,
             waves: bounds(attributes, "amdgpu-waves-per-eu")?,
             sgprs: bounds(attributes, "amdgpu-num-sgpr")?,
             vgprs: bounds(attributes, "amdgpu-num-vgpr")?,
@@ -193,6 +195,10 @@ impl Unit<'_> {
         self.properties(id).float_mode
     }
 
+    pub fn pixel_inputs(&self, id: GlobalId) -> PixelInputs {
+        self.properties(id).pixel_inputs
+    }
+
     pub fn budget(&self, id: GlobalId) -> Budget {
         self.properties(id).budget(self.lds_bytes(id))
     }
@@ -217,6 +223,12 @@ pub fn with_features(mut target: Target, features: &str) -> Target {
     target
 }
 
+/// In decimal or hexadecimal. Gives nothing if it cannot be read.
+pub fn number(attributes: &AttributeSet, key: &str, default: u32) -> Option<u32> {
+    let Some(text) = attributes.text(key) else { return Some(default) };
+    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16)).ok()
+}
+
 fn bounds(attributes: &AttributeSet, key: &str) -> Result<Option<Bounds>> {
     let Some(text) = attributes.text(key) else { return Ok(None) };
     let mut numbers = text.splitn(2, ',').map(|number| number.trim().parse());
@@ -230,6 +242,11 @@ fn bounds(attributes: &AttributeSet, key: &str) -> Result<Option<Bounds>> {
 fn is_graphics_stage(conv: CallConv) -> bool {
     use CallConv as C;
     matches!(conv, C::AMDGPU_VS | C::AMDGPU_LS | C::AMDGPU_HS | C::AMDGPU_ES | C::AMDGPU_GS | C::AMDGPU_PS)
+}
+
+fn is_shader(conv: CallConv) -> bool {
+    use CallConv as C;
+    is_graphics_stage(conv) || matches!(conv, C::AMDGPU_CS | C::AMDGPU_CS_CHAIN | C::AMDGPU_CS_CHAIN_PRESERVE)
 }
 
 fn group_size(module: &Module, id: GlobalId, conv: CallConv, target: &Target) -> Result<GroupSize> {
@@ -252,7 +269,7 @@ fn float_mode(attributes: &AttributeSet, conv: CallConv) -> FloatMode {
     FloatMode {
         f32: attributes.text("denormal-fp-math-f32").map_or(f16_f64, Denormals::parse),
         f16_f64,
-        ieee: switch("amdgpu-ieee", !is_graphics_stage(conv) && conv != CallConv::AMDGPU_CS),
+        ieee: switch("amdgpu-ieee", !is_shader(conv)),
         dx10_clamp: switch("amdgpu-dx10-clamp", true),
     }
 }

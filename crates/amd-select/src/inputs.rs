@@ -8,6 +8,7 @@ use cranelift_entity::SecondaryMap;
 use warpwave_ir::{Attribute, AttributeSet, Function, GlobalId, Module, Op, Type, Value};
 
 use crate::call_graph::CallGraph;
+use crate::is_entry;
 
 macro_rules! inputs {
     ($($(#[$meta:meta])* $input:ident $intrinsic:literal $attribute:literal $dwords:literal;)*) => {
@@ -194,7 +195,7 @@ pub(crate) fn find_needs(module: &Module, graph: &CallGraph) -> SecondaryMap<Glo
     let allowed = |id: GlobalId| possible & Inputs::allowed_by(&module.function_attributes(id).function);
     let mut needs = SecondaryMap::<GlobalId, Inputs>::new();
     for (id, global) in module.globals.iter().filter(|(_, global)| global.function().is_some()) {
-        let is_callable = !global.is_intrinsic() && !global.is_kernel();
+        let is_callable = !global.is_intrinsic() && !is_entry(global);
         if is_callable && (module.bodies[id].is_none() || global.linkage.is_interposable()) {
             needs[id] = allowed(id);
         }

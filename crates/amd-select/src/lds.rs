@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use warpwave_ir::{Align, ConstantKind, Error, Function, GlobalId, Module, Op, Result, bail};
 
-use crate::{CallGraph, Unit, space};
+use crate::{CallGraph, Unit, is_entry, space};
 
 /// The widest access, and so the most alignment that is of use.
 const USEFUL_ALIGN: u64 = 16;
@@ -39,7 +39,7 @@ impl LdsLayout {
         let variables: Vec<GlobalId> = module.globals.keys().filter(|&id| is_in_lds(module, id)).collect();
         variables.iter().for_each(|&id| raise_alignment(module, id));
         let (module, mut layout) = (&*module, Self::default());
-        let kernels: Vec<GlobalId> = graph.bottom_up().iter().copied().filter(|&id| module[id].is_kernel()).collect();
+        let kernels: Vec<GlobalId> = graph.bottom_up().iter().copied().filter(|&id| is_entry(&module[id])).collect();
         kernels.iter().for_each(|&kernel| layout.segments[kernel].bytes = reserved_bytes(module, kernel));
         if variables.is_empty() {
             return Ok(layout);
@@ -50,7 +50,7 @@ impl LdsLayout {
             named[id].iter().try_for_each(|&variable| check_uninitialized(module, variable))?;
         }
         let mut is_common = SecondaryMap::<GlobalId, bool>::new();
-        let callable = graph.bottom_up().iter().filter(|&&id| !module[id].is_kernel());
+        let callable = graph.bottom_up().iter().filter(|&&id| !is_entry(&module[id]));
         callable.flat_map(|&id| &named[id]).for_each(|&variable| is_common[variable] = true);
         variables.iter().for_each(|&id| is_common[id] |= absolute_address(module, id).is_some());
         let common = variables.into_iter().filter(|&id| is_common[id]).collect();
@@ -135,7 +135,7 @@ impl Unit<'_> {
     /// Where a variable lies for a function that names it.
     pub(crate) fn lds_address(&self, function: GlobalId, variable: GlobalId) -> u32 {
         let lds = &self.lds;
-        let dynamic = if self.module[function].is_kernel() { lds.segments[function].bytes } else { lds.common_dynamic };
+        let dynamic = if is_entry(&self.module[function]) { lds.segments[function].bytes } else { lds.common_dynamic };
         lds.common[variable].or_else(|| lds.own.get(&(function, variable)).copied()).unwrap_or(dynamic) as u32
     }
 }
@@ -149,7 +149,7 @@ fn find_users(
     kernels: &[GlobalId],
     named: &SecondaryMap<GlobalId, Vec<GlobalId>>,
 ) -> Users {
-    let is_pointed_to = |&id: &GlobalId| graph[id].is_address_taken && !module[id].is_kernel();
+    let is_pointed_to = |&id: &GlobalId| graph[id].is_address_taken && !is_entry(&module[id]);
     let pointed_to: Vec<GlobalId> = graph.bottom_up().iter().copied().filter(is_pointed_to).collect();
     let (mut users, mut seen_from) = (Users::new(), SecondaryMap::<GlobalId, Option<GlobalId>>::new());
     for &kernel in kernels {

@@ -12,15 +12,17 @@ mod lower;
 mod masks;
 mod select;
 pub mod space;
+mod system;
 mod unit;
 
 pub use attributes::{Denormals, FloatMode, GroupSize, with_features};
 pub use call_graph::CallGraph;
-pub use convention::{KernelArgument, KernelLayout, describe_abi};
+pub use convention::{KernelArgument, KernelLayout, PixelInputs, ShaderLayout, ShaderStage, describe_abi, is_entry};
 pub use flow::{Flow, prepare_flow};
 pub use inputs::{HiddenArgument, Input, Inputs};
 pub use intrinsics::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic_rows};
 pub use legality::Legality;
 pub use lower::{find_global_pointers, lower_calls, lower_early, lower_late, promote_allocas};
 pub use select::select;
+pub use system::System;
 pub use unit::Unit;

@@ -10,12 +10,13 @@ use crate::inputs::find_needs;
 use crate::intrinsics::Intrinsics;
 use crate::lds::LdsLayout;
 use crate::select::asm::DIALECT;
-use crate::{CallGraph, Inputs};
+use crate::{CallGraph, Inputs, System};
 
 pub struct Unit<'a> {
     pub module: &'a Module,
     /// What the options ask for. A function's attributes may change its own target.
     pub target: Target,
+    pub system: System,
     pub code_object_version: u32,
     pub call_graph: CallGraph,
     /// What each function needs from its caller or from the hardware.
@@ -34,8 +35,9 @@ impl<'a> Unit<'a> {
         code_object_version: u32,
         sources: &mut Vec<(GlobalId, Box<warpwave_ir::Function>)>,
     ) -> Result<Self> {
+        let system = System::of_triple(&module.triple).unwrap_or(System::Hsa);
         let intrinsics = Intrinsics::resolve(module, target.isa.processor);
-        let mut properties = Properties::of_all(module, target)?;
+        let mut properties = Properties::of_all(module, target, system)?;
         intrinsics.annotate(module, &properties);
         let call_graph = CallGraph::new(module);
         Properties::inherit(&mut properties, &call_graph);
@@ -44,6 +46,17 @@ impl<'a> Unit<'a> {
         let needs = find_needs(module, &call_graph);
         sources.extend(module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))));
         let assemblies = Assemblies::new(module, &DIALECT);
-        Ok(Self { module, target, code_object_version, call_graph, needs, intrinsics, assemblies, lds, properties })
+        Ok(Self {
+            module,
+            target,
+            system,
+            code_object_version,
+            call_graph,
+            needs,
+            intrinsics,
+            assemblies,
+            lds,
+            properties,
+        })
     }
 }

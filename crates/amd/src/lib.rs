@@ -16,3 +16,4 @@ pub use libraries::configure_libraries;
 pub use module::{Compiled, Format, Options, compile, describe_abi};
 pub use pipeline::{Observer, PASSES, Stage};
 pub use report::{KernelReport, Limit};
+pub use warpwave_amd_select::System;

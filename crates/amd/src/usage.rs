@@ -5,7 +5,7 @@
 //! recursion, is left to the runtime as a dynamic one.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_amd_select::Unit;
+use warpwave_amd_select::{Unit, is_entry};
 use warpwave_code_object::Registers;
 use warpwave_ir::GlobalId;
 
@@ -47,7 +47,7 @@ impl Totals {
     pub fn new(unit: &Unit, routines: &[Routine]) -> Self {
         let mut own = SecondaryMap::<GlobalId, Usage>::new();
         routines.iter().for_each(|routine| own[routine.id] = routine.usage);
-        let callable = routines.iter().filter(|routine| !unit.module[routine.id].is_kernel());
+        let callable = routines.iter().filter(|routine| !is_entry(&unit.module[routine.id]));
         let registers = callable.map(|routine| routine.usage.registers).fold(Registers::default(), Registers::max);
         let indirect = Usage { registers, stack_bytes: 0, has_dynamic_stack: true };
         let external = |caller| {

@@ -1,5 +1,6 @@
 //! The processors, and which of them a module is for.
 
+use warpwave_amd::System;
 use warpwave_amd_isa::{Features, Isa, PROCESSORS};
 use warpwave_ir::{DataLayout, Module};
 
@@ -83,8 +84,14 @@ impl Cpu {
         let system = triple.split('-').nth(2).unwrap_or_default();
         let message = match (family(triple), self) {
             ("nvptx64", Self::Nvidia(_)) => return Ok(()),
-            ("amdgcn", Self::Amd(_)) if !["", "unknown", "amdhsa"].contains(&system) => {
-                format!("the system `{system}` of the triple `{triple}` is not supported; amdhsa is")
+            ("amdgcn", Self::Amd(_)) if System::of_triple(triple).is_none() => {
+                format!(
+                    "the system `{system}` of the triple `{triple}` is not supported; amdhsa, amdpal and mesa3d are"
+                )
+            }
+            ("amdgcn", Self::Amd(_)) if System::of_triple(triple) != Some(System::Hsa) => {
+                triple.replace_range(..arch(triple).len(), "amdgcn");
+                return Ok(());
             }
             ("", _) | ("amdgcn", Self::Amd(_)) => {
                 own.clone_into(triple);

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use warpwave_amd_isa::Register;
+use warpwave_amd_isa::{File, Register};
 use warpwave_amd_mir::RegisterSet;
 use warpwave_ir::{Align, AttributeKind, AttributeSet, Result, Type, Types, bail};
 use warpwave_lower::{MAX_PARTS, Part, parts_of};
 
-use super::{Rule, Then, When};
+use super::{PixelInputs, Rule, Then, When};
 
 /// Offsets must fit in an address.
 const MAX_BYTES: u64 = 1 << 30;
@@ -34,6 +34,10 @@ pub struct Piece {
     pub bits: u32,
     pub extension: Option<Extension>,
     pub place: Place,
+    /// Whether it is the first of a scalar or a vector.
+    is_first: bool,
+    /// LLVM counts a `double` and a vector of `bfloat` as integers.
+    is_float: bool,
 }
 
 impl Piece {
@@ -81,11 +85,25 @@ pub struct Assignment {
     pub bytes: u32,
     pub align: Align,
     taken: RegisterSet,
+    /// Which of the next inputs of a pixel shader are dropped, from the lowest bit.
+    dropped: u32,
 }
 
 impl Assignment {
-    pub(super) fn avoiding(taken: RegisterSet) -> Self {
-        Self { taken, ..Self::default() }
+    pub(super) fn avoiding(taken: RegisterSet, pixel: PixelInputs) -> Self {
+        let taken = if pixel.has_filler() { taken.with(File::Vector, 0, 1) } else { taken };
+        Self { taken, dropped: pixel.dropped, ..Self::default() }
+    }
+
+    /// All that hold a piece.
+    pub fn registers(&self) -> RegisterSet {
+        let mut registers = RegisterSet::EMPTY;
+        for piece in &self.pieces {
+            if let Place::Register(register) = piece.place {
+                registers.insert(register);
+            }
+        }
+        registers
     }
 
     /// Adds one value. Tells whether the rules have a place for all of it.
@@ -98,23 +116,28 @@ impl Assignment {
         let (mut slot, mut may_preload, mut next) = (None, false, first_piece);
         self.cut(types, ty, &mut { first_part });
         for &(when, then) in rules {
+            let has = |kind| attributes.0.iter().any(|set| set.has(kind));
             let referent = match when {
                 When::Always => None,
-                When::Has(kind) if !attributes.0.iter().any(|set| set.has(kind)) => continue,
-                When::Has(kind) => attributes.find(|set| set.ty(kind)),
+                When::Is(wanted) if ty == wanted => None,
+                When::Lacks(kind) if !has(kind) => None,
+                When::Has(kind) if has(kind) => attributes.find(|set| set.ty(kind)),
+                _ => continue,
             };
             match then {
-                Then::Extend(extension) => {
-                    let last = self.pieces[first_piece..].last_mut().filter(|last| last.bits < 32 && ty.is_int());
+                Then::Extend(extension, bits) => {
+                    let last = self.pieces[first_piece..].last_mut().filter(|last| last.bits < bits && ty.is_int());
                     last.into_iter().for_each(|last| last.extension = Some(extension));
                 }
-                Then::Registers(file, first, last) => {
-                    let taken = self.taken;
-                    let free = (first..=last).filter(|&number| !taken.contains(file, number.into()));
-                    for (piece, first) in self.pieces[next..].iter_mut().zip(free) {
-                        let register = Register { file, first, dwords: 1 };
-                        self.taken.insert(register);
-                        (piece.place, next) = (Place::Register(register), next + 1);
+                Then::Registers(file, first, last) => next = self.take_registers(next, |_| (file, first, last)),
+                Then::RegistersByType { last_scalar, last_vector } => {
+                    let ranges = [(File::Scalar, 0, last_scalar), (File::Vector, 0, last_vector)];
+                    next = self.take_registers(next, |piece| ranges[usize::from(piece.is_float)]);
+                }
+                Then::DropPixelInputs => {
+                    for input in self.pieces.split_off(next).chunk_by(|_, after| !after.is_first) {
+                        self.pieces.extend(input.iter().filter(|_| self.dropped & 1 == 0));
+                        self.dropped >>= 1;
                     }
                 }
                 Then::Stack => {
@@ -134,6 +157,20 @@ impl Assignment {
         let (parts, pieces) = (first_part..self.parts.len(), first_piece..self.pieces.len());
         self.arguments.push(Argument { ty, parts, pieces, slot, may_preload });
         Ok(next == self.pieces.len())
+    }
+
+    /// Places the pieces from `next` on, each within its range. Gives the index of the first that finds no room.
+    fn take_registers(&mut self, next: usize, range: impl Fn(&Piece) -> (File, u8, u8)) -> usize {
+        for (index, piece) in self.pieces.iter_mut().enumerate().skip(next) {
+            let (file, first, last) = range(piece);
+            let Some(first) = (first..=last).find(|&number| !self.taken.contains(file, number.into())) else {
+                return index;
+            };
+            let register = Register { file, first, dwords: 1 };
+            self.taken.insert(register);
+            piece.place = Place::Register(register);
+        }
+        self.pieces.len()
     }
 
     fn place_object(
@@ -172,9 +209,13 @@ impl Assignment {
             return members.for_each(|(member, _)| self.cut(types, member, next));
         }
         let (step, mut left) = (if ty.element() == Type::I8 { 8 } else { 32 }, types.bits(ty));
+        let (start, is_float) = (*next, matches!(ty.element(), Type::F32 | Type::F16) || ty == Type::BF16);
         while left > 0 {
             let (part, bits, place) = (*next, self.parts[*next].bits, Place::Stack(0));
-            let piece = |shift| Piece { part, shift, bits: step.min(bits - shift), extension: None, place };
+            let piece = |shift| {
+                let (bits, is_first) = (step.min(bits - shift), part == start && shift == 0);
+                Piece { part, shift, bits, extension: None, place, is_first, is_float }
+            };
             self.pieces.extend((0..bits).step_by(step as usize).map(piece));
             (*next, left) = (part + 1, left.saturating_sub(bits));
         }

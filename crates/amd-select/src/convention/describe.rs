@@ -6,7 +6,7 @@ use warpwave_amd_isa::{File, Register};
 use warpwave_ir::{GlobalId, Result, Types};
 
 use super::assign::Argument;
-use super::{Assignment, Extension, Piece, Place, Signature};
+use super::{Assignment, Extension, Piece, Place, Signature, is_entry};
 use crate::{Input, Unit};
 
 /// A paragraph for each function and kernel, with a line for each argument, for the result and for each implicit input.
@@ -14,7 +14,14 @@ pub fn describe_abi(unit: &Unit) -> Result<String> {
     let mut text = String::new();
     for (id, global) in unit.module.globals.iter() {
         if global.function().is_some() && !global.is_intrinsic() {
-            _ = writeln!(text, "{} {}", if global.is_kernel() { "kernel" } else { "function" }, global.name);
+            let kind = if global.is_kernel() {
+                "kernel"
+            } else if is_entry(global) {
+                "shader"
+            } else {
+                "function"
+            };
+            _ = writeln!(text, "{kind} {}", global.name);
             let describe = if global.is_kernel() { describe_kernel } else { describe_function };
             describe(&mut text, unit, id).map_err(|error| error.inside(&global.name).at_origin(global.origin))?;
         }

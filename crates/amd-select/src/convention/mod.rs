@@ -4,16 +4,18 @@
 mod assign;
 mod describe;
 mod kernel;
+mod shader;
 mod signature;
 
 use warpwave_amd_isa::{File, Register};
-use warpwave_amd_mir::{Frame, RegisterSet};
+use warpwave_amd_mir::{Frame, RegisterSet, Role};
 use warpwave_ir::AttributeKind::{self, ByRef, ByVal, InReg, SignExt, ZeroExt};
-use warpwave_ir::{CallConv, Result, bail};
+use warpwave_ir::{CallConv, Result, Type, bail};
 
 pub(crate) use self::assign::{Assignment, Extension, Piece, Place};
 pub use self::describe::describe_abi;
 pub use self::kernel::{KernelArgument, KernelLayout};
+pub use self::shader::{PixelInputs, ShaderLayout, ShaderStage, is_entry};
 pub(crate) use self::signature::Signature;
 use crate::Input;
 
@@ -21,14 +23,20 @@ use crate::Input;
 enum When {
     Always,
     Has(AttributeKind),
+    Lacks(AttributeKind),
+    Is(Type),
 }
 
 #[derive(Clone, Copy)]
 enum Then {
-    /// An integer fills its last dword. Otherwise the bits above it are unspecified.
-    Extend(Extension),
+    /// An integer with fewer bits than this in its last dword fills that. Otherwise the bits above it are unspecified.
+    Extend(Extension, u32),
     /// Each dword takes the first free register from one number to another.
     Registers(File, u8, u8),
+    /// Floats take the first free VGPRs, and all else the first free SGPRs.
+    RegistersByType { last_scalar: u8, last_vector: u8 },
+    /// A pixel shader's input that is not allocated takes no place.
+    DropPixelInputs,
     /// Each dword takes the next four bytes of the stack.
     Stack,
     /// What the pointer points to is copied to the stack, with its alignment.
@@ -44,6 +52,7 @@ enum Then {
 type Rule = (When, Then);
 
 pub(crate) struct Convention {
+    pub role: Role,
     arguments: &'static [Rule],
     /// If these leave a dword over, the caller passes the result's address before the arguments.
     results: &'static [Rule],
@@ -53,6 +62,7 @@ pub(crate) struct Convention {
 }
 
 const KERNEL: Convention = Convention {
+    role: Role::Kernel,
     arguments: &[
         (When::Has(ByRef), Then::ReferToSegment),
         (When::Has(InReg), Then::Preload),
@@ -64,17 +74,18 @@ const KERNEL: Convention = Convention {
 };
 
 const FUNCTION: Convention = Convention {
+    role: Role::Callable,
     arguments: &[
         (When::Has(ByVal), Then::CopyToStack),
-        (When::Has(SignExt), Then::Extend(Extension::Sign)),
-        (When::Has(ZeroExt), Then::Extend(Extension::Zero)),
+        (When::Has(SignExt), Then::Extend(Extension::Sign, 32)),
+        (When::Has(ZeroExt), Then::Extend(Extension::Zero, 32)),
         (When::Has(InReg), Then::Registers(File::Scalar, 0, 29)),
         (When::Always, Then::Registers(File::Vector, 0, 30)),
         (When::Always, Then::Stack),
     ],
     results: &[
-        (When::Has(SignExt), Then::Extend(Extension::Sign)),
-        (When::Has(ZeroExt), Then::Extend(Extension::Zero)),
+        (When::Has(SignExt), Then::Extend(Extension::Sign, 32)),
+        (When::Has(ZeroExt), Then::Extend(Extension::Zero, 32)),
         (When::Always, Then::Registers(File::Vector, 0, 31)),
     ],
     inputs: &[
@@ -108,14 +119,19 @@ const PRESERVED_VECTORS: RegisterSet = {
     set
 };
 
-const CONVENTIONS: [(CallConv, &Convention); 3] =
-    [(CallConv::C, &FUNCTION), (CallConv::FAST, &FUNCTION), (CallConv::COLD, &FUNCTION)];
+const CONVENTIONS: [(CallConv, &Convention); 4] = [
+    (CallConv::C, &FUNCTION),
+    (CallConv::FAST, &FUNCTION),
+    (CallConv::COLD, &FUNCTION),
+    (CallConv::AMDGPU_GFX, &shader::GRAPHICS_FUNCTION),
+];
 
 impl Convention {
-    fn of(conv: CallConv) -> Result<&'static Self> {
+    pub fn of(conv: CallConv) -> Result<&'static Self> {
         match (CONVENTIONS.iter().find(|row| row.0 == conv), conv.keyword()) {
             (Some(row), _) => Ok(row.1),
             _ if conv.is_kernel() => Ok(&KERNEL),
+            _ if ShaderStage::of_convention(conv).is_some() => Ok(&shader::SHADER),
             (_, Some(keyword)) => bail!("the calling convention `{keyword}` is not supported on AMD processors"),
             (_, None) => bail!("the calling convention `cc {}` is not supported on AMD processors", conv.0),
         }

@@ -1,11 +1,11 @@
 //! Where all the arguments and results of a function or of a call are.
 
-use warpwave_amd_mir::RegisterSet;
+use warpwave_amd_mir::{Frame, RegisterSet, Role};
 use warpwave_ir::{AttributeKind, AttributeList, Attributes as ListId, Call, GlobalId, Result, Type, Value, bail};
 
 use super::assign::Attributes;
-use super::{Assignment, Convention};
-use crate::{Inputs, Unit, space};
+use super::{Assignment, Convention, PixelInputs, ShaderStage, is_entry};
+use crate::{Inputs, System, Unit, space};
 
 pub(crate) struct Signature {
     pub convention: &'static Convention,
@@ -35,6 +35,18 @@ impl Signature {
             if unit.module[info.attributes].params.iter().any(|param| param.has(AttributeKind::ByVal)) {
                 bail!("a kernel for AMD processors takes an object as `byref`, not as `byval`");
             }
+        } else if signature.convention.role != Role::Callable {
+            if signature.result_in_memory.is_some() {
+                bail!("the shader's result needs too many registers: it has s0 to s43, and v0 to v135 for floats");
+            }
+            if signature.is_variadic {
+                bail!("a shader cannot have variadic arguments");
+            }
+            if unit.system == System::Hsa && is_entry(global) {
+                bail!(
+                    "a shader cannot run under amdhsa; -mtriple=amdgcn-amd-amdpal or amdgcn-mesa-mesa3d replaces that"
+                );
+            }
         }
         Ok(signature)
     }
@@ -43,6 +55,9 @@ impl Signature {
     pub fn of_call(unit: &Unit, call: Call, callee: Option<GlobalId>) -> Result<Self> {
         if call.conv.is_kernel() || callee.is_some_and(|id| unit.module[id].is_kernel()) {
             bail!("a kernel cannot be called");
+        }
+        if ShaderStage::of_convention(call.conv).is_some() || callee.is_some_and(|id| is_entry(&unit.module[id])) {
+            bail!("a shader cannot be called");
         }
         Self::new(unit, call, callee.filter(|&id| unit.module[id].value_type == call.signature))
     }
@@ -68,16 +83,27 @@ impl Signature {
         let mut taken = RegisterSet::EMPTY;
         convention.inputs.iter().filter(|row| inputs.has(row.0)).for_each(|row| taken.insert(row.1));
 
-        let mut arguments = Assignment::avoiding(taken);
+        let mut arguments =
+            Assignment::avoiding(taken, callee.map_or(PixelInputs::default(), |id| unit.pixel_inputs(id)));
         let declared = (0..).zip(params).map(|(index, &ty)| (ty, Attributes(lists.map(|list| list.param(index)))));
         let first = result_in_memory.map(|_| (Self::RESULT_ADDRESS, none));
         for (ty, attributes) in first.into_iter().chain(declared).chain(is_variadic.then_some((Type::PTR, none))) {
             if !arguments.assign(types, convention.arguments, ty, attributes)? {
-                bail!("the calling convention has no room for an argument of type {}", types.display(ty));
+                let (index, ty) = (arguments.arguments.len() - 1, types.display(ty));
+                bail!("the arguments need too many registers: none is left for argument {index}, of type {ty}");
             }
         }
         let results = if fits { results } else { Assignment::default() };
         Ok(Self { convention, arguments, results, result_in_memory, is_variadic, inputs })
+    }
+
+    /// What the function keeps unchanged. Some conventions let it change the base pointer, which its caller may need.
+    pub fn preserved(&self) -> RegisterSet {
+        let mut preserved = self.convention.preserved & !self.results.registers();
+        if self.convention.role == Role::Callable {
+            preserved.insert(Frame::BASE_POINTER);
+        }
+        preserved
     }
 
     /// How many arguments come before the declared ones.

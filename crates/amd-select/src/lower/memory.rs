@@ -5,7 +5,7 @@ use warpwave_amd_isa::Generation;
 use warpwave_ir::{Flags, Function, GlobalId, Module, Op, Ordering, Result, RmwOp, SyncScope, Type, Value};
 use warpwave_lower::{Builder, Rewrite, index_arrays, mark_global_pointers, rewrite, sroa};
 
-use crate::{Unit, space};
+use crate::{Unit, is_entry, space};
 
 /// The most bytes of one array that may stay in registers.
 const LARGEST_ARRAY: u64 = 32 * 4;
@@ -49,7 +49,7 @@ pub(super) fn prepare(unit: &Unit, id: GlobalId, function: &mut Function) -> Res
 /// Turns the stack into values, with small arrays for as long as they take at most a quarter of the registers.
 pub fn promote_allocas(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
     sroa(unit.module, function)?;
-    let vgprs = if unit.module[id].is_kernel() { unit.budget(id).vgprs } else { FREE_VGPRS };
+    let vgprs = if is_entry(&unit.module[id]) { unit.budget(id).vgprs } else { FREE_VGPRS };
     if index_arrays(unit.module, function, LARGEST_ARRAY, vgprs.into())? {
         sroa(unit.module, function)?;
     }

@@ -21,10 +21,11 @@ pub(crate) mod memory;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use warpwave_amd_mir::{self as mir, Inst, Operand, Target};
-use warpwave_ir::{Block, Function, GlobalId, Intrinsic, Module, Op, Result, Site, Type, Value};
+use warpwave_ir::{Block, CallConv, Function, GlobalId, Intrinsic, Module, Op, Result, Site, Type, Value};
 use warpwave_lower::{KnownBits, KnownBitsCache};
 
 pub use self::control::select;
+use crate::convention::Convention;
 use crate::{Flow, Unit};
 
 pub(crate) type Words = SmallVec<[Operand; 8]>;
@@ -57,7 +58,7 @@ pub(crate) struct Selector<'a> {
 impl<'a> Selector<'a> {
     fn new(unit: &'a Unit<'a>, id: GlobalId, function: &'a Function, flow: &'a Flow) -> Result<Self> {
         let (module, target) = (unit.module, unit.target_of(id));
-        let role = if module[id].is_kernel() { mir::Role::Kernel } else { mir::Role::Callable };
+        let role = Convention::of(module[id].function().map_or(CallConv::C, |info| info.conv))?.role;
         let memory = memory::State::new(unit, id, function, flow);
         Ok(Self {
             unit,

@@ -161,7 +161,8 @@ impl Sweep<'_> {
         for threat in self.threats.iter() {
             let Rule { consumer, cure, excuse, .. } = self.rule(threat);
             if matches!(inst.op, Op::Call | Op::Return) && *cure == Cure::Nops {
-                remedy.states = remedy.states.max(threat.left[0].saturating_sub(JUMP_STATES));
+                let jump = if inst.src[0].is_none() { 0 } else { JUMP_STATES };
+                remedy.states = remedy.states.max(threat.left[0].saturating_sub(jump));
             }
             if !kinds.intersects(consumer.0) {
                 continue;

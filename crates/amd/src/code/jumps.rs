@@ -30,7 +30,7 @@ impl Jump {
 pub(super) struct Jumps {
     /// For each block, the last that the code after it runs into before it meets an instruction.
     falls_to: SecondaryMap<BlockId, usize>,
-    /// For each block, its offset and how many jumps are before it.
+    /// For each block and then for the end, its offset and how many jumps are before it.
     starts: Vec<(usize, usize)>,
     jumps: Vec<Jump>,
 }

@@ -59,13 +59,16 @@ pub(crate) fn encode(function: &Function) -> Result<Routine> {
         for inst in &block.insts {
             code.add(function, inst).map_err(|error| error.at(inst.site))?;
         }
-        jumps.end_block(&mut code, id, block.exit);
+        let falls_off = block.insts.last().is_some_and(|last| last.op == Op::Return && last.src[0].is_none());
+        let end = function.blocks.next_key();
+        jumps.end_block(&mut code, id, if falls_off { Exit::Jump(end) } else { block.exit });
     }
     // A wave must not run on into whatever follows, even if the source says that it never gets here.
     let ends = |inst: &Inst| matches!(inst.op, Op::Return | Op::Machine(Opcode::s_endpgm));
     if function.blocks.last().is_none_or(|(_, last)| last.exit == Exit::None && !last.insts.last().is_some_and(ends)) {
         code.scalar(Opcode::s_endpgm, &[], &[Operand::Immediate(0)])?;
     }
+    jumps.start_block(&code);
     jumps.finish(&mut code, function.far_jump_pair)?;
 
     let frame = &function.frame;
@@ -90,6 +93,10 @@ impl Code {
                 }
             }
             Op::Entry => Ok(()),
+            Op::Return if inst.src[0].is_none() => {
+                self.count_extra(inst);
+                Ok(())
+            }
             Op::Call => self.scalar(Opcode::s_swappc_b64, &[RETURN_ADDRESS], &[Operand::Register(pair(inst.src[0])?)]),
             Op::Return => self.scalar(Opcode::s_setpc_b64, &[], &[Operand::Register(pair(inst.src[0])?)]),
             Op::Address { symbol, via_table } => self.address(inst, symbol, via_table),

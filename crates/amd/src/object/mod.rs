@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use warpwave_amd_isa::{Generation, Isa, Opcode};
 use warpwave_amd_mir::Setting;
-use warpwave_amd_select::Unit;
+use warpwave_amd_select::{Unit, is_entry};
 use warpwave_code_object::SymbolKind;
 use warpwave_code_object::write::{Binding, Content, Object, Relocation, Section};
 use warpwave_ir::{Align, Result, bail};
@@ -109,7 +109,7 @@ impl<'a> Image<'a> {
         let (global, target) = (&self.unit.module[id], self.unit.target_of(id));
         agree("xnack", &mut self.xnack, target.xnack)?;
         agree("sramecc", &mut self.sramecc, target.sramecc)?;
-        let least = if global.is_kernel() { KERNEL_ALIGN } else { WORD as u64 };
+        let least = if is_entry(global) { KERNEL_ALIGN } else { WORD as u64 };
         let align = checked_align(global.align)?.max(least);
         let section = self.section(global.section.as_deref().unwrap_or(TEXT), Content::Code)?;
         let (symbol, size) = (self.symbol(id), code.bytes.len() as u64);

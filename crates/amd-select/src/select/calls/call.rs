@@ -1,7 +1,7 @@
 //! Calls, and jumps that stand for them.
 
 use warpwave_amd_isa::File;
-use warpwave_amd_mir::{Frame, Memories, Op as MachineOp, Operand};
+use warpwave_amd_mir::{Frame, Memories, Op as MachineOp, Operand, RegisterSet};
 use warpwave_ir::{Flags, Function, Op, Result, TailKind, Value, bail};
 
 use super::Binding;
@@ -29,7 +29,9 @@ pub(super) fn is_tail_call(
         || callee.is_variadic
         || own.arguments.referents().next().is_some();
     let fits = callee.arguments.bytes <= own.arguments.bytes;
-    is_returned && !passes_memory && fits && own.convention.preserved == callee.convention.preserved
+    let keeps_registers =
+        own.preserved() == callee.preserved() && own.preserved() & callee.arguments.registers() == RegisterSet::EMPTY;
+    is_returned && !passes_memory && fits && keeps_registers
 }
 
 impl Selector<'_> {
@@ -52,13 +54,13 @@ impl Selector<'_> {
         }
         let mut inst = self.after_pinning(MachineOp::Call, address, &bindings);
         inst.memories = Memories::all();
-        inst.extra.get_or_insert_default().clobbers = signature.convention.clobbers();
+        inst.extra.get_or_insert_default().clobbers = signature.convention.clobbers() | signature.results.registers();
         self.receive(inst, &[], &signature.results, &function.parts(value).collect::<Vec<_>>()).map(drop)
     }
 
     fn jump_to(&mut self, address: Operand, signature: &Signature, bindings: &[Binding]) -> Result<()> {
         // The epilogue restores the preserved registers first.
-        let mut taken = signature.convention.preserved;
+        let mut taken = signature.preserved();
         bindings.iter().for_each(|binding| taken.insert(binding.0));
         let mut pairs = (0..self.target.hardware.sgprs as u8).step_by(2).map(|first| sgprs(first, 2));
         let Some(pair) = pairs.find(|&pair| !taken.overlaps(pair)) else {

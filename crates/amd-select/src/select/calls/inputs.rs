@@ -35,16 +35,20 @@ impl Selector<'_> {
         if let Some(axis) = Input::WORKITEM_IDS.iter().position(|&id| id == input) {
             return self.workitem_id(axis);
         }
-        match (input, self.out.role) {
-            (Input::KernargPointer, Role::Callable) => Ok(Operand::ZERO),
-            (Input::ImplicitArgPointer, Role::Kernel) => self.hidden_arguments(),
-            (Input::LdsKernelId, Role::Kernel) => Ok(Operand::Constant(self.lds_kernel_id())),
+        match (input, self.module[self.id].is_kernel()) {
+            (Input::KernargPointer, false) => Ok(Operand::ZERO),
+            (Input::ImplicitArgPointer, true) => self.hidden_arguments(),
+            (Input::LdsKernelId, true) => Ok(Operand::Constant(self.lds_kernel_id())),
             _ => self.received(input),
         }
     }
 
     fn received(&self, input: Input) -> Result<Operand> {
         match self.calls.inputs[input as usize] {
+            // The conventions of graphics have none, and LLVM calls their value poison.
+            Operand::None if self.calls.signature.as_ref().is_some_and(|own| own.convention.inputs.is_empty()) => {
+                Ok(Operand::ZERO)
+            }
             Operand::None => bail!("the function does not receive `llvm.amdgcn.{}`", input.name()),
             operand => Ok(operand),
         }

@@ -12,7 +12,7 @@ mod stack;
 
 use warpwave_amd_isa::{File, Opcode, Register};
 use warpwave_amd_mir::{Extra, Frame, Inst, Op as MachineOp, Operand, Role, Traits};
-use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Value};
+use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Value, bail};
 
 use self::inputs::registers_of;
 use super::Selector;
@@ -60,15 +60,21 @@ impl Selector<'_> {
     pub(super) fn enter(&mut self) -> Result<()> {
         self.out.budget = self.unit.budget(self.id);
         let signature = Signature::of_function(self.unit, self.id)?;
-        if self.out.role == Role::Kernel {
+        if self.module[self.id].is_kernel() {
             self.plan_frame(None)?;
             return self.enter_kernel(&signature);
         }
-        self.out.preserved = signature.convention.preserved;
+        self.out.preserved = signature.preserved();
         self.out.frame.bytes = signature.arguments.bytes.into();
-        let reads_return_address = self.plan_frame(Some(&signature))?;
+        let is_callable = self.out.role == Role::Callable;
+        let reads_return_address = self.plan_frame(Some(&signature).filter(|_| is_callable))?;
+        if (signature.arguments.registers() | signature.results.registers()).overlaps(Frame::STACK_POINTER)
+            && self.out.reserved.overlaps(Frame::STACK_POINTER)
+        {
+            bail!("the shader needs s32 for its stack pointer, and has too many arguments or results in SGPRs");
+        }
         self.enter_function(&signature)?;
-        if reads_return_address {
+        if reads_return_address && is_callable {
             self.calls.return_address = self.read_frame_register(Frame::RETURN_ADDRESS);
         }
         self.calls.signature = Some(signature);
@@ -132,14 +138,16 @@ impl Selector<'_> {
         if self.insts.last().is_some_and(|last| last.op == MachineOp::Return) {
             return Ok(());
         }
-        let Some(signature) = self.calls.signature.take() else {
+        let is_callable = self.out.role == Role::Callable;
+        let Some(signature) = self.calls.signature.take_if(|own| is_callable || !own.results.pieces.is_empty()) else {
             let end = Inst::machine(Opcode::s_endpgm, &[], &[Operand::Immediate(0)]);
             self.push(Inst { traits: Traits::BARRIER, ..end });
             return Ok(());
         };
         let bindings = self.send(&signature.results, self.function.operands(terminator), None)?;
         self.calls.signature = Some(signature);
-        let inst = self.after_pinning(MachineOp::Return, Frame::RETURN_ADDRESS.into(), &bindings);
+        let target = if is_callable { Frame::RETURN_ADDRESS.into() } else { Operand::None };
+        let inst = self.after_pinning(MachineOp::Return, target, &bindings);
         self.push(inst);
         Ok(())
     }
