@@ -9,8 +9,14 @@ use std::process::Command;
 
 use crate::{Result, USAGE, build_release, root};
 
-const TARGETS: [(&str, &str); 4] =
-    [("gfx942", "-tgsplit"), ("gfx942", "+tgsplit"), ("gfx1100", "-cumode"), ("gfx1100", "+cumode")];
+const TARGETS: [(&str, &str); 6] = [
+    ("gfx942", "-tgsplit"),
+    ("gfx942", "+tgsplit"),
+    ("gfx1030", "-cumode"),
+    ("gfx1030", "+cumode"),
+    ("gfx1100", "-cumode"),
+    ("gfx1100", "+cumode"),
+];
 const SCOPES: [&str; 6] = ["singlethread", "wavefront", "workgroup", "cluster", "agent", ""];
 const CACHE_BITS: [&str; 6] = ["glc", "slc", "dlc", "sc0", "sc1", "nt"];
 const ORDERINGS: [&str; 5] = ["monotonic", "acquire", "release", "acq_rel", "seq_cst"];

@@ -55,6 +55,8 @@ features! {
     TRANSCENDENTAL_HAZARD,
     /// `v_mad_u64_u32` and `v_mad_i64_i32` go wrong if the result overlaps a source.
     WIDE_MAD_BUG,
+    /// A privileged wave ignores `s_trap 2`.
+    PRIVILEGED_TRAP_BUG,
     /// Accumulation registers, which memory instructions can name too.
     AGPRS,
     /// Tuples of vector registers start at an even register.
@@ -115,7 +117,7 @@ macro_rules! families {
 families! {
     RDNA2 = GFX10 | WAVE32 | SDWA | DPP8 | E64_LITERAL | GDS;
     ANY_GFX11 = GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | ARCHITECTED_SCRATCH;
-    RDNA3 = ANY_GFX11 | TRANSCENDENTAL_HAZARD | WIDE_MAD_BUG;
+    RDNA3 = ANY_GFX11 | TRANSCENDENTAL_HAZARD | WIDE_MAD_BUG | PRIVILEGED_TRAP_BUG;
     RDNA3_5 = ANY_GFX11 | SCALAR_FLOAT | DPP_SCALAR_SOURCE;
 }
 

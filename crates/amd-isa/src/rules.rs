@@ -133,6 +133,9 @@ impl Isa {
             (Format::Mubuf, Kind::Cache) if self.has(Features::SCOPE_BITS) => Switches::GLC | Switches::SC1,
             (Format::Mubuf, Kind::Cache) => Switches::empty(),
             (Format::Mubuf, Kind::Load(_)) => cache | Switches::OFFEN | Switches::IDXEN | Switches::TFE,
+            (Format::Mubuf, Kind::Atomic(..)) if self.has(Features::GFX10) => {
+                Switches::GLC | Switches::SLC | Switches::OFFEN | Switches::IDXEN
+            }
             (Format::Mubuf, _) => cache | Switches::OFFEN | Switches::IDXEN,
             (Format::Flat | Format::Scratch | Format::Global, _) => cache,
             _ => Switches::empty(),
@@ -236,8 +239,8 @@ impl Isa {
         if row.kind.matrix().is_some() {
             return place == SRC2 && ty != Type::Vgpr && matches!(operand, Operand::Inline(_));
         }
-        let is_dpp_source =
-            place == SRC1 && instruction.encoding.dpp().is_some() && !self.has(Features::DPP_SCALAR_SOURCE);
+        let takes_scalar = self.has(Features::DPP_SCALAR_SOURCE) && row.format() != Format::Vop3p;
+        let is_dpp_source = place == SRC1 && instruction.encoding.dpp().is_some() && !takes_scalar;
         let is_wide = ty.dwords(self.wave) > 2 && row.format().is_vector_alu();
         let is_swapped = row.implicit.contains(Implicit::WRITES_SRC);
         if matches!(ty, Type::Vgpr | Type::Agpr) || is_dpp_source || is_wide || is_swapped {

@@ -1,7 +1,7 @@
 //! Puts `s_clause` before runs of accesses to neighbouring memory, so that no other wave's come between them and evict
 //! their cache lines. It runs after the waits and the hazards' cures, which end a run.
 
-use warpwave_amd_isa::{Format, Instruction, Kind, Opcode};
+use warpwave_amd_isa::{Format, Generation, Instruction, Kind, Opcode};
 use warpwave_amd_mir::{Function, Inst, Operand};
 
 use crate::forward::edit;
@@ -21,6 +21,8 @@ pub fn form_clauses(function: &mut Function) {
     if Opcode::s_clause.row().placement(function.target.isa.processor).is_none() {
         return;
     }
+    let takes_stores = function.target.isa.generation() > Generation::Gfx10;
+    let family = |inst: &Inst| family(inst).filter(|&(_, loads, _)| loads || takes_stores);
     let mut edits = Vec::new();
     for block in function.blocks.values_mut() {
         let mut index = 0;

@@ -3,9 +3,10 @@
 //! Sources are extended to 64 bits as their types say and results are cut to their destination, so one function serves
 //! both widths of an instruction, and often both signs.
 
-use warpwave_amd_isa::{Condition, Implicit, Instruction, Kind, Opcode as Op, Operand, Register, Type};
+use warpwave_amd_isa::{Condition, Implicit, Instruction, Isa, Kind, Opcode as Op, Operand, Register, Type};
 use warpwave_sim::{Cause, fault};
 
+use crate::valu::Part;
 use crate::wave::Wave;
 
 #[derive(Clone, Copy)]
@@ -25,6 +26,7 @@ pub enum Operation {
     /// Gives `scc` too.
     Flagged(fn(Inputs) -> (u64, bool)),
     Compare(Condition),
+    Float(Box<Part>),
     /// Makes a new `exec` from the source and the old one. The destination gets the old one if it `saves`, else the new.
     Exec {
         combine: fn(u64, u64) -> u64,
@@ -36,8 +38,11 @@ pub enum Operation {
 
 impl Operation {
     /// `None` if the instruction is not simulated.
-    pub fn new(instruction: &Instruction) -> Option<Self> {
+    pub fn new(isa: Isa, instruction: &Instruction) -> Option<Self> {
         let opcode = instruction.opcode;
+        if opcode.row().src[0].is_float() || opcode.row().dst[0].is_float() {
+            return Some(Self::Float(Box::new(Part::new(isa, instruction)?)));
+        }
         if let Kind::ScalarCompare(condition) = opcode.row().kind {
             return Some(Self::Compare(condition));
         }
@@ -56,6 +61,7 @@ impl Operation {
                 (result, result != 0)
             }
             Self::Flagged(function) => function(inputs),
+            Self::Float(ref part) => part.compute_once(wave),
             // Only equality is asked of 64 bits.
             Self::Compare(condition) => (0, condition.holds(Some((inputs.a as i64).cmp(&(inputs.b as i64))))),
             Self::Exec { combine, saves } => {

@@ -32,7 +32,7 @@ impl Step {
         let (format, class) = (instruction.row().format(), class(&instruction));
         let unit = match control::Operation::new(isa, &instruction, next) {
             Some(operation) => Some(Unit::Control(operation)),
-            None if format.is_scalar_alu() => scalar::Operation::new(&instruction).map(Unit::Scalar),
+            None if format.is_scalar_alu() => scalar::Operation::new(isa, &instruction).map(Unit::Scalar),
             None if format.is_vector_alu() => valu::Operation::new(isa, &instruction).map(Unit::Vector),
             None => memory::Operation::new(&instruction).map(Unit::Memory),
         };

@@ -4,10 +4,10 @@
 //! users there, and they take theirs, so each use is visited once.
 
 use cranelift_entity::EntityRef;
-use warpwave_amd_isa::Opcode;
+use warpwave_amd_isa::{Features, Opcode};
 use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Type, Value};
 
-use super::{Selector, asm, calls, intrinsic, memory};
+use super::{Selector, asm, calls, float, intrinsic, memory};
 use crate::{Flow, Unit};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,11 +44,13 @@ fn has_scalar_form(op: Op, ty: Type) -> bool {
 
 impl Banks {
     pub fn new(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow, memory: &memory::State) -> Result<Self> {
+        let has_scalar_floats = unit.target.has(Features::SCALAR_FLOAT);
         let home = |value: Value, result: Value| {
             let is_scalar = match function.op(value) {
                 _ if !flow.is_uniform(result) => false,
                 op if has_scalar_form(op, function.ty(value)) => return Home::LikeOperands,
-                // Only the masks that integer operations make are known to be all zeros or all ones.
+                _ if has_scalar_floats && float::scalar_opcode(function, value).is_some() => return Home::LikeOperands,
+                // Only the masks that the scalar unit makes are known to be all zeros or all ones.
                 _ if function.ty(result) == Type::I1 => false,
                 Op::Load(_) => memory.is_scalar_load(value),
                 Op::Alloca(..) | Op::Intrinsic(Intrinsic::StackSave) => true,

@@ -222,7 +222,8 @@ fn mixes(instruction: &Instruction) -> bool {
 fn part(isa: Isa, instruction: &Instruction, source: Option<usize>) -> Roles {
     let (row, modifiers) = (instruction.row(), instruction.modifiers);
     let (ty, bit) = source.map_or((row.dst[0], Modifiers::DST_HIGH), |place| (row.src[place], 1 << place));
-    if !isa.has(Features::TRUE16) || !ty.is_16_bit() || mixes(instruction) && modifiers.op_sel_hi & bit == 0 {
+    let has_halves = isa.has(Features::TRUE16) && ty.is_16_bit() && row.format().is_vector_alu();
+    if !has_halves || mixes(instruction) && modifiers.op_sel_hi & bit == 0 {
         Roles::empty()
     } else if modifiers.op_sel & bit == 0 {
         Roles::LOW

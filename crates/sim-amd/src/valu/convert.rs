@@ -10,15 +10,15 @@ use crate::mode::Mode;
 
 pub fn function(opcode: Opcode) -> Option<Function> {
     table! { opcode, u64, mode = |lane: Lane| lane.mode;
-        v_cvt_f16_f32 => |a| F32.convert(a, F16, mode.rounding(F16));
-        v_cvt_f32_f16 => |a| F16.convert(a, F32, Nearest);
+        v_cvt_f16_f32 s_cvt_f16_f32 => |a| F32.convert(a, F16, mode.rounding(F16));
+        v_cvt_f32_f16 s_cvt_f32_f16 s_cvt_hi_f32_f16 => |a| F16.convert(a, F32, Nearest);
         v_cvt_f32_f64 => |a| F64.convert(a, F32, mode.rounding(F32));
         v_cvt_f64_f32 => |a| F32.convert(a, F64, Nearest);
-        v_cvt_pk_rtz_f16_f32 => |a, b| pair(16, [a, b], |a| F32.convert(a, F16, Zero));
+        v_cvt_pk_rtz_f16_f32 s_cvt_pk_rtz_f16_f32 => |a, b| pair(16, [a, b], |a| F32.convert(a, F16, Zero));
         v_pack_b32_f16 => |a, b| a | b << 16;
 
         v_cvt_f16_u16 v_cvt_f16_i16 => |a| from_integer(F16, a, mode);
-        v_cvt_f32_u32 v_cvt_f32_i32 => |a| from_integer(F32, a, mode);
+        v_cvt_f32_u32 v_cvt_f32_i32 s_cvt_f32_u32 s_cvt_f32_i32 => |a| from_integer(F32, a, mode);
         v_cvt_f64_u32 v_cvt_f64_i32 => |a| from_integer(F64, a, mode);
         v_cvt_f32_ubyte0 => |a| from_integer(F32, a & 0xff, mode);
         v_cvt_f32_ubyte1 => |a| from_integer(F32, a >> 8 & 0xff, mode);
@@ -28,8 +28,8 @@ pub fn function(opcode: Opcode) -> Option<Function> {
 
         v_cvt_u16_f16 => |a| F16.to_unsigned(a, 16, Zero);
         v_cvt_i16_f16 => |a| F16.to_signed(a, 16, Zero);
-        v_cvt_u32_f32 => |a| F32.to_unsigned(a, 32, Zero);
-        v_cvt_i32_f32 => |a| F32.to_signed(a, 32, Zero);
+        v_cvt_u32_f32 s_cvt_u32_f32 => |a| F32.to_unsigned(a, 32, Zero);
+        v_cvt_i32_f32 s_cvt_i32_f32 => |a| F32.to_signed(a, 32, Zero);
         v_cvt_u32_f64 => |a| F64.to_unsigned(a, 32, Zero);
         v_cvt_i32_f64 => |a| F64.to_signed(a, 32, Zero);
         v_cvt_floor_i32_f32 => |a| F32.to_signed(a, 32, Down);

@@ -24,29 +24,36 @@ pub fn function(opcode: Opcode, ty: Type) -> Option<Function> {
 
 fn in_format<const BITS: u32>(opcode: Opcode) -> Option<Function> {
     match opcode.row().kind {
-        Kind::Compare(_) => Some(function!(u64, f = Unit::new::<BITS>, |a, b| f.compare(a, b))),
+        Kind::Compare(_) | Kind::ScalarCompare(_) => {
+            Some(function!(u64, f = Unit::new::<BITS>, |a, b| f.compare(a, b)))
+        }
         Kind::Class => Some(function!(u64, f = Unit::new::<BITS>, |a, b| b >> f.class(a) & 1 != 0)),
         _ => table! { opcode, u64, f = Unit::new::<BITS>;
-            v_add_f16 v_add_f32 v_add_f64 => |a, b| f.format.add(a, b, f.rounding);
-            v_sub_f16 v_sub_f32 => |a, b| f.format.sub(a, b, f.rounding);
+            v_add_f16 v_add_f32 v_add_f64 s_add_f16 s_add_f32 => |a, b| f.format.add(a, b, f.rounding);
+            v_sub_f16 v_sub_f32 s_sub_f16 s_sub_f32 => |a, b| f.format.sub(a, b, f.rounding);
             v_subrev_f16 v_subrev_f32 => |a, b| f.format.sub(b, a, f.rounding);
-            v_mul_f16 v_mul_f32 v_mul_f64 => |a, b| f.format.mul(a, b, f.rounding);
+            v_mul_f16 v_mul_f32 v_mul_f64 s_mul_f16 s_mul_f32 => |a, b| f.format.mul(a, b, f.rounding);
             v_fma_f16 v_fmac_f16 v_fmamk_f16 v_fmaak_f16 v_fma_legacy_f16
             v_fma_f32 v_fmac_f32 v_fmamk_f32 v_fmaak_f32 v_fma_mix_f32
-            v_fma_f64 v_fmac_f64 => |a, b, c| f.format.fma(a, b, c, f.rounding);
+            v_fma_f64 v_fmac_f64
+            s_fmac_f16 s_fmac_f32 s_fmamk_f32 s_fmaak_f32 => |a, b, c| f.format.fma(a, b, c, f.rounding);
 
-            v_min_f16 v_min_f32 v_min_f64 => |a, b| f.min(a, b);
-            v_max_f16 v_max_f32 v_max_f64 => |a, b| f.max(a, b);
+            v_min_f16 v_min_f32 v_min_f64 s_min_f16 s_min_f32 => |a, b| f.min(a, b);
+            v_max_f16 v_max_f32 v_max_f64 s_max_f16 s_max_f32 => |a, b| f.max(a, b);
             v_min3_f16 v_min3_f32 => |a, b, c| f.min(f.min(a, b), c);
             v_max3_f16 v_max3_f32 => |a, b, c| f.max(f.max(a, b), c);
             v_minmax_f16 v_minmax_f32 => |a, b, c| f.max(f.min(a, b), c);
             v_maxmin_f16 v_maxmin_f32 => |a, b, c| f.min(f.max(a, b), c);
             v_med3_f16 v_med3_f32 => |a, b, c| f.median(a, b, c);
 
-            v_trunc_f16 v_trunc_f32 v_trunc_f64 => |a| f.format.round_to_integral(a, Rounding::Zero);
-            v_ceil_f16 v_ceil_f32 v_ceil_f64 => |a| f.format.round_to_integral(a, Rounding::Up);
-            v_floor_f16 v_floor_f32 v_floor_f64 => |a| f.format.round_to_integral(a, Rounding::Down);
-            v_rndne_f16 v_rndne_f32 v_rndne_f64 => |a| f.format.round_to_integral(a, Rounding::Nearest);
+            v_trunc_f16 v_trunc_f32 v_trunc_f64 s_trunc_f16 s_trunc_f32 =>
+                |a| f.format.round_to_integral(a, Rounding::Zero);
+            v_ceil_f16 v_ceil_f32 v_ceil_f64 s_ceil_f16 s_ceil_f32 =>
+                |a| f.format.round_to_integral(a, Rounding::Up);
+            v_floor_f16 v_floor_f32 v_floor_f64 s_floor_f16 s_floor_f32 =>
+                |a| f.format.round_to_integral(a, Rounding::Down);
+            v_rndne_f16 v_rndne_f32 v_rndne_f64 s_rndne_f16 s_rndne_f32 =>
+                |a| f.format.round_to_integral(a, Rounding::Nearest);
             v_fract_f16 v_fract_f32 v_fract_f64 => |a| f.fraction(a);
             v_ldexp_f16 v_ldexp_f32 v_ldexp_f64 => |a, b| f.format.scale(a, b as i32, f.rounding);
             v_frexp_exp_i16_f16 v_frexp_exp_i32_f32 v_frexp_exp_i32_f64 => |a| i64::from(f.exponent(a));

@@ -24,7 +24,7 @@ use warpwave_amd_isa::{Implicit, Instruction, Isa, Opcode, WaveSize};
 use warpwave_sim::Cause;
 
 use self::matrix::Product;
-use self::part::Part;
+pub use self::part::Part;
 use self::shuffle::Shuffle;
 use crate::wave::{Wave, slot};
 

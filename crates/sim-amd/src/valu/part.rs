@@ -3,7 +3,7 @@
 use std::convert::identity;
 
 use warpwave_amd_isa::{
-    Condition, Encoding, Features, Implicit, Instruction, Isa, Kind, Modifiers, Opcode, Operand, Options, Select,
+    Condition, Encoding, Generation, Implicit, Instruction, Isa, Kind, Modifiers, Opcode, Operand, Options, Select,
     Switches, Type, Unused,
 };
 use warpwave_float::F16;
@@ -42,7 +42,10 @@ impl Part {
             form: Form {
                 bits: Field::of(row.dst[0], false).bits,
                 clamp: instruction.has(Switches::CLAMP),
-                condition: if let Kind::Compare(condition) = row.kind { condition } else { Condition::False },
+                condition: match row.kind {
+                    Kind::Compare(condition) | Kind::ScalarCompare(condition) => condition,
+                    _ => Condition::False,
+                },
                 signed: [neg & 1 != 0, neg & 2 != 0],
             },
             destination,
@@ -55,7 +58,7 @@ impl Part {
         })
     }
 
-    /// Returns the lanes that write, and their flags.
+    /// Returns the lanes that write, and the flags.
     #[inline]
     fn compute(&self, shuffle: Option<&Shuffle>, wave: &Wave, work: &mut Work, results: &mut Column) -> (u64, u64) {
         for (source, column) in self.sources.iter().zip(&mut work.sources) {
@@ -75,7 +78,15 @@ impl Part {
             }
             destination.finish(work, results);
         }
-        (writing, flags & writing)
+        (writing, flags)
+    }
+
+    /// For a float instruction of the scalar unit, which computes what one lane would. Gives the result and the flag.
+    pub fn compute_once(&self, wave: &Wave) -> (u64, bool) {
+        let mut work = Work { sources: [[0; 64]; 3], flags: 0, lanes: 0..1, form: self.form, mode: wave.mode };
+        let mut results = [0; 64];
+        let (_, flags) = self.compute(None, wave, &mut work, &mut results);
+        (results[0], flags != 0)
     }
 
     /// Makes the infinities that come from rounding the largest finite f16, and leaves the exact ones.
@@ -102,6 +113,7 @@ fn run_all(parts: &[Part], shuffle: Option<&Shuffle>, wave: &mut Wave, work: &mu
     let [others @ .., part] = parts else { return };
     let mut results = [0; 64];
     let (writing, flags) = part.compute(shuffle, wave, work, &mut results);
+    let flags = flags & writing;
     if !others.is_empty() {
         run_all(others, shuffle, wave, work);
     }
@@ -151,6 +163,7 @@ fn source(instruction: &Instruction, index: usize) -> Option<Source> {
             (instruction.dst[0], row.dst[0], modifiers.op_sel & Modifiers::DST_HIGH != 0)
         }
         Type::None | Type::Mask => return None,
+        _ if opcode == Opcode::s_cvt_hi_f32_f16 => (instruction.src[index], Type::F16, true),
         _ if is_mix(opcode) && !has(modifiers.op_sel_hi) => (instruction.src[index], Type::F32, false),
         ty => (instruction.src[index], ty, has(modifiers.op_sel)),
     };
@@ -184,7 +197,7 @@ fn destination(isa: Isa, instruction: &Instruction) -> Option<Destination> {
     let high = modifiers.op_sel & Modifiers::DST_HIGH != 0 || opcode == Opcode::v_fma_mixhi_f16;
     // On gfx9, only the instructions that can write the high half keep it when they write the low one.
     let selects_half = |options: Options| options.intersects(Options::OP_SEL | Options::MIX);
-    let keeps = high || isa.has(Features::TRUE16) || selects_half(opcode.row().placements[0].options);
+    let keeps = high || isa.generation() > Generation::Gfx9 || selects_half(opcode.row().placements[0].options);
     let (field, rest) = match (opcode, instruction.encoding) {
         (Opcode::v_cvt_pk_fp8_f32 | Opcode::v_cvt_pk_bf8_f32, _) => (Field::of(Type::U16, high), Unused::Preserve),
         (_, Encoding::Sdwa(sdwa)) if sdwa.dst != Select::Dword => (Field::selected(sdwa.dst, ty), sdwa.unused),

@@ -12,6 +12,7 @@ mod packing;
 mod pairs;
 mod sign;
 mod source;
+mod uniform;
 
 use cranelift_entity::EntitySet;
 use smallvec::SmallVec;
@@ -23,6 +24,7 @@ pub(crate) use self::legality::action;
 use self::opcodes::{CEIL, CLASS, FLOOR, Family, MUL, RINT, TRUNC, comparison};
 pub(crate) use self::packing::pack_floats;
 use self::source::Source;
+pub(super) use self::uniform::scalar_opcode;
 use super::Selector;
 
 #[derive(Default)]
@@ -54,6 +56,13 @@ impl Selector<'_> {
             (Op::BuildVector, &[low, high]) => [self.build_pair(value, low, high)?, Operand::None],
             (Op::ExtractElement, &[pair, lane]) => [self.extract_half(pair, lane)?, Operand::None],
             (Op::FpExt, &[short]) if function.ty(short) == Type::BF16 => [self.extend_bfloat(short)?, Operand::None],
+            _ if self.banks.is_scalar(value)
+                && let Some(opcode) = scalar_opcode(function, value) =>
+            {
+                let result = self.scalar_float(value, opcode)?;
+                self.bind(value, result);
+                return Ok(());
+            }
             _ => {
                 let Some(inst) = self.plan(value)? else { return self.unsupported_float(value) };
                 let [result, _] = self.emit_inst(inst);

@@ -52,12 +52,50 @@ families! {
     NEVER: v_cmp_f_f16 v_cmp_f_f32 v_cmp_f_f64;
 }
 
+/// Those of the scalar unit.
+pub(super) mod scalar {
+    use super::{Family, Opcode};
+
+    families! {
+        ADD: s_add_f16 s_add_f32;
+        SUB: s_sub_f16 s_sub_f32;
+        MUL: s_mul_f16 s_mul_f32;
+        FMAC: s_fmac_f16 s_fmac_f32;
+        MIN: s_min_f16 s_min_f32;
+        MAX: s_max_f16 s_max_f32;
+        FLOOR: s_floor_f16 s_floor_f32;
+        CEIL: s_ceil_f16 s_ceil_f32;
+        TRUNC: s_trunc_f16 s_trunc_f32;
+        RINT: s_rndne_f16 s_rndne_f32;
+        LESS: s_cmp_lt_f16 s_cmp_lt_f32;
+    }
+}
+
 /// The table has each format's comparisons in the order of their conditions, whose bits are less, equal, greater and
 /// unordered.
-pub(super) fn comparison(predicate: FloatPredicate, ty: Type) -> Option<Opcode> {
+fn condition(predicate: FloatPredicate) -> u16 {
     let bits = predicate as u16;
-    let condition = bits >> 2 & 1 | (bits & 3) << 1 | bits & 8;
-    Opcode::from_index(NEVER.of(ty)?.index() as u16 + condition)
+    bits >> 2 & 1 | (bits & 3) << 1 | bits & 8
+}
+
+pub(super) fn comparison(predicate: FloatPredicate, ty: Type) -> Option<Opcode> {
+    Opcode::from_index(NEVER.of(ty)?.index() as u16 + condition(predicate))
+}
+
+/// Not for the predicates that always or never hold.
+pub(super) fn scalar_comparison(predicate: FloatPredicate, ty: Type) -> Option<Opcode> {
+    Opcode::from_index(scalar::LESS.of(ty)?.index() as u16 + condition(predicate) - 1)
+}
+
+pub(super) fn scalar_conversion(from: Type, to: Type, signed: bool) -> Option<Opcode> {
+    let opcodes = match (from, to) {
+        (Type::F16, Type::F32) => [Opcode::s_cvt_f32_f16; 2],
+        (Type::F32, Type::F16) => [Opcode::s_cvt_f16_f32; 2],
+        (Type::I32, Type::F32) => [Opcode::s_cvt_f32_u32, Opcode::s_cvt_f32_i32],
+        (Type::F32, Type::I32) => [Opcode::s_cvt_u32_f32, Opcode::s_cvt_i32_f32],
+        _ => return None,
+    };
+    Some(opcodes[usize::from(signed)])
 }
 
 /// The hardware's conversions to integers saturate, and take a NaN to zero.

@@ -9,7 +9,7 @@ use warpwave_ir::{IntPredicate, Op, Result, Type, Value};
 
 use super::wide::{Carry, Pair, halves};
 use super::words::{Alu, Made};
-use crate::select::Selector;
+use crate::select::{Selector, float};
 
 /// How far back the comparison that made a mask is looked for.
 const WINDOW: usize = 24;
@@ -38,12 +38,17 @@ enum Test {
     Halves(IntPredicate, Operand, Operand),
     Words(IntPredicate, Operand, Operand),
     Pairs(IntPredicate, Pair, Pair),
+    /// With the scalar unit's instruction.
+    Floats(Opcode, Operand, Operand),
 }
 
 impl Selector<'_> {
     /// For a comparison, or a truncation to `i1`.
     fn test(&mut self, condition: Value) -> Result<Test> {
         let (function, left) = (self.function, self.function.operand(condition, 0));
+        if let Some(opcode) = float::scalar_opcode(function, condition) {
+            return Ok(Test::Floats(opcode, self.word(left)?, self.word(function.operand(condition, 1))?));
+        }
         let Op::ICmp(predicate) = function.op(condition) else {
             let word = self.word(left)?;
             return Ok(Test::Words(IntPredicate::Ne, self.alu_constant(Alu::And, word, 1), Operand::ZERO));
@@ -72,21 +77,22 @@ impl Selector<'_> {
     }
 
     /// The mask of a comparison, or of a truncation to `i1`.
-    pub(super) fn compare(&mut self, condition: Value) -> Result<Operand> {
+    pub(in crate::select) fn compare(&mut self, condition: Value) -> Result<Operand> {
         let test = self.test(condition)?;
-        if self.banks.is_scalar(condition) {
-            let is_opposite = self.scalar_test(test);
-            self.scc = Some((condition, is_opposite));
-            return Ok(self.select_mask(is_opposite, [Operand::ONES, Operand::ZERO]));
-        }
+        let in_lanes = !self.banks.is_scalar(condition);
         Ok(match test {
-            Test::Halves(predicate, a, b) => self.emit(COMPARISONS[predicate as usize][1], &[a, b]),
-            Test::Words(predicate, a, b) => {
+            Test::Halves(predicate, a, b) if in_lanes => self.emit(COMPARISONS[predicate as usize][1], &[a, b]),
+            Test::Words(predicate, a, b) if in_lanes => {
                 self.emit_on_fields(Inst::machine(COMPARISONS[predicate as usize][2], &[], &[a, b]))
             }
-            Test::Pairs(predicate, a, b) => {
+            Test::Pairs(predicate, a, b) if in_lanes => {
                 let sources = [self.join(a), self.join(b)];
                 self.emit(COMPARISONS[predicate as usize][3], &sources)
+            }
+            _ => {
+                let is_opposite = self.scalar_test(test);
+                self.scc = Some((condition, is_opposite));
+                self.select_mask(is_opposite, [Operand::ONES, Operand::ZERO])
             }
         })
     }
@@ -101,6 +107,7 @@ impl Selector<'_> {
             }
             Test::Words(predicate @ (Eq | Ne), a, Operand::ZERO) if self.test_nonzero(a) => return predicate == Eq,
             Test::Words(predicate, a, b) => _ = self.emit(COMPARISONS[predicate as usize][0], &[a, b]),
+            Test::Floats(opcode, a, b) => _ = self.emit(opcode, &[a, b]),
             Test::Pairs(predicate @ (Eq | Ne), a, b) => {
                 let sources = [self.join(a), self.join(b)];
                 self.emit(if predicate == Eq { Opcode::s_cmp_eq_u64 } else { Opcode::s_cmp_lg_u64 }, &sources);
@@ -166,7 +173,7 @@ impl Selector<'_> {
             _ => {}
         }
         let is_scalar = self.banks.is_scalar(condition);
-        let is_test = matches!(self.function.op(condition), Op::ICmp(_) | Op::Trunc);
+        let is_test = matches!(self.function.op(condition), Op::ICmp(_) | Op::FCmp(_) | Op::Trunc);
         let is_opposite = if is_scalar && is_test && self.is_worth_redoing(condition) {
             let test = self.test(condition)?;
             self.scalar_test(test)

@@ -1,7 +1,7 @@
 //! Barriers, traps, clocks and the mode register.
 
 use warpwave_amd_isa::immediate::{Hwreg, Sendmsg};
-use warpwave_amd_isa::{Generation, Opcode, Switches};
+use warpwave_amd_isa::{Features, Opcode, Switches};
 use warpwave_amd_mir::{Bank, Counters, Inst, Memories, Op, Operand, Traits};
 use warpwave_ir::{self as ir, Intrinsic, Result, Value, bail};
 
@@ -139,8 +139,8 @@ impl Selector<'_> {
 
     fn trap(&mut self) {
         self.in_place(Opcode::s_trap, &[Operand::Immediate(TRAP)]);
-        // A privileged wave of this generation ignores the trap, so it then does the handler's work itself.
-        if self.target.isa.generation() == Generation::Gfx11 {
+        // A privileged wave that ignores the trap then does the handler's work itself.
+        if self.target.has(Features::PRIVILEGED_TRAP_BUG) {
             let doorbell = self.in_place(Opcode::s_sendmsg_rtn_b32, &[Operand::Immediate(MESSAGE_GET_DOORBELL)]);
             let queue = self.emit(Opcode::s_and_b32, &[doorbell, Operand::Constant(DOORBELL_BITS)]);
             self.push(Inst::machine(Opcode::s_or_b32, &[M0.into()], &[queue, Operand::Constant(ABORT_QUEUE)]));
