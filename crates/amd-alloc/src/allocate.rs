@@ -36,7 +36,10 @@ struct Allocator<'a> {
 
 pub fn allocate(function: &mut Function) -> Result<()> {
     let program = build(function)?;
-    let files = Files::new(function, &program);
+    let mut files = Files::new(function, &program);
+    if function.frame.uses_buffer {
+        files.reserve_buffer(function)?;
+    }
     let mut allocator = Allocator { function, files, slack: ByBank::default(), coalesces: true };
     while !allocator.round(&program)? {}
     Ok(())

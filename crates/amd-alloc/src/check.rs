@@ -12,6 +12,8 @@ use warpwave_amd_isa::{Instruction, Kind, Opcode, Register};
 use warpwave_amd_mir::{Bank, BlockId, Function, Inst, Op, Operand, Reg, Traits};
 use warpwave_ir::{Error, Result};
 
+use crate::stack::Stack;
+
 /// A dword, known by where it comes from. Copies share their source's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Name {
@@ -261,8 +263,10 @@ impl Checker<'_> {
         };
         let number = |operand: Operand| operand.fixed().map_or(0, |register| register.first);
         let lane = |register| Place::Lane(number(register), inst.src[1].constant().unwrap_or(u32::MAX));
-        let is_far = inst.src[Instruction::BASE].fixed().is_some_and(|base| Some(base) != self.after.frame.base);
-        let start = inst.modifiers.offset as u32 + if is_far { *far_offset } else { 0 };
+        let target = &self.after.target;
+        let is_far =
+            inst.src[Stack::base_place(target)].fixed().is_some_and(|base| Some(base) != self.after.frame.base);
+        let start = inst.modifiers.offset as u32 + if is_far { *far_offset >> target.stack_shift() } else { 0 };
         let (slot, dwords) = (|word: u8| Place::Stack(start + 4 * u32::from(word)), 0..inst.dst[0].dwords());
         let is_added = inst.traits.contains(Traits::MOVE);
         if let Some(Opcode::s_mov_b32 | Opcode::s_addc_u32) = inst.opcode() {

@@ -37,6 +37,8 @@ pub struct Files {
     far_jump: Reservation,
     spare: Reservation,
     lanes: Reservation,
+    /// For the descriptor of the stack's buffer.
+    buffer: Places,
     pub used: ByBank<Places>,
 }
 
@@ -55,8 +57,9 @@ fn register(file: Bank) -> impl Fn(u8) -> Register {
 
 impl Files {
     pub fn new(function: &Function, program: &Program) -> Self {
-        let (usable, untouched, pinned, far_jump, spare, lanes, used) = Default::default();
-        let mut files = Self { budget: function.budget.vgprs, usable, untouched, pinned, far_jump, spare, lanes, used };
+        let (usable, untouched, pinned, far_jump, spare, lanes, buffer, used) = Default::default();
+        let mut files =
+            Self { budget: function.budget.vgprs, usable, untouched, pinned, far_jump, spare, lanes, buffer, used };
         for value in program.values.values() {
             if let Purpose::Pinned(number) = value.purpose {
                 files.pinned[value.bank] |= Places::one(number);
@@ -89,6 +92,20 @@ impl Files {
         last.inspect(|&last| self.far_jump = Reservation { candidates, held: (last..last + 2).collect() }).is_some()
     }
 
+    /// Finds a place for the descriptor of the stack's buffer, if it lacks one. Tells whether it did.
+    pub fn reserve_buffer(&mut self, function: &Function) -> Result<bool> {
+        if !function.target.has_stack_buffer() || function.frame.buffer.is_some() || self.buffer.count() > 0 {
+            return Ok(false);
+        }
+        let free = self.untouched[Bank::Scalar] & self.available(Bank::Scalar);
+        let pairs = free & (free >> 1);
+        let Some(first) = (pairs & (pairs >> 2) & Places::aligned(0, 4)).lowest() else {
+            bail!("no four SGPRs are left for the descriptor of the stack");
+        };
+        self.buffer = (first..first + 4).collect();
+        Ok(true)
+    }
+
     /// Sets aside what the spill code of the other banks needs among the scalars. Tells whether anything is new.
     pub fn reserve_scalars(&mut self, function: &Function, program: &Program, spills: &ByBank<Spills>) -> Result<bool> {
         let bytes = 4 * u64::from(spills[Bank::Vector].slots + spills[Bank::Accumulator].slots);
@@ -99,7 +116,8 @@ impl Files {
             let Some(last) = candidates.numbers().next_back() else { bail!("no SGPR is left to address the stack") };
             self.spare = Reservation { candidates, held: Places::one(last) };
         }
-        Ok(needs_spare | (program.steps.len() > LONG_CODE_STEPS && self.reserve_far_jump(function)))
+        let needs_buffer = bytes > 0 && self.reserve_buffer(function)?;
+        Ok(needs_spare | needs_buffer | (program.steps.len() > LONG_CODE_STEPS && self.reserve_far_jump(function)))
     }
 
     /// Sets aside the vector registers whose lanes hold so many scalars.
@@ -127,7 +145,7 @@ impl Files {
     /// For vector registers, that depends on the accumulation registers in use.
     pub fn available(&self, bank: Bank) -> Places {
         let allowed = match bank {
-            Bank::Scalar => !(self.far_jump.held | self.spare.held),
+            Bank::Scalar => !(self.far_jump.held | self.spare.held | self.buffer),
             Bank::Accumulator => Places::below((self.budget / 2).max(self.extra_accumulators())),
             Bank::Vector => {
                 let accumulators = self.used[Bank::Accumulator].top();
@@ -140,6 +158,9 @@ impl Files {
 
     /// Takes the registers that were set aside, and the memory for the slots.
     pub fn settle(mut self, function: &mut Function, spills: &ByBank<Spills>) -> Homes {
+        self.used[Bank::Scalar] |= self.buffer;
+        let buffer = self.buffer.lowest().map(|first| Register { file: Bank::Scalar, first, dwords: 4 });
+        function.frame.buffer = function.frame.buffer.or(buffer);
         let taken = self.used[Bank::Scalar] | self.spare.held;
         let pair = (self.far_jump.candidates & !(taken | taken >> 1)).lowest();
         function.far_jump_pair = pair.map(|first| Register { file: Bank::Scalar, first, dwords: 2 });

@@ -8,23 +8,30 @@ use warpwave_amd_isa::{File, Opcode, Register};
 use warpwave_amd_mir::{Frame, Function, Inst, Op, Operand, RegisterSet, Role, Target};
 use warpwave_ir::{Result, bail};
 
+use crate::scratch::attach_buffer;
 use crate::stack::{Stack, added};
 
 const MAX_FRAME_BYTES: u64 = 1 << 30;
 
 pub fn build_frame(function: &mut Function) -> Result<()> {
-    let frame = &function.frame;
-    if frame.bytes.max(frame.align.bytes()) > MAX_FRAME_BYTES {
-        bail!(
-            "the stack frame needs {} bytes, and the limit is {MAX_FRAME_BYTES}",
-            frame.bytes.max(frame.align.bytes())
-        );
+    let bytes = function.frame.bytes.max(function.frame.align.bytes());
+    let limit = MAX_FRAME_BYTES >> function.target.stack_shift();
+    if bytes > limit {
+        bail!("the stack frame needs {bytes} bytes, and the limit is {limit}");
     }
     let prologue = if function.role == Role::Kernel { start_stack(function) } else { save_and_restore(function) };
+    prepend(function, prologue);
+    if function.target.has_stack_buffer() {
+        let setup = attach_buffer(function);
+        prepend(function, setup);
+    }
+    Ok(())
+}
+
+fn prepend(function: &mut Function, code: Vec<Inst>) {
     let entry = &mut function.blocks[Function::ENTRY].insts;
     let start = entry.iter().take_while(|inst| inst.op == Op::Entry).count();
-    entry.splice(start..start, prologue);
-    Ok(())
+    entry.splice(start..start, code);
 }
 
 fn start_stack(kernel: &mut Function) -> Vec<Inst> {
@@ -33,7 +40,8 @@ fn start_stack(kernel: &mut Function) -> Vec<Inst> {
     }
     let frame = &mut kernel.frame;
     frame.bytes = frame.align.max(Frame::stack_align()).round_up(frame.bytes);
-    vec![added(Opcode::s_mov_b32, &[Frame::STACK_POINTER.into()], &[Operand::Constant(frame.bytes as u32)])]
+    let top = Operand::Constant(Stack::scaled(&kernel.target, frame.bytes));
+    vec![added(Opcode::s_mov_b32, &[Frame::STACK_POINTER.into()], &[top])]
 }
 
 /// Adds the epilogues, and gives the prologue.
@@ -44,26 +52,26 @@ fn save_and_restore(function: &mut Function) -> Vec<Inst> {
     let top = if has_frame_pointer { frame.align.max(Frame::stack_align()).round_up(saves.end) } else { saves.end };
     frame.bytes = top + frame.padding();
 
-    let mut prologue = Vec::new();
-    saves.save(&mut prologue, stack_beside(target, function.blocks[Function::ENTRY].insts.first(), function.preserved));
+    let (mut prologue, taken) = (Vec::new(), function.preserved | function.reserved);
+    saves.save(&mut prologue, stack_beside(target, function.blocks[Function::ENTRY].insts.first(), taken));
     if has_frame_pointer {
-        move_pointers(&mut prologue, frame, top);
+        move_pointers(&mut prologue, &target, frame, top);
     }
     for block in function.blocks.values_mut() {
         let Some(last) = block.insts.pop_if(|last| last.op == Op::Return) else { continue };
         if let Some(base) = frame.incoming_base().filter(|_| has_frame_pointer) {
             block.insts.push(added(Opcode::s_mov_b32, &[Frame::STACK_POINTER.into()], &[base.into()]));
         }
-        saves.restore(&mut block.insts, stack_beside(target, Some(&last), function.preserved));
+        saves.restore(&mut block.insts, stack_beside(target, Some(&last), taken));
         block.insts.push(last);
     }
     prologue
 }
 
-fn move_pointers(code: &mut Vec<Inst>, frame: &Frame, top: u64) {
+fn move_pointers(code: &mut Vec<Inst>, target: &Target, frame: &Frame, top: u64) {
     let [stack, base, incoming] = [Frame::STACK_POINTER, Frame::FRAME_POINTER, Frame::BASE_POINTER].map(Operand::Fixed);
     if frame.is_realigned() {
-        let low = frame.align.bytes() as u32 - 1;
+        let low = Stack::scaled(target, frame.align.bytes()) - 1;
         code.extend([
             added(Opcode::s_mov_b32, &[incoming], &[stack]),
             added(Opcode::s_add_i32, &[base], &[stack, Operand::Constant(low)]),
@@ -72,7 +80,7 @@ fn move_pointers(code: &mut Vec<Inst>, frame: &Frame, top: u64) {
     } else {
         code.push(added(Opcode::s_mov_b32, &[base], &[stack]));
     }
-    code.push(added(Opcode::s_add_i32, &[stack], &[base, Operand::Constant(top as u32)]));
+    code.push(added(Opcode::s_add_i32, &[stack], &[base, Operand::Constant(Stack::scaled(target, top))]));
 }
 
 /// The caller's stack, with a spare register that is free at an entry or a return.

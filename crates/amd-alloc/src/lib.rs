@@ -13,6 +13,7 @@ mod occupancy;
 mod program;
 mod ranges;
 mod rewrite;
+mod scratch;
 mod spill;
 mod stack;
 mod wishes;

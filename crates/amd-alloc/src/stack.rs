@@ -30,35 +30,61 @@ impl Stack {
         offset < 1 << 12
     }
 
+    /// The source that takes the register which an access's offset counts from.
+    pub fn base_place(target: &Target) -> usize {
+        if target.has_stack_buffer() { Instruction::SCALAR_OFFSET } else { Instruction::BASE }
+    }
+
+    /// A lane's bytes as the registers of the frame count them.
+    pub fn scaled(target: &Target, bytes: u64) -> u32 {
+        (bytes << target.stack_shift()) as u32
+    }
+
     pub fn load(&self, code: &mut Vec<Inst>, data: Register, offset: u64) {
-        let load = added(LOADS[usize::from(data.dwords) - 1], &[data.into()], &[]);
-        self.address(code, load, offset);
+        let opcode = self.opcode(Opcode::buffer_load_b32, LOADS, data);
+        self.access(code, data, offset, |part| added(opcode, &[part], &[]));
     }
 
     pub fn store(&self, code: &mut Vec<Inst>, data: Register, offset: u64) {
-        let mut store = added(STORES[usize::from(data.dwords) - 1], &[], &[]);
-        store.src[Instruction::DATA] = data.into();
-        self.address(code, store, offset);
+        let opcode = self.opcode(Opcode::buffer_store_b32, STORES, data);
+        self.access(code, data, offset, |part| {
+            let mut store = added(opcode, &[], &[]);
+            store.src[Instruction::DATA] = part;
+            store
+        });
     }
 
-    fn address(&self, code: &mut Vec<Inst>, mut access: Inst, offset: u64) {
-        access.memories = Memories::PRIVATE;
-        if Self::is_near(&self.target, offset) {
-            access.src[Instruction::BASE] = self.base.map_or(Operand::None, Operand::Fixed);
-            access.modifiers.offset = offset as i32;
+    fn opcode(&self, through_buffer: Opcode, direct: [Opcode; 4], data: Register) -> Opcode {
+        if self.target.has_stack_buffer() { through_buffer } else { direct[usize::from(data.dwords) - 1] }
+    }
+
+    fn access(&self, code: &mut Vec<Inst>, data: Register, offset: u64, moving: impl Fn(Operand) -> Inst) {
+        let (step, no_base) =
+            if self.target.has_stack_buffer() { (1, Operand::ZERO) } else { (data.dwords, Operand::None) };
+        let (base, start) = if Self::is_near(&self.target, offset + 4 * u64::from(data.dwords - step)) {
+            (self.base.map_or(no_base, Operand::Fixed), offset as i32)
         } else {
-            let (spare, offset) = (self.spare.into(), Operand::Constant(offset as u32));
-            access.src[Instruction::BASE] = spare;
-            match self.base {
-                None => code.push(added(Opcode::s_mov_b32, &[spare], &[offset])),
-                // The address is even, so its lowest bit can hold `scc` meanwhile.
-                Some(base) => code.extend([
-                    added(Opcode::s_addc_u32, &[spare], &[base.into(), offset]),
-                    added(Opcode::s_bitcmp1_b32, &[], &[spare, Operand::ZERO]),
-                    added(Opcode::s_bitset0_b32, &[spare], &[Operand::ZERO]),
-                ]),
-            }
+            (self.far_base(code, offset), 0)
+        };
+        for word in (0..data.dwords).step_by(step.into()) {
+            let mut access = moving(Operand::Fixed(data).slice(word, step));
+            access.src[Self::base_place(&self.target)] = base;
+            (access.modifiers.offset, access.memories) = (start + 4 * i32::from(word), Memories::PRIVATE);
+            code.push(access);
         }
-        code.push(access);
+    }
+
+    fn far_base(&self, code: &mut Vec<Inst>, offset: u64) -> Operand {
+        let (spare, offset) = (self.spare.into(), Operand::Constant(Self::scaled(&self.target, offset)));
+        match self.base {
+            None => code.push(added(Opcode::s_mov_b32, &[spare], &[offset])),
+            // The address is even, so its lowest bit can hold `scc` meanwhile.
+            Some(base) => code.extend([
+                added(Opcode::s_addc_u32, &[spare], &[base.into(), offset]),
+                added(Opcode::s_bitcmp1_b32, &[], &[spare, Operand::ZERO]),
+                added(Opcode::s_bitset0_b32, &[spare], &[Operand::ZERO]),
+            ]),
+        }
+        spare
     }
 }

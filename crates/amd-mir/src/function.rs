@@ -104,6 +104,17 @@ pub struct Budget {
     pub waves: u32,
 }
 
+/// The SGPRs that tell a kernel where its stack is, if that is reached through a buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct ScratchInputs {
+    /// The descriptor of the scratch of all waves.
+    pub buffer: Register,
+    /// The address of the same memory, if flat pointers may reach it.
+    pub flat_base: Option<Register>,
+    /// Where this wave's part starts.
+    pub wave_offset: Register,
+}
+
 /// A lane's stack memory. It grows upward from the base.
 #[derive(Clone, Debug, Default)]
 pub struct Frame {
@@ -114,6 +125,11 @@ pub struct Frame {
     pub has_calls: bool,
     /// Whether the stack grows by amounts that are known only at run time.
     pub is_dynamic: bool,
+    /// Whether selection has made accesses through the stack's buffer. Until the frame is built they name no descriptor.
+    pub uses_buffer: bool,
+    /// Where that descriptor is. Unless a convention says so, the allocator finds it a place when it is needed.
+    pub buffer: Option<Register>,
+    pub scratch_inputs: Option<ScratchInputs>,
     /// The vector registers whose lanes hold spilled scalars, so that inactive lanes are overwritten too.
     pub lane_spills: RegisterSet,
     /// How many dwords the allocator has spilled, for reports.
@@ -122,6 +138,8 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Where a call has the descriptor of the stack's buffer.
+    pub const BUFFER: Register = Register { file: Bank::Scalar, first: 0, dwords: 4 };
     /// Where a call leaves the address to return to.
     pub const RETURN_ADDRESS: Register = Register { file: Bank::Scalar, first: 30, dwords: 2 };
     /// The end of the stack, where a callee's frame starts with the arguments that no register holds.

@@ -17,7 +17,7 @@ mod register_set;
 mod target;
 
 pub use commute::commuted;
-pub use function::{Block, BlockId, Budget, Exit, Frame, Function, Phi, Role, Test};
+pub use function::{Block, BlockId, Budget, Exit, Frame, Function, Phi, Role, ScratchInputs, Test};
 pub use instruction::{Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
 pub use liveness::{Accesses, Liveness};
 pub use operand::{Bank, Operand, Reg, Regs};

@@ -129,6 +129,18 @@ impl Target {
         Register { file: Bank::Scalar, first: Register::VCC, dwords: self.mask_dwords() }
     }
 
+    /// Whether the stack is reached through a buffer, a dword at a time.
+    #[inline]
+    pub fn has_stack_buffer(&self) -> bool {
+        !self.has(Features::ARCHITECTED_SCRATCH)
+    }
+
+    /// How far a lane's address is shifted in the registers of the frame. With a buffer they count the whole wave's bytes.
+    #[inline]
+    pub fn stack_shift(&self) -> u32 {
+        if self.has_stack_buffer() { self.isa.wave.lanes().ilog2() } else { 0 }
+    }
+
     /// What the first register of a tuple must be a multiple of. An operand's place in its group is such a multiple too.
     #[inline]
     pub fn alignment(&self, bank: Bank, dwords: u8) -> u8 {

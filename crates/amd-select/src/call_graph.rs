@@ -12,6 +12,7 @@ pub struct Node {
     /// The intrinsics that it calls, each once.
     pub intrinsics: Vec<GlobalId>,
     pub calls_indirectly: bool,
+    pub has_allocas: bool,
     /// Whether it is used other than as a callee.
     pub is_address_taken: bool,
     /// Whether direct calls can lead back to it.
@@ -67,6 +68,7 @@ impl CallGraph {
         let mut called = Vec::new();
         for value in body.instructions() {
             let mut operands = body.operands(value);
+            self.nodes[id].has_allocas |= matches!(body.op(value), Op::Alloca(..));
             if let Op::Call(_) = body.op(value) {
                 match body.op(operands[0]) {
                     Op::Asm(_) => {}

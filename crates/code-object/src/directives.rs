@@ -99,6 +99,9 @@ impl Descriptor {
                 Field::EntryOffset | Field::VgprGranules | Field::SgprGranules => {}
                 _ if ONLY_IF_SET.contains(&field) && !self.has(field) => {}
                 Field::AccumGranules => writeln!(out, "\t\t.amdhsa_accum_offset {}", registers.accum_offset())?,
+                Field::PrivateSegment if !processor.has(Features::ARCHITECTED_SCRATCH) => {
+                    writeln!(out, "\t\t.amdhsa_system_sgpr_private_segment_wavefront_offset {}", self.get(field))?;
+                }
                 _ => writeln!(out, "\t\t.amdhsa_{} {}", field.name(), self.get(field))?,
             }
         }

@@ -5,14 +5,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use warpwave_amd_isa::Register;
+use warpwave_amd_isa::{Features, Register};
 use warpwave_code_object::Field;
 use warpwave_sim::{Block, Cause, Failure, Grid, Kernel, Memory, Parameter};
 
 use crate::code::Code;
 use crate::control::Flow;
 use crate::dispatch::{self, Dispatch};
-use crate::memory::{Ports, Stack};
+use crate::memory::{Ports, Stack, scratch};
 use crate::mode::Mode;
 use crate::program::{Entry, input_error};
 use crate::strict::{Accesses, Monitor};
@@ -137,22 +137,29 @@ impl<'a> Runner<'a> {
             (Field::WorkgroupIdY, y),
             (Field::WorkgroupIdZ, z),
             (Field::WorkgroupInfo, info),
+            (Field::PrivateSegment, scratch::WAVE_OFFSET),
         ];
-        let wanted = system.into_iter().filter(|&(field, _)| descriptor.has(field));
+        let count = system.len() - usize::from(self.code.isa.has(Features::ARCHITECTED_SCRATCH));
+        let wanted = system.into_iter().take(count).filter(|&(field, _)| descriptor.has(field));
         for (register, (_, value)) in scalar[descriptor.get(Field::UserSgprCount) as usize..].iter_mut().zip(wanted) {
             *register = value;
         }
     }
 
-    /// Turns on the lanes that have a thread, and packs their positions into `v0`.
+    /// Turns on the lanes that have a thread, and puts their positions in `v0` to `v2`, or packs them into `v0`.
     fn set_threads(&self, wave: &mut Wave, first_thread: u32, grid: &Grid) {
         let count = (grid.threads_per_block() - first_thread).min(self.lockstep());
         wave.scalar[usize::from(Register::EXEC) + 1] = 0;
         wave.set_exec(u64::MAX >> (64 - count));
-        let enabled = u32::MAX >> (22 - 10 * self.entry.descriptor.get(Field::WorkitemIds).min(2));
+        let last_axis = self.entry.descriptor.get(Field::WorkitemIds).min(2) as usize;
+        let (enabled, is_packed) = (u32::MAX >> (22 - 10 * last_axis), wave.isa.has(Features::PACKED_IDS));
         let [mut x, mut y, mut z] = grid.thread_position(first_thread);
-        for id in &mut wave.vector[0][..count as usize] {
-            *id = (x | y << 10 | z << 20) & enabled;
+        for lane in 0..count as usize {
+            if is_packed {
+                wave.vector[0][lane] = (x | y << 10 | z << 20) & enabled;
+            } else {
+                wave.vector[..=last_axis].iter_mut().zip([x, y, z]).for_each(|(register, id)| register[lane] = id);
+            }
             x += 1;
             if x == grid.threads[0] {
                 (x, y, z) = if y + 1 == grid.threads[1] { (0, 0, z + 1) } else { (0, y + 1, z) };

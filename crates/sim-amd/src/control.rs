@@ -35,6 +35,8 @@ pub enum Operation {
     Read(Bits, fn(&Wave, u64) -> u64),
     /// Writes bits of the mode from this source.
     SetMode(Bits, usize),
+    /// Writes this half of `flat_scratch`.
+    SetFlatScratch(usize),
     /// Turns the indexing of VGPRs on or off, and sets the index and the operands that it applies to from these sources.
     GprIndex {
         enable: Option<bool>,
@@ -66,6 +68,7 @@ const MESSAGE_GET_DOORBELL: u16 = 128;
 const MESSAGE_GET_REAL_TIME: u16 = 131;
 
 const REGISTER_MODE: u8 = 1;
+const REGISTER_FLAT_SCRATCH: u8 = 20;
 
 impl Operation {
     /// `None` for the instructions of other units, and for those that are not simulated.
@@ -103,6 +106,12 @@ impl Operation {
             (Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32, _) if register.id == REGISTER_MODE => {
                 Self::SetMode(field, 1)
             }
+            (Opcode::s_setreg_b32, _)
+                if let Some(half @ (0 | 1)) = register.id.checked_sub(REGISTER_FLAT_SCRATCH)
+                    && (isa.generation(), field.count) == (Generation::Gfx10, 32) =>
+            {
+                Self::SetFlatScratch(half.into())
+            }
             (Opcode::s_round_mode, _) => Self::SetMode(Bits { shift: Mode::ROUND_SHIFT, count: 4 }, 0),
             (Opcode::s_denorm_mode, _) => Self::SetMode(Bits { shift: Mode::DENORM_SHIFT, count: 4 }, 0),
             (Opcode::s_set_gpr_idx_on, _) => gpr_index(Some(true), Some(0), Some(1)),
@@ -136,6 +145,7 @@ impl Operation {
             Self::SetMode(Bits { shift, count }, source) => {
                 wave.mode.set(shift, count, wave.read_scalar(instruction, source) as u32);
             }
+            Self::SetFlatScratch(half) => wave.flat_scratch[half] = wave.read_scalar(instruction, 1) as u32,
             Self::GprIndex { enable, index, operands } => {
                 for (source, shift, mask) in [(index, 0, 0xff), (operands, 12, 0xf)] {
                     let Some(source) = source else { continue };

@@ -1,10 +1,11 @@
 //! What the runtime does before a launch: checks its limits, lays out LDS, and writes the arguments and the packet.
 
-use warpwave_amd_isa::Isa;
+use warpwave_amd_isa::{Features, Isa};
 use warpwave_code_object::{Argument, Descriptor, Field, KernelMetadata};
 use warpwave_sim::{Cause, Grid, Junk, Memory, Parameter, fault};
 
 use crate::hardware::{Hardware, MAX_BLOCK_THREADS};
+use crate::memory::scratch;
 use crate::program::Entry;
 use crate::wave::{PRIVATE_APERTURE, SHARED_APERTURE};
 
@@ -62,7 +63,13 @@ impl Dispatch {
         let packet = place(memory, "the dispatch packet", &dispatch.packet(entry, grid, kernarg_address))?;
 
         for (field, count) in Field::USER_SGPRS.into_iter().filter(|&(field, _)| descriptor.has(field)) {
+            let has_buffer = !isa.has(Features::ARCHITECTED_SCRATCH);
             let value = match field {
+                Field::PrivateSegmentBuffer if has_buffer => {
+                    dispatch.user_sgprs.extend(scratch::descriptor(isa));
+                    continue;
+                }
+                Field::FlatScratchInit if has_buffer => scratch::BASE,
                 Field::DispatchPointer => packet,
                 Field::QueuePointer => queue,
                 Field::KernargPointer => kernarg_address,

@@ -35,6 +35,8 @@ pub struct Wave {
     pub vector: VectorFile,
     pub scc: bool,
     pub mode: Mode,
+    /// Where it is a pair of hardware registers.
+    pub flat_scratch: [u32; 2],
 }
 
 /// Where in [`Wave::vector`] the first of these VGPRs or AGPRs is.
@@ -76,7 +78,7 @@ impl Wave {
         }
         let mut scalar = [0; FILE_SIZE];
         fill_with_junk(&mut scalar, junk);
-        Self { isa, declared, scalar, vector, scc: junk.word() >> 63 != 0, mode: Mode::default() }
+        Self { isa, declared, scalar, vector, scc: junk.word() >> 63 != 0, mode: Mode::default(), flat_scratch: [0; 2] }
     }
 
     #[inline]

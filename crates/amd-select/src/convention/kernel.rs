@@ -1,6 +1,7 @@
 //! What a kernel finds when it starts: its segment of arguments, and the registers that the hardware fills.
 
 use warpwave_amd_isa::{Features, Register, WaveSize};
+use warpwave_amd_mir::{Frame, ScratchInputs};
 use warpwave_ir::{Align, GlobalId, Result, Type};
 
 use super::assign::Slot;
@@ -35,6 +36,7 @@ pub struct KernelLayout {
     pub preloaded: Option<Register>,
     /// How many SGPRs come before the work-group ids.
     pub user_sgprs: u8,
+    pub scratch: Option<ScratchInputs>,
 }
 
 impl KernelLayout {
@@ -46,10 +48,16 @@ impl KernelLayout {
 
     /// The SGPRs that an input arrives in, if it does.
     pub fn register(&self, input: Input) -> Option<Register> {
-        [(0, &USER_INPUTS[..]), (self.user_sgprs, &Input::WORKGROUP_IDS)].into_iter().find_map(|(start, order)| {
+        let first = self.scratch.map_or(0, |scratch| scratch.buffer.dwords);
+        [(first, &USER_INPUTS[..]), (self.user_sgprs, &Input::WORKGROUP_IDS)].into_iter().find_map(|(start, order)| {
             let index = order.iter().position(|&other| other == input && self.inputs.has(input))?;
             Some(sgprs(start + self.dwords_of(&order[..index]), input.dwords()))
         })
+    }
+
+    /// How many SGPRs the hardware may fill.
+    pub fn initial_sgprs(&self) -> u8 {
+        self.user_sgprs + self.dwords_of(&Input::WORKGROUP_IDS) + u8::from(self.scratch.is_some())
     }
 
     /// How many dimensions' work-item ids the hardware must supply.
@@ -80,13 +88,21 @@ impl Unit<'_> {
         for (axis, input) in Input::WORKITEM_IDS.into_iter().enumerate() {
             layout.inputs.set(input, layout.inputs.has(input) && self.group_size(id).extent(axis) > 1);
         }
-        layout.user_sgprs = layout.dwords_of(&USER_INPUTS);
+        // Whether there will be spills is not known yet, so every kernel asks for the buffer.
+        let buffer = target.has_stack_buffer().then_some(Frame::BUFFER);
+        layout.user_sgprs = buffer.map_or(0, |buffer| buffer.dwords) + layout.dwords_of(&USER_INPUTS);
+        let node = &self.call_graph[id];
+        let has_pointers = node.has_allocas || node.calls_unknown() || !node.callees.is_empty();
+        let flat_base = buffer.filter(|_| has_pointers).map(|_| sgprs(layout.user_sgprs, 2));
+        layout.user_sgprs += flat_base.map_or(0, |base| base.dwords);
         if target.has(Features::KERNARG_PRELOAD) {
             layout.preload(assignment.arguments.iter().take_while(|argument| argument.may_preload).count());
         }
         if target.has(Features::SIXTEEN_INITIAL_SGPRS) && target.isa.wave == WaveSize::Wave32 {
             layout.user_sgprs = layout.user_sgprs.max(MAX_USER_SGPRS - layout.dwords_of(&Input::WORKGROUP_IDS));
         }
+        let wave_offset = sgprs(layout.initial_sgprs(), 1);
+        layout.scratch = buffer.map(|buffer| ScratchInputs { buffer, flat_base, wave_offset });
         Ok(layout)
     }
 

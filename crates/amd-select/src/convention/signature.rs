@@ -81,6 +81,9 @@ impl Signature {
             inputs = inputs | unit.needs[id];
         }
         let mut taken = RegisterSet::EMPTY;
+        if unit.target.has_stack_buffer() && convention.role == Role::Callable {
+            taken.insert(Frame::BUFFER);
+        }
         convention.inputs.iter().filter(|row| inputs.has(row.0)).for_each(|row| taken.insert(row.1));
 
         let mut arguments =

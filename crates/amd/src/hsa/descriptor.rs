@@ -27,6 +27,8 @@ pub(super) fn new(unit: &Unit, id: GlobalId, layout: &KernelLayout, report: &Ker
         (Field::GroupSegmentSize, report.lds_bytes),
         (Field::PrivateSegmentSize, report.stack_bytes),
         (Field::PrivateSegment, (report.stack_bytes > 0 || report.has_dynamic_stack).into()),
+        (Field::PrivateSegmentBuffer, layout.scratch.is_some().into()),
+        (Field::FlatScratchInit, layout.scratch.is_some_and(|scratch| scratch.flat_base.is_some()).into()),
         (Field::DynamicStack, report.has_dynamic_stack.into()),
         (Field::KernargSize, layout.segment_bytes),
         (Field::UserSgprCount, layout.user_sgprs.into()),

@@ -5,8 +5,9 @@ mod metadata;
 mod preload;
 mod startup;
 
+use warpwave_amd_isa::Features;
 use warpwave_amd_mir::Setting;
-use warpwave_amd_select::{Input, KernelLayout, Unit};
+use warpwave_amd_select::{KernelLayout, Unit};
 use warpwave_code_object::write::{Content, Object, Relocation, Symbol, Visibility};
 use warpwave_code_object::{Descriptor, RelocationKind, SymbolKind, Value};
 use warpwave_ir::{GlobalId, Module, Result, bail};
@@ -53,9 +54,9 @@ impl Kernel {
         preload::add_prologue(&mut routine.code, &layout)?;
         // The hardware fills registers whether or not the code reads them.
         let mut usage = totals.of(id);
-        let group_ids = Input::WORKGROUP_IDS.iter().filter(|&&input| layout.inputs.has(input)).count();
-        usage.registers.sgprs = usage.registers.sgprs.max(u32::from(layout.user_sgprs) + group_ids as u32);
-        usage.registers.vgprs = usage.registers.vgprs.max(1);
+        let ids = if unit.target.has(Features::PACKED_IDS) { 1 } else { layout.workitem_dimensions() };
+        usage.registers.sgprs = usage.registers.sgprs.max(layout.initial_sgprs().into());
+        usage.registers.vgprs = usage.registers.vgprs.max(ids.into());
         let report = KernelReport::new(unit, routine, usage)?;
         Ok(Self { id, descriptor: descriptor::new(unit, id, &layout, &report), layout, report })
     }

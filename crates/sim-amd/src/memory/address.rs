@@ -3,9 +3,9 @@
 use warpwave_amd_isa::{Format, Instruction, Shape};
 use warpwave_sim::Cause;
 
-use super::Part;
 use super::buffer::Resource;
 use super::ports::Space;
+use super::{Part, scratch};
 use crate::wave::{PRIVATE_APERTURE, SHARED_APERTURE, Wave, lanes_of, slot};
 
 pub struct Places {
@@ -62,7 +62,8 @@ pub fn locate(instruction: &Instruction, part: &Part, wave: &Wave) -> Result<Pla
     match row.format() {
         Format::Mubuf => {
             let resource = Resource::read(instruction, wave)?;
-            places.lanes[Space::Global as usize] = resource.locate(instruction, part, wave, &mut places.addresses)?;
+            let space = if resource.is_scratch() { Space::Stack } else { Space::Global };
+            places.lanes[space as usize] = resource.locate(instruction, part, wave, &mut places.addresses)?;
             return Ok(places);
         }
         Format::Ds => {
@@ -78,6 +79,9 @@ pub fn locate(instruction: &Instruction, part: &Part, wave: &Wave) -> Result<Pla
             base = wave.read_scalar(instruction, Instruction::BASE);
             places.lanes[if format == Format::Scratch { Space::Stack } else { Space::Global } as usize] = exec;
         }
+    }
+    if places.lanes[Space::Stack as usize] != 0 {
+        scratch::check_flat_base(wave)?;
     }
     let base = base.wrapping_add_signed(part.offset.into());
     places.addresses[..wave.lanes()].iter_mut().for_each(|address| *address = address.wrapping_add(base));

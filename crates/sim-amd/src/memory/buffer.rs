@@ -6,7 +6,7 @@
 use warpwave_amd_isa::{Generation, Instruction, Switches};
 use warpwave_sim::{Cause, fault};
 
-use super::Part;
+use super::{Part, scratch};
 use crate::wave::{Wave, lanes_of};
 
 pub struct Resource {
@@ -76,7 +76,11 @@ impl Resource {
         self.records * self.stride.max(1)
     }
 
-    /// Turns each lane's address registers into its address, and gives the lanes that are in range.
+    pub fn is_scratch(&self) -> bool {
+        scratch::holds(self.base)
+    }
+
+    /// Turns each lane's address registers into its address, in its stack if this is scratch, and gives the lanes that are in range.
     pub fn locate(
         &self,
         instruction: &Instruction,
@@ -98,7 +102,7 @@ impl Resource {
             addresses[lane] = base
                 + match self.swizzle {
                     None => index * self.stride + offset,
-                    Some(_) if offset % u64::from(part.size) != 0 => {
+                    Some(_) if offset % u64::from(part.size) != 0 && !self.is_scratch() => {
                         let text = format!("an access of {} bytes to a swizzled buffer is misaligned", part.size);
                         return Err(Cause::new(text).in_lane(lane as u32));
                     }
@@ -107,6 +111,10 @@ impl Resource {
                         group * indices + index % indices * element + offset % element
                     }
                 };
+            if self.is_scratch() {
+                let address = scratch::in_stack(wave, lane, addresses[lane]);
+                addresses[lane] = address.map_err(|cause| cause.in_lane(lane as u32))?;
+            }
         }
         Ok(in_range)
     }

@@ -10,6 +10,7 @@ mod buffer;
 mod exchange;
 mod ports;
 mod scalar;
+pub mod scratch;
 mod stack;
 
 use warpwave_amd_isa::{Access, Atomic, Format, Instruction, Kind, Opcode, Operand, Shape, Switches, Type};

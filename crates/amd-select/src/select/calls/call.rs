@@ -60,7 +60,7 @@ impl Selector<'_> {
 
     fn jump_to(&mut self, address: Operand, signature: &Signature, bindings: &[Binding]) -> Result<()> {
         // The epilogue restores the preserved registers first.
-        let mut taken = signature.preserved();
+        let mut taken = signature.preserved() | self.out.reserved;
         bindings.iter().for_each(|binding| taken.insert(binding.0));
         let mut pairs = (0..self.target.hardware.sgprs as u8).step_by(2).map(|first| sgprs(first, 2));
         let Some(pair) = pairs.find(|&pair| !taken.overlaps(pair)) else {

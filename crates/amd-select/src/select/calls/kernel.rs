@@ -73,7 +73,7 @@ impl Selector<'_> {
         let copies = self.push_defining(Inst::new(MachineOp::Entry, &[], &[]), &registers);
         self.bind_inputs(&inputs, &copies);
         dwords.0.iter_mut().zip(&copies[input_count..]).for_each(|(entry, &copy)| entry.1 = copy);
-        self.calls.hidden_offset = layout.hidden_offset;
+        (self.calls.hidden_offset, self.out.frame.scratch_inputs) = (layout.hidden_offset, layout.scratch);
         count
     }
 

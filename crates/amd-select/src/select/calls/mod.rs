@@ -114,6 +114,10 @@ impl Selector<'_> {
             reserved.insert(Frame::RETURN_ADDRESS);
             [frame.base, frame.incoming_base()].into_iter().flatten().for_each(|register| reserved.insert(register));
         }
+        if self.target.has_stack_buffer() && (own.is_some() || frame.has_calls) {
+            frame.buffer = Some(Frame::BUFFER);
+            reserved.insert(Frame::BUFFER);
+        }
         if own.is_some() || moves_stack || reads_stack {
             reserved.insert(Frame::STACK_POINTER);
         }
@@ -128,8 +132,8 @@ impl Selector<'_> {
         let copies = self.receive(entry, &registers_of(&inputs), &signature.arguments, &params)?;
         self.bind_inputs(&inputs, &copies);
         if let Some(register) = self.out.frame.incoming_base() {
-            let copy = self.copy_words(File::Scalar, &[register.into()]);
-            self.bind(base, copy);
+            let address = self.frame_address(register, 0);
+            self.bind(base, address);
         }
         Ok(())
     }

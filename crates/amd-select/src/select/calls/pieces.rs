@@ -1,7 +1,7 @@
 //! Between the parts of legal form and the dwords of a convention, in registers or on the stack.
 
-use warpwave_amd_isa::{File, Instruction, Opcode, Register};
-use warpwave_amd_mir::{Inst, Memories, Operand};
+use warpwave_amd_isa::{File, Opcode, Register};
+use warpwave_amd_mir::{Inst, Operand};
 use warpwave_ir::{Result, Type, Value, bail};
 
 use super::Binding;
@@ -9,17 +9,12 @@ use crate::convention::{Assignment, Extension, Piece, Place};
 use crate::select::Selector;
 use crate::select::integer::Alu;
 
-/// By the number of dwords, less one.
-const LOADS: [Opcode; 4] =
-    [Opcode::scratch_load_b32, Opcode::scratch_load_b64, Opcode::scratch_load_b96, Opcode::scratch_load_b128];
-const STORES: [Opcode; 4] =
-    [Opcode::scratch_store_b32, Opcode::scratch_store_b64, Opcode::scratch_store_b96, Opcode::scratch_store_b128];
-const NEAR_OFFSETS: u32 = 1 << 12;
+const WIDEST_ACCESS: usize = 4;
 
 /// Groups words on the stack into those that one access can move.
 fn runs<T>(words: &[(u32, T)], joins: impl Fn(&T) -> bool) -> impl Iterator<Item = &[(u32, T)]> {
     let adjacent = words.chunk_by(move |before, after| before.0 + 4 == after.0 && joins(&before.1) && joins(&after.1));
-    adjacent.flat_map(|run| run.chunks(LOADS.len()))
+    adjacent.flat_map(|run| run.chunks(WIDEST_ACCESS))
 }
 
 impl Selector<'_> {
@@ -45,8 +40,7 @@ impl Selector<'_> {
         }
         for run in runs(&stored, |_| true) {
             let words: Vec<Operand> = run.iter().map(|entry| entry.1).collect();
-            let data = self.gather(File::Vector, &words);
-            self.access_stack(STORES[run.len() - 1], stack, run[0].0, data);
+            self.store_stack(stack, run[0].0, &words)?;
         }
         Ok(bindings)
     }
@@ -79,8 +73,8 @@ impl Selector<'_> {
         let mut copies = self.push_defining(inst, &registers);
         let (mut in_registers, mut loaded) = (copies.split_off(others.len()).into_iter(), Vec::new());
         for run in runs(&stored, |piece| piece.fills_slot()) {
-            let opcode = if run[0].1.fills_slot() { LOADS[run.len() - 1] } else { Opcode::scratch_load_u16 };
-            let words = self.access_stack(opcode, self.out.frame.incoming_base(), run[0].0, Operand::None);
+            let bytes = if run[0].1.fills_slot() { 4 * run.len() as u32 } else { 2 };
+            let words = self.load_stack(self.out.frame.incoming_base(), run[0].0, bytes)?;
             loaded.extend((0..run.len() as u8).map(|index| words.word(index)));
         }
         let mut loaded = loaded.into_iter();
@@ -91,16 +85,6 @@ impl Selector<'_> {
             self.bind_pieces(parts[of_part[0].part], of_part, words)?;
         }
         Ok(copies)
-    }
-
-    fn access_stack(&mut self, opcode: Opcode, base: Option<Register>, offset: u32, data: Operand) -> Operand {
-        let (mut base, mut access) = (base.map_or(Operand::None, Operand::Fixed), Inst::machine(opcode, &[], &[]));
-        if offset >= NEAR_OFFSETS {
-            base = self.emit(Opcode::s_add_i32, &[base, Operand::Constant(offset - offset % NEAR_OFFSETS)]);
-        }
-        (access.src[Instruction::BASE], access.src[Instruction::DATA]) = (base, data);
-        (access.modifiers.offset, access.memories) = ((offset % NEAR_OFFSETS) as i32, Memories::PRIVATE);
-        self.emit_inst(access)[0]
     }
 
     fn word_of_piece(&mut self, part: Value, piece: &Piece) -> Result<Operand> {

@@ -19,12 +19,13 @@ impl Selector<'_> {
             Op::Intrinsic(Intrinsic::StackRestore) => {
                 let saved = self.word(function.operand(value, 0))?;
                 let top = self.wave_maximum(function.operand(value, 0), saved);
+                let top = self.alu_constant(Alu::Shl, top, self.target.stack_shift());
                 self.set_stack_pointer(Opcode::s_mov_b32, &[top]);
                 return Ok(());
             }
-            Op::Intrinsic(Intrinsic::StackSave) => self.read_frame_register(Frame::STACK_POINTER),
+            Op::Intrinsic(Intrinsic::StackSave) => self.read_stack_address(Frame::STACK_POINTER),
             Op::Intrinsic(Intrinsic::FrameAddress) => match self.out.frame.base {
-                Some(base) if is_innermost() => self.read_frame_register(base),
+                Some(base) if is_innermost() => self.read_stack_address(base),
                 _ => Operand::ZERO,
             },
             Op::Intrinsic(Intrinsic::ReturnAddress) if is_innermost() && !self.calls.return_address.is_none() => {
@@ -47,7 +48,24 @@ impl Selector<'_> {
         copy
     }
 
+    /// Likewise, as a lane's address.
+    fn read_stack_address(&mut self, register: Register) -> Operand {
+        let copy = self.read_frame_register(register);
+        self.alu_constant(Alu::LShr, copy, self.target.stack_shift())
+    }
+
+    /// A lane's address at so many bytes past a register that the body never changes.
+    pub(in crate::select) fn frame_address(&mut self, base: Register, offset: u32) -> Operand {
+        let start = match self.target.stack_shift() {
+            0 if offset == 0 => self.copy_words(File::Scalar, &[base.into()]),
+            0 => base.into(),
+            shift => self.emit(Opcode::s_lshr_b32, &[base.into(), Operand::Constant(shift)]),
+        };
+        if offset == 0 { start } else { self.emit(Opcode::s_add_i32, &[start, Operand::Constant(offset)]) }
+    }
+
     fn set_stack_pointer(&mut self, opcode: Opcode, sources: &[Operand]) {
+        self.memory.forget_addresses();
         self.emit_inst(Inst {
             traits: Traits::BARRIER,
             ..Inst::machine(opcode, &[Frame::STACK_POINTER.into()], sources)
@@ -56,11 +74,12 @@ impl Selector<'_> {
 
     fn grow_stack(&mut self, size: Value, align: Align) -> Result<Operand> {
         let kept_align = self.out.frame.align.max(Frame::stack_align());
-        let (top, bytes) = (self.read_frame_register(Frame::STACK_POINTER), self.word(size)?);
+        let (top, bytes) = (self.read_stack_address(Frame::STACK_POINTER), self.word(size)?);
         let start = if align > kept_align { self.round_up(top, align) } else { top };
         let bytes = self.round_up(bytes, kept_align);
         let bytes = self.wave_maximum(size, bytes);
-        self.set_stack_pointer(Opcode::s_add_i32, &[start, bytes]);
+        let scaled = [start, bytes].map(|word| self.alu_constant(Alu::Shl, word, self.target.stack_shift()));
+        self.set_stack_pointer(Opcode::s_add_i32, &scaled);
         Ok(start)
     }
 

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use warpwave_amd_isa::{Generation, Instruction, Opcode};
+use warpwave_amd_isa::{Generation, Instruction, Opcode, Register, Switches};
 use warpwave_amd_mir::{Bank, Inst, Operand, Target};
 use warpwave_ir::{Flags, Function, GlobalId, Op, Result, Value, bail};
 
-use super::opcodes::Path;
+use super::opcodes::{Path, Width};
 use super::{Derived, Selector};
 use crate::lds::is_in_lds;
 use crate::select::integer::Alu;
@@ -21,6 +21,8 @@ pub(super) struct Offsets {
 }
 
 const LDS_OFFSETS: Range<i64> = 0..1 << 16;
+/// The dwords of an access each have an instruction, so there is room for three more.
+const SWIZZLED_OFFSETS: Range<i64> = 0..4096 - 16;
 /// No lane's stack is larger, so the sum of two such offsets does not wrap.
 const STACK_BYTES: u64 = 1 << 30;
 
@@ -78,6 +80,7 @@ pub(super) fn lds_terms(unit: &Unit, id: GlobalId, function: &Function, pointer:
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Address {
     pub path: Path,
     pub vector: Operand,
@@ -88,9 +91,29 @@ pub(super) struct Address {
 impl Address {
     pub fn instruction(&self, opcode: Opcode) -> Inst {
         let mut inst = Inst::machine(opcode, &[], &[]);
-        (inst.src[Instruction::ADDRESS], inst.src[Instruction::BASE]) = (self.vector, self.scalar);
+        inst.src[Instruction::ADDRESS] = self.vector;
+        if self.path == Path::Swizzled {
+            inst.src[Instruction::SCALAR_OFFSET] = self.scalar;
+            inst.modifiers.switches.set(Switches::OFFEN, !self.vector.is_none());
+        } else {
+            inst.src[Instruction::BASE] = self.scalar;
+        }
         (inst.modifiers.offset, inst.memories) = (self.offset as i32, self.path.memories());
         inst
+    }
+
+    /// The instructions that load so many bytes to `data`.
+    pub fn loads(self, bytes: u32, is_signed: bool, data: Operand) -> Result<impl Iterator<Item = Inst>> {
+        let step = data.dwords().min(self.path.dwords() as u8);
+        let opcode = Width::of(bytes.min(4 * u32::from(step)), is_signed)?.load(self.path);
+        Ok((0..data.dwords()).step_by(step.into()).map(move |word| Inst {
+            dst: [data.slice(word, step), Operand::None],
+            ..self.after(word.into()).instruction(opcode)
+        }))
+    }
+
+    pub fn after(self, dwords: usize) -> Self {
+        Self { offset: self.offset + 4 * dwords as i64, ..self }
     }
 }
 
@@ -105,7 +128,7 @@ impl Selector<'_> {
                 let (far, near) = split_offset(offset, &LDS_OFFSETS);
                 (self.lds_base(base, far)?, Operand::None, near)
             }
-            Path::Scratch => self.scratch_address(pointer)?,
+            Path::Scratch | Path::Swizzled => return self.scratch_address(pointer),
         };
         Ok(Address { path, vector, scalar, offset })
     }
@@ -169,30 +192,53 @@ impl Selector<'_> {
     }
 
     /// The registers are unsigned and their sum does not wrap, so no term that may be negative can stand alone.
-    fn scratch_address(&mut self, pointer: Value) -> Result<(Operand, Operand, i64)> {
-        let (function, range) = (self.function, Offsets::of(&self.target).scratch);
+    fn scratch_address(&mut self, pointer: Value) -> Result<Address> {
+        let function = self.function;
         let (base, offset) = match strip_offset(function, pointer) {
             (base, offset @ 0..) if self.frame_terms(base).is_some() => (base, offset),
             _ => strip_inner_offset(function, pointer),
         };
-        let frame = self.out.frame.base.map_or(Operand::None, Operand::Fixed);
+        let frame = self.out.frame.base;
         let (index, start, offset) = match self.frame_terms(base) {
             Some((slot, None)) => (Operand::None, frame, offset + i64::from(slot)),
             Some((slot, Some(index))) if self.can_index_frame(index)? => {
                 (self.word(index)?, frame, offset + i64::from(slot))
             }
-            _ => (self.word(base)?, Operand::None, offset),
+            _ => (self.word(base)?, None, offset),
         };
-        let (far, near) = split_offset(offset, &range);
+        Ok(self.stack_address(start, index, offset))
+    }
+
+    /// The sum of a register of the frame, a word and a constant. The first two may be absent.
+    pub(super) fn stack_address(&mut self, start: Option<Register>, index: Operand, offset: i64) -> Address {
+        let start = start.map_or(Operand::None, Operand::Fixed);
+        if self.target.has_stack_buffer() {
+            return self.swizzled_address(start, index, offset);
+        }
+        let (path, (far, offset)) = (Path::Scratch, split_offset(offset, &Offsets::of(&self.target).scratch));
         if self.out.is_vector(index) {
-            return Ok((self.advance([index, Operand::None], far)[0], start, near));
+            return Address { path, vector: self.advance([index, Operand::None], far)[0], scalar: start, offset };
         }
         let scalar = match if index.is_none() { start } else { index } {
             Operand::None if far == 0 => Operand::None,
             Operand::None => Operand::Constant(far as u32),
             scalar => self.advance([scalar, Operand::None], far)[0],
         };
-        Ok((Operand::None, scalar, near))
+        Address { path, vector: Operand::None, scalar, offset }
+    }
+
+    /// The scalar operand is added after swizzling, so it can only take whole dwords of the whole wave.
+    fn swizzled_address(&mut self, start: Operand, index: Operand, offset: i64) -> Address {
+        self.out.frame.uses_buffer = true;
+        let (index, offset) =
+            index.constant().map_or((index, offset), |bytes| (Operand::None, offset + i64::from(bytes)));
+        let (far, offset) = split_offset(offset, &SWIZZLED_OFFSETS);
+        let start = if start.is_none() { Operand::ZERO } else { start };
+        let (vector, scalar) = match index {
+            Operand::None => (index, self.advance([start, Operand::None], far << self.target.stack_shift())[0]),
+            _ => (self.advance([index, Operand::None], far)[0], start),
+        };
+        Address { path: Path::Swizzled, vector, scalar, offset }
     }
 
     /// The slot that a pointer is in, and what is added to that, if it cannot be negative.
@@ -209,7 +255,8 @@ impl Selector<'_> {
     /// With two registers, some processors swizzle wrongly if their sum carries out of its two lowest bits.
     fn can_index_frame(&mut self, index: Value) -> Result<bool> {
         let word = self.word(index)?;
-        Ok(self.out.frame.base.is_none() || self.out.is_vector(word) && self.known_bits(index).trailing_zeros() >= 2)
+        let is_alone = self.out.frame.base.is_none() || self.target.has_stack_buffer();
+        Ok(is_alone || self.out.is_vector(word) && self.known_bits(index).trailing_zeros() >= 2)
     }
 
     /// One or two words plus a constant.

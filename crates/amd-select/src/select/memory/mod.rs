@@ -16,7 +16,7 @@ mod unwritten;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use warpwave_amd_isa::Instruction;
+use warpwave_amd_isa::{Instruction, Register};
 use warpwave_amd_mir::{Bank, Memories, Operand};
 use warpwave_ir::{Access, Block, Flags, Function, GlobalId, Module, Narrow, Op, Ordering, Result, Type, Value};
 
@@ -71,6 +71,11 @@ impl State {
         state
     }
 
+    /// Some may count from the stack pointer.
+    pub fn forget_addresses(&mut self) {
+        self.derived = FxHashMap::default();
+    }
+
     /// Whether a load is uniform, and the scalar unit may do it.
     pub fn is_scalar_load(&self, load: Value) -> bool {
         matches!(self.plans[load], Plan::Scalar(_))
@@ -114,11 +119,13 @@ impl Selector<'_> {
         let (function, bytes) = (self.function, moved_bytes(self.module, self.function, load, access));
         let is_signed = access.narrow.is_some_and(Narrow::is_signed) || bytes < 4 && self.is_sign_extended(load, bytes);
         let address = self.address(function.operand(load, 0))?;
-        let mut inst = address.instruction(Width::of(bytes, is_signed)?.load(address.path));
-        if is_plain(function, load, access) && is_invariant(function, load) {
-            inst.memories = Memories::empty();
+        let data = self.out.new_regs(Bank::Vector, bytes.div_ceil(4) as u8).into();
+        for mut inst in address.loads(bytes, is_signed, data)? {
+            if is_plain(function, load, access) && is_invariant(function, load) {
+                inst.memories = Memories::empty();
+            }
+            self.emit_access(load, inst, access, Direction::Load)?;
         }
-        let data = self.emit_access(load, inst, access, Direction::Load)?;
         self.bind_loaded(load, data);
         if bytes < 4 {
             self.bind_extensions(load, data, bytes, is_signed);
@@ -168,15 +175,38 @@ impl Selector<'_> {
     fn store(&mut self, store: Value, access: Access) -> Result<()> {
         let (pointer, data) = (self.function.operand(store, 0), &self.function.operands(store)[1..]);
         let bytes = moved_bytes(self.module, self.function, store, access);
+        let address = self.address(pointer)?;
+        let step = address.path.dwords();
         let (width, words) = match self.high_half(data[0]).filter(|_| bytes < 4) {
             Some(whole) => (Width::high(bytes), self.words_of(&[whole])?),
-            None => (Width::of(bytes, false)?, self.words_of(data)?),
+            None => (Width::of(bytes.min(4 * step as u32), false)?, self.words_of(data)?),
         };
-        let address = self.address(pointer)?;
-        let mut inst = address.instruction(width.store(address.path));
-        inst.src[Instruction::DATA] = self.gather(Bank::Vector, &words);
-        self.await_scalar_reads(pointer);
-        self.emit_access(store, inst, access, Direction::Store).map(drop)
+        for (index, words) in words.chunks(step).enumerate() {
+            let mut inst = address.after(index * step).instruction(width.store(address.path));
+            inst.src[Instruction::DATA] = self.gather(Bank::Vector, words);
+            self.await_scalar_reads(pointer);
+            self.emit_access(store, inst, access, Direction::Store)?;
+        }
+        Ok(())
+    }
+
+    /// Loads up to 16 bytes of arguments from above a register of the frame.
+    pub(super) fn load_stack(&mut self, base: Option<Register>, offset: u32, bytes: u32) -> Result<Operand> {
+        let address = self.stack_address(base, Operand::None, offset.into());
+        let data = self.out.new_regs(Bank::Vector, bytes.div_ceil(4) as u8).into();
+        address.loads(bytes, false, data)?.for_each(|inst| _ = self.emit_inst(inst));
+        Ok(data)
+    }
+
+    pub(super) fn store_stack(&mut self, base: Option<Register>, offset: u32, words: &[Operand]) -> Result<()> {
+        let address = self.stack_address(base, Operand::None, offset.into());
+        for (index, words) in words.chunks(address.path.dwords()).enumerate() {
+            let opcode = Width::of(4 * words.len() as u32, false)?.store(address.path);
+            let mut inst = address.after(index * words.len()).instruction(opcode);
+            inst.src[Instruction::DATA] = self.gather(Bank::Vector, words);
+            self.emit_inst(inst);
+        }
+        Ok(())
     }
 
     /// The word whose high half holds a value's low 16 bits.

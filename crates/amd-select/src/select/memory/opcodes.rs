@@ -13,6 +13,8 @@ pub(super) enum Path {
     Global,
     Lds,
     Scratch,
+    /// To the stack through its buffer, which interleaves the lanes' dwords.
+    Swizzled,
 }
 
 impl Path {
@@ -29,8 +31,13 @@ impl Path {
         })
     }
 
+    /// The most dwords that one instruction moves.
+    pub fn dwords(self) -> usize {
+        if self == Self::Swizzled { 1 } else { 4 }
+    }
+
     pub fn memories(self) -> Memories {
-        [Memories::all(), Memories::GLOBAL, Memories::LDS, Memories::PRIVATE][self as usize]
+        [Memories::all(), Memories::GLOBAL, Memories::LDS, Memories::PRIVATE, Memories::PRIVATE][self as usize]
     }
 }
 
@@ -52,26 +59,26 @@ pub(super) enum Width {
     OtherShort,
 }
 
-const LOADS: [[Opcode; 4]; 8] = opcodes! {
-    flat_load_u8 global_load_u8 ds_load_u8 scratch_load_u8;
-    flat_load_u16 global_load_u16 ds_load_u16 scratch_load_u16;
-    flat_load_b32 global_load_b32 ds_load_b32 scratch_load_b32;
-    flat_load_b64 global_load_b64 ds_load_b64 scratch_load_b64;
-    flat_load_b96 global_load_b96 ds_load_b96 scratch_load_b96;
-    flat_load_b128 global_load_b128 ds_load_b128 scratch_load_b128;
-    flat_load_i8 global_load_i8 ds_load_i8 scratch_load_i8;
-    flat_load_i16 global_load_i16 ds_load_i16 scratch_load_i16;
+const LOADS: [[Opcode; 5]; 8] = opcodes! {
+    flat_load_u8 global_load_u8 ds_load_u8 scratch_load_u8 buffer_load_u8;
+    flat_load_u16 global_load_u16 ds_load_u16 scratch_load_u16 buffer_load_u16;
+    flat_load_b32 global_load_b32 ds_load_b32 scratch_load_b32 buffer_load_b32;
+    flat_load_b64 global_load_b64 ds_load_b64 scratch_load_b64 buffer_load_b64;
+    flat_load_b96 global_load_b96 ds_load_b96 scratch_load_b96 buffer_load_b96;
+    flat_load_b128 global_load_b128 ds_load_b128 scratch_load_b128 buffer_load_b128;
+    flat_load_i8 global_load_i8 ds_load_i8 scratch_load_i8 buffer_load_i8;
+    flat_load_i16 global_load_i16 ds_load_i16 scratch_load_i16 buffer_load_i16;
 };
 
-const STORES: [[Opcode; 4]; 8] = opcodes! {
-    flat_store_b8 global_store_b8 ds_store_b8 scratch_store_b8;
-    flat_store_b16 global_store_b16 ds_store_b16 scratch_store_b16;
-    flat_store_b32 global_store_b32 ds_store_b32 scratch_store_b32;
-    flat_store_b64 global_store_b64 ds_store_b64 scratch_store_b64;
-    flat_store_b96 global_store_b96 ds_store_b96 scratch_store_b96;
-    flat_store_b128 global_store_b128 ds_store_b128 scratch_store_b128;
-    flat_store_d16_hi_b8 global_store_d16_hi_b8 ds_store_b8_d16_hi scratch_store_d16_hi_b8;
-    flat_store_d16_hi_b16 global_store_d16_hi_b16 ds_store_b16_d16_hi scratch_store_d16_hi_b16;
+const STORES: [[Opcode; 5]; 8] = opcodes! {
+    flat_store_b8 global_store_b8 ds_store_b8 scratch_store_b8 buffer_store_b8;
+    flat_store_b16 global_store_b16 ds_store_b16 scratch_store_b16 buffer_store_b16;
+    flat_store_b32 global_store_b32 ds_store_b32 scratch_store_b32 buffer_store_b32;
+    flat_store_b64 global_store_b64 ds_store_b64 scratch_store_b64 buffer_store_b64;
+    flat_store_b96 global_store_b96 ds_store_b96 scratch_store_b96 buffer_store_b96;
+    flat_store_b128 global_store_b128 ds_store_b128 scratch_store_b128 buffer_store_b128;
+    flat_store_d16_hi_b8 global_store_d16_hi_b8 ds_store_b8_d16_hi scratch_store_d16_hi_b8 buffer_store_d16_hi_b8;
+    flat_store_d16_hi_b16 global_store_d16_hi_b16 ds_store_b16_d16_hi scratch_store_d16_hi_b16 buffer_store_d16_hi_b16;
 };
 
 impl Width {
@@ -165,7 +172,7 @@ const ATOMICS: &[(Operation, Type, [Opcode; 4])] = {
 
 pub(super) fn atomic(target: &Target, operation: Operation, ty: Type, path: Path, returns: bool) -> Option<Opcode> {
     let column = match path {
-        Path::Scratch => return None,
+        Path::Scratch | Path::Swizzled => return None,
         Path::Lds => path as usize + usize::from(returns),
         _ => path as usize,
     };

@@ -54,8 +54,7 @@ impl Selector<'_> {
         let offset = self.out.frame.allocate(bytes, align) as u32;
         self.memory.slots[alloca] = Some(offset);
         let address = match self.out.frame.base {
-            Some(base) if offset == 0 => self.copy_words(Bank::Scalar, &[base.into()]),
-            Some(base) => self.emit(Opcode::s_add_i32, &[base.into(), Operand::Constant(offset)]),
+            Some(base) => self.frame_address(base, offset),
             None => Operand::Constant(offset),
         };
         self.bind(alloca, address);
