@@ -201,8 +201,8 @@ impl<'a> Runner<'a> {
             *issued += 1;
             let flow = step.issue(wave, monitor, &mut ports, *issued)?;
             *next = match flow {
-                Flow::Jump(address) => self.code.index_of(address).ok_or_else(|| no_target(address))?,
-                Flow::NotSimulated => return Ok(flow),
+                Flow::Jump(address) => self.code.step_at(address)?,
+                Flow::NotSimulated | Flow::Message => return Ok(Flow::NotSimulated),
                 _ => *next + 1,
             };
             *state = match flow {
@@ -215,8 +215,4 @@ impl<'a> Runner<'a> {
         }
         Ok(Flow::Next)
     }
-}
-
-fn no_target(address: u64) -> Cause {
-    Cause::new(format!("a jump to {address:#x}, where no instruction starts"))
 }

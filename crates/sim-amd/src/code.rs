@@ -62,6 +62,16 @@ impl<'a> Code<'a> {
         (self.addresses[index] == address && self.steps[index].is_ok()).then_some(index)
     }
 
+    /// The same, for the target of a jump.
+    #[inline]
+    pub fn step_at(&self, address: u64) -> Result<usize, Cause> {
+        self.index_of(address).ok_or_else(|| Cause::new(format!("a jump to {address:#x}, where no instruction starts")))
+    }
+
+    pub fn address_of(&self, index: usize) -> u64 {
+        self.addresses[index]
+    }
+
     /// The function and offset of a step, and its assembly.
     pub fn describe(&self, index: usize) -> (String, String) {
         let (_, piece) = self.pieces[self.pieces.partition_point(|&(first, _)| first <= index) - 1];

@@ -1,5 +1,7 @@
 //! Loads a code object: places its segments, applies its relocations and finds its kernels.
 
+use std::ops::Range;
+
 use warpwave_amd_isa::{Isa, PROCESSORS, Processor, WaveSize};
 use warpwave_code_object::{
     CodeObject, Descriptor, Field, KernelMetadata, Place, Relocation, RelocationKind, Segment, SymbolKind,
@@ -14,8 +16,11 @@ use crate::hardware::Hardware;
 const PRELOAD_PROLOGUE: u64 = 256;
 
 pub struct Program {
-    processor: &'static Processor,
-    pieces: Vec<Piece>,
+    pub(crate) processor: &'static Processor,
+    pub(crate) xnack: bool,
+    pub(crate) pieces: Vec<Piece>,
+    /// With their addresses.
+    pub(crate) functions: Vec<(String, Range<u64>)>,
     kernels: Vec<Entry>,
 }
 
@@ -55,7 +60,12 @@ impl Program {
         for relocation in object.relocations.iter().filter(|relocation| relocation.section.is_none()) {
             relocate(relocation, base, memory)?;
         }
-        Ok(Self { processor, pieces: pieces(object, base), kernels: entries(object, base)? })
+        let functions = object.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Function).map(|symbol| {
+            let start = base.wrapping_add(symbol.value);
+            (symbol.name.to_owned(), start..start.wrapping_add(symbol.size))
+        });
+        let (functions, xnack) = (functions.collect(), object.allows_xnack());
+        Ok(Self { processor, xnack, functions, pieces: pieces(object, base), kernels: entries(object, base)? })
     }
 
     pub fn kernel_names(&self) -> Vec<&str> {

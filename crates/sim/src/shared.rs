@@ -20,7 +20,7 @@ pub struct SharedMemory {
 
 impl SharedMemory {
     /// `lockstep` is how many neighbouring threads never race with each other: a wave's size on AMD, 1 on NVIDIA.
-    pub(crate) fn new(len: usize, junk: &mut Junk, threads: u32, lockstep: u32, races: bool) -> Self {
+    pub fn new(len: usize, junk: &mut Junk, threads: u32, lockstep: u32, races: bool) -> Self {
         let mut bytes = vec![0; len];
         junk.fill(&mut bytes);
         Self { bytes, races: races.then(|| Races::new(len, threads, lockstep).into()) }

@@ -124,6 +124,11 @@ impl<'a> Monitor<'a> {
         Ok(())
     }
 
+    /// Called when the registers go to code that knows nothing of this wave's past.
+    pub fn check_results(&self) -> Result<(), Cause> {
+        self.waits.check_complete(self.isa)
+    }
+
     /// These waves pass a barrier together.
     pub fn meet(monitors: &mut [&mut Self]) {
         let latest = monitors.iter().map(|monitor| monitor.clock.0).max().unwrap_or(0);

@@ -76,6 +76,13 @@ impl<'a> Waits<'a> {
         if self.pending.meets(touched) { self.search(isa, facts, traffic) } else { Ok(()) }
     }
 
+    pub fn check_complete(&self, isa: Isa) -> Result<(), Cause> {
+        match self.all().find(|entry| entry.2.destination.is_some()) {
+            Some((.., load)) => fault!("the shader ends while {} may still be outstanding", quote(isa, load.facts)),
+            None => Ok(()),
+        }
+    }
+
     fn search(&self, isa: Isa, facts: &Facts, traffic: Traffic) -> Result<(), Cause> {
         for &used in &facts.uses {
             // A load may overwrite the destination of an earlier one that is sure to return first.

@@ -14,6 +14,7 @@ mod idioms;
 mod memory;
 mod registers;
 mod setup;
+mod shaders;
 mod warps;
 
 use setup::{Setup, amd_configurations, configurations, nvidia_configurations, run};

@@ -32,7 +32,7 @@ impl Setup {
     }
 
     /// A text for each module of PTX, or one code object.
-    fn compile(&self, modules: &[&str], file_type: FileType) -> Vec<Vec<u8>> {
+    pub fn compile(&self, modules: &[&str], file_type: FileType) -> Vec<Vec<u8>> {
         let compile = |ir: &str, options: Options| {
             let output = warpwave::compile(ir.as_bytes(), &options.file_type(file_type));
             output.unwrap_or_else(|error| panic!("{error}\n{self:?}\n{ir}")).into_bytes()

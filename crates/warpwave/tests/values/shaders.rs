@@ -1,0 +1,218 @@
+//! Graphics shaders, started with given registers: a harness, and tests of their conventions.
+
+use warpwave::FileType;
+use warpwave_amd_isa::WaveSize::{self, Wave32, Wave64};
+use warpwave_sim::Memory;
+use warpwave_sim_amd::{Program, ShaderEnd, ShaderStart};
+
+use crate::setup::Setup;
+
+pub const PAL: &str = "amdgcn-amd-amdpal";
+
+#[derive(Debug)]
+pub struct Gpu {
+    pub setup: Setup,
+    pub wave: WaveSize,
+}
+
+pub fn gpus() -> Vec<Gpu> {
+    let unoptimized = Gpu::new("gfx1100", Wave32);
+    let unoptimized = Gpu { setup: unoptimized.setup.with(|options| options.opt_level(0)), ..unoptimized };
+    vec![Gpu::new("gfx1100", Wave32), Gpu::new("gfx1100", Wave64), unoptimized]
+}
+
+impl Gpu {
+    pub fn new(cpu: &str, wave: WaveSize) -> Self {
+        let feature = format!("+wavefrontsize{}", wave.lanes());
+        Self { setup: Setup::new(cpu).with(|options| options.triple(PAL).features(&feature)), wave }
+    }
+
+    /// A vector register.
+    pub fn lanes(&self, value: impl Fn(u32) -> u32) -> Vec<u32> {
+        (0..self.wave.lanes()).map(value).collect()
+    }
+
+    /// With all lanes active.
+    pub fn start(&self, sgprs: &[u32], vgprs: &[Vec<u32>]) -> ShaderStart {
+        ShaderStart { sgprs: sgprs.to_vec(), vgprs: vgprs.to_vec(), ..ShaderStart::new(self.wave) }
+    }
+
+    /// Runs `@main`.
+    pub fn run(&self, ir: &str, start: &ShaderStart) -> ShaderEnd {
+        self.run_in(&mut Memory::default(), ir, start)
+    }
+
+    /// The same, with memory that the caller has allocated and can read afterwards.
+    pub fn run_in(&self, memory: &mut Memory, ir: &str, start: &ShaderStart) -> ShaderEnd {
+        let program = Program::load(&self.setup.compile(&[ir], FileType::Hsaco)[0], memory);
+        let end = program.and_then(|program| program.run_shader("main", start, memory));
+        end.unwrap_or_else(|failure| panic!("{failure}\n{self:?}\n{ir}\n{}", self.setup.assembly(&[ir]).concat()))
+    }
+}
+
+fn float(value: u32) -> u32 {
+    (value as f32).to_bits()
+}
+
+fn error(triple: &str, ir: &str) -> String {
+    let options = Setup::new("gfx1100").options.triple(triple);
+    warpwave::compile(ir.as_bytes(), &options).map(drop).unwrap_err().to_string()
+}
+
+#[test]
+fn every_stage_takes_and_gives_all_of_its_registers() {
+    for (stage, gpu) in ["vs", "gs", "hs", "es", "ls", "cs"].into_iter().zip(gpus().iter().cycle()) {
+        let reversed = |count: usize| (0..count).rev().map(|i| format!("i32 {i}")).collect::<Vec<_>>().join(", ");
+        let ir = format!(
+            "define amdgpu_{stage} {{<136 x float>, <44 x i32>}} @main(<136 x float> %v, <44 x i32> inreg %s) {{
+              %w = shufflevector <136 x float> %v, <136 x float> poison, <136 x i32> <{}>
+              %t = shufflevector <44 x i32> %s, <44 x i32> poison, <44 x i32> <{}>
+              %a = insertvalue {{<136 x float>, <44 x i32>}} poison, <136 x float> %w, 0
+              %b = insertvalue {{<136 x float>, <44 x i32>}} %a, <44 x i32> %t, 1
+              ret {{<136 x float>, <44 x i32>}} %b
+            }}",
+            reversed(136),
+            reversed(44)
+        );
+        let mut sgprs: Vec<u32> = (100..144).collect();
+        let mut vgprs: Vec<_> = (0..136).map(|register| gpu.lanes(|lane| register << 8 | lane)).collect();
+        let end = gpu.run(&ir, &gpu.start(&sgprs, &vgprs));
+        sgprs.reverse();
+        vgprs.reverse();
+        assert!(end.falls_through);
+        assert_eq!((&end.sgprs[..44], &end.vgprs[..136]), (&sgprs[..], &vgprs[..]), "{stage}");
+    }
+}
+
+#[test]
+fn one_register_too_many_is_an_error() {
+    let shaders = [
+        "void @main(<44 x i32> inreg %s, i32 inreg %t) { ret void }",
+        "void @main(<136 x i32> %v, i32 %w) { ret void }",
+        "<45 x i32> @main() { ret <45 x i32> zeroinitializer }",
+        "<137 x float> @main() { ret <137 x float> zeroinitializer }",
+    ];
+    for shader in shaders {
+        assert!(error(PAL, &format!("define amdgpu_vs {shader}")).contains("too many registers"), "{shader}");
+    }
+}
+
+#[test]
+fn a_shader_is_neither_called_nor_run_by_hsa() {
+    let shader = "define amdgpu_cs void @main() { ret void }";
+    assert!(error("amdgcn-amd-amdhsa", shader).contains("amdpal"));
+    let caller = format!("{shader} define void @f(ptr %p) {{ call amdgpu_cs void %p() \n ret void }}");
+    assert!(error(PAL, &caller).contains("a shader cannot be called"));
+}
+
+#[test]
+fn results_other_than_floats_come_from_the_first_lane() {
+    let ir = "define amdgpu_vs {double, half, i32} @main(double %d, half %h, i32 %i) {
+        %a = insertvalue {double, half, i32} poison, double %d, 0
+        %b = insertvalue {double, half, i32} %a, half %h, 1
+        %c = insertvalue {double, half, i32} %b, i32 %i, 2
+        ret {double, half, i32} %c
+    }";
+    for gpu in gpus() {
+        let vgprs = [100, 200, 300, 400].map(|base| gpu.lanes(|lane| base + lane));
+        let end = gpu.run(ir, &ShaderStart { exec: 0b1100, ..gpu.start(&[], &vgprs) });
+        assert_eq!((&end.sgprs[..3], end.exec), (&[102, 202, 402][..], 0b1100));
+        assert_eq!([end.vgprs[0][2] as u16, end.vgprs[0][3] as u16], [302, 303]);
+    }
+}
+
+#[test]
+fn a_shader_falls_through_past_code_that_ends_it() {
+    let ir = "define amdgpu_gs float @main(i32 inreg %stop, i32 %n) {
+        %stops = icmp ne i32 %stop, 0
+        br i1 %stops, label %end, label %on
+      end:
+        call void @llvm.amdgcn.s.sendmsg(i32 9, i32 %stop)
+        call void @llvm.amdgcn.endpgm()
+        unreachable
+      on:
+        %odd = trunc i32 %n to i1
+        br i1 %odd, label %first, label %second
+      first:
+        %f = uitofp i32 %n to float
+        ret float %f
+      second:
+        ret float 0.0
+    }";
+    for gpu in gpus() {
+        let [on, stopped] = [0, 7].map(|stop| gpu.run(ir, &gpu.start(&[stop], &[gpu.lanes(|lane| lane)])));
+        assert_eq!(on.vgprs[0], gpu.lanes(|lane| float(lane % 2 * lane)));
+        assert_eq!((on.falls_through, on.exec.count_ones()), (true, gpu.wave.lanes()));
+        assert_eq!((stopped.falls_through, stopped.messages), (false, vec![(9, 7)]));
+    }
+}
+
+#[test]
+fn a_pixel_shader_drops_the_inputs_that_it_does_not_use() {
+    let params = "<2 x float> %a, <2 x float> %b, <2 x float> %c, <3 x float> %d, <2 x float> %e, i32 inreg %s,
+        <2 x float> %f, <2 x float> %g, float %stipple, float %x, float %y, float %z, float %w, <4 x float> %rest";
+    // Without barycentric coordinates, or with `w` and no perspective ones, the first pair is enabled too.
+    for (allocated, input, register) in [(0, "y", 2), (0b1000, "y", 3), (0x112, "y", 5), (0x10, "w", 4), (0x10, "z", 2)]
+    {
+        let ir = format!(
+            "define amdgpu_ps float @main({params}) \"InitialPSInputAddr\"=\"{allocated}\" {{ ret float %{input} }}"
+        );
+        let gpu = &gpus()[0];
+        let vgprs: Vec<_> = (0..8).map(|register| gpu.lanes(|_| register)).collect();
+        assert_eq!(gpu.run(&ir, &gpu.start(&[], &vgprs)).vgprs[0], vgprs[register], "{allocated:#x} {input}");
+    }
+}
+
+#[test]
+fn graphics_functions_keep_their_callers_registers() {
+    let ir = "define amdgpu_gfx <48 x float> @spread(i32 inreg %s, i1 %flag, float %x) noinline {
+        call void asm sideeffect \"s_mov_b32 s4, 0\ns_mov_b32 s64, 0\", \"~{s4},~{s64}\"()
+        %f = uitofp i32 %s to float
+        %y = select i1 %flag, float %f, float %x
+        %one = insertelement <48 x float> poison, float %y, i32 0
+        %all = shufflevector <48 x float> %one, <48 x float> poison, <48 x i32> zeroinitializer
+        ret <48 x float> %all
+    }
+    define amdgpu_gfx float @middle(i32 inreg %s, float %x) noinline {
+        %t = add i32 %s, 1
+        %flag = fcmp olt float %x, 5.0
+        %all = call amdgpu_gfx <48 x float> @spread(i32 inreg %t, i1 %flag, float %x)
+        %y = extractelement <48 x float> %all, i32 41
+        %sum = fadd float %x, %y
+        ret float %sum
+    }
+    define amdgpu_cs {i32, float} @main(i32 inreg %s, float %x) {
+        %y = call amdgpu_gfx float @middle(i32 inreg %s, float %x)
+        %sum = fadd float %x, %y
+        %a = insertvalue {i32, float} poison, i32 %s, 0
+        %b = insertvalue {i32, float} %a, float %sum, 1
+        ret {i32, float} %b
+    }";
+    for gpu in gpus() {
+        let end = gpu.run(ir, &gpu.start(&[99], &[gpu.lanes(float)]));
+        assert_eq!(end.sgprs[0], 99);
+        assert_eq!(end.vgprs[0], gpu.lanes(|lane| float(2 * lane + if lane < 5 { 100 } else { lane })));
+    }
+}
+
+#[test]
+fn a_short_pointer_gets_its_high_bits_from_the_attribute() {
+    for gpu in gpus() {
+        let mut memory = Memory::default();
+        let address = memory.allocate("constants".to_owned(), 256, 256, false).unwrap();
+        memory.initialize(address, &(0..64).flat_map(|index| float(index).to_le_bytes()).collect::<Vec<_>>()).unwrap();
+        let ir = format!(
+            "define amdgpu_vs float @main(ptr addrspace(6) inreg %p, i32 %i) \"amdgpu-32bit-address-high-bits\"=\"{:#x}\" {{
+              %own = getelementptr inbounds float, ptr addrspace(6) %p, i32 %i
+              %third = getelementptr inbounds float, ptr addrspace(6) %p, i32 3
+              %a = load float, ptr addrspace(6) %own
+              %b = load float, ptr addrspace(6) %third
+              %sum = fadd float %a, %b
+              ret float %sum
+            }}",
+            address >> 32
+        );
+        let end = gpu.run_in(&mut memory, &ir, &gpu.start(&[address as u32], &[gpu.lanes(|lane| lane)]));
+        assert_eq!(end.vgprs[0], gpu.lanes(|lane| float(lane + 3)));
+    }
+}
