@@ -4,6 +4,7 @@ use warpwave_ir::{Compound, Result, Type, TypeKind, Types, bail};
 
 /// The most parts that one value may have.
 pub const MAX_PARTS: usize = 1 << 16;
+pub(crate) const FAT_SPACE: u32 = 7;
 
 /// One register of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +19,9 @@ pub struct Part {
 
 /// Whether a value of this type is its own only part.
 #[inline]
-pub fn is_register(ty: Type) -> bool {
+pub fn is_register(types: &Types, ty: Type) -> bool {
     use Type as T;
-    ty.is_pointer() && !is_descriptor(ty)
+    ty.is_pointer() && !is_descriptor(ty) && !is_fat(types, ty)
         || matches!(ty, T::I32 | T::I64 | T::F32 | T::I1 | T::F64 | T::I16 | T::F16 | T::BF16 | T::F16X2 | T::BF16X2)
 }
 
@@ -28,6 +29,12 @@ pub fn is_register(ty: Type) -> bool {
 #[inline]
 pub(crate) fn is_descriptor(ty: Type) -> bool {
     ty == Type::pointer(8)
+}
+
+/// AMD's fat pointer: an offset of 32 bits, and above it a descriptor. NVIDIA's space of that number is an ordinary one.
+#[inline]
+pub(crate) fn is_fat(types: &Types, ty: Type) -> bool {
+    ty == Type::pointer(FAT_SPACE) && types.bits(ty) == 160
 }
 
 /// Appends the parts of a value, in the order of their offsets. Fails if there are more than [`MAX_PARTS`].
@@ -48,9 +55,11 @@ fn append_parts(types: &Types, ty: Type, bit_offset: u64, limit: usize, parts: &
         while lane < ty.lanes() && parts.len() <= limit {
             let lanes = per_group.min(ty.lanes() - lane);
             let start = lane * lane_bits;
-            let register = group_register(ty, lanes);
             let bits = lanes * lane_bits;
-            let step = if register.is_pointer() { bits } else { 64 };
+            let (register, step) = match group_register(ty, lanes) {
+                pointer if is_fat(types, pointer) => (Type::I32, 32),
+                register => (register, if register.is_pointer() { bits } else { 64 }),
+            };
             let part = |low: u32| Part {
                 ty: register,
                 bit_offset: bit_offset.wrapping_add((start + low).into()),

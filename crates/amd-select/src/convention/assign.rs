@@ -8,9 +8,11 @@ use warpwave_ir::{Align, AttributeKind, AttributeSet, Result, Type, Types, bail}
 use warpwave_lower::{MAX_PARTS, Part, parts_of};
 
 use super::{PixelInputs, Rule, Then, When};
+use crate::space;
 
 /// Offsets must fit in an address.
 const MAX_BYTES: u64 = 1 << 30;
+const FAT_POINTER: Type = Type::pointer(space::BUFFER_FAT);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extension {
@@ -182,7 +184,9 @@ impl Assignment {
         attributes: Attributes,
     ) -> Result<Slot> {
         let ty = referent.unwrap_or(ty);
-        let mut align = referent.and(attributes.find(AttributeSet::align)).unwrap_or(types.align(ty));
+        // LLVM places a fat pointer as a struct of its descriptor and its offset.
+        let natural = types.align(if ty == FAT_POINTER { Type::pointer(space::BUFFER_RESOURCE) } else { ty });
+        let mut align = referent.and(attributes.find(AttributeSet::align)).unwrap_or(natural);
         let mut size = types.size(ty);
         if let Then::CopyToStack = then {
             let (dword, stated) = (Align::natural(4), attributes.find(|set| set.number(AttributeKind::AlignStack)));
@@ -210,6 +214,7 @@ impl Assignment {
         }
         let (step, mut left) = (if ty.element() == Type::I8 { 8 } else { 32 }, types.bits(ty));
         let (start, is_float) = (*next, matches!(ty.element(), Type::F32 | Type::F16) || ty == Type::BF16);
+        let first = self.pieces.len();
         while left > 0 {
             let (part, bits, place) = (*next, self.parts[*next].bits, Place::Stack(0));
             let piece = |shift| {
@@ -218,6 +223,11 @@ impl Assignment {
             };
             self.pieces.extend((0..bits).step_by(step as usize).map(piece));
             (*next, left) = (part + 1, left.saturating_sub(bits));
+        }
+        if ty.element() == FAT_POINTER {
+            // The descriptors of all lanes come first, and then their offsets.
+            let (first_part, per_lane) = (self.pieces[first].part, types.bits(FAT_POINTER) as usize / 32);
+            self.pieces[first..].sort_by_key(|piece| (piece.part - first_part).is_multiple_of(per_lane));
         }
     }
 

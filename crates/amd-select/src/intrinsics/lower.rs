@@ -10,8 +10,8 @@ use warpwave_lower::{Builder, Rewrite, rewrite};
 
 use super::row::{Early, Identity, Late};
 use super::{Definition, Recipe};
-use crate::Unit;
 use crate::lower::machine;
+use crate::{Unit, space};
 
 /// The number of the first integer predicate in LLVM.
 const FIRST_INT_PREDICATE: u64 = 32;
@@ -83,11 +83,16 @@ pub(crate) fn lower_call(unit: &Unit, b: &mut Builder, call: Value) -> Rewrite {
     })
 }
 
-fn call_helper(b: &mut Builder, helper: GlobalId, ty: Type, arguments: &[Value]) -> Value {
+/// The operation that calls an intrinsic, and its first operand.
+pub(super) fn helper_call(b: &mut Builder, helper: GlobalId) -> (Op, Value) {
     let call =
         Call { signature: b.module[helper].value_type, attributes: Attributes::NONE, conv: CallConv::C, tail: None };
-    let callee = b.function.leaf(Op::Global(helper), Type::pointer(b.module[helper].space));
-    b.op(Op::Call(call), ty, &[&[callee], arguments].concat())
+    (Op::Call(call), b.function.leaf(Op::Global(helper), Type::pointer(b.module[helper].space)))
+}
+
+fn call_helper(b: &mut Builder, helper: GlobalId, ty: Type, arguments: &[Value]) -> Value {
+    let (call, callee) = helper_call(b, helper);
+    b.op(call, ty, &[&[callee], arguments].concat())
 }
 
 /// A number that is no predicate gives an undefined result.
@@ -146,7 +151,8 @@ fn make_resource(b: &mut Builder, ty: Type, arguments: &[Value]) -> Value {
     let (high, stride) = (b.binary_constant(Op::And, high, 0xffff), b.binary_constant(Op::Shl, stride, 16));
     let second = b.or(high, stride);
     let words = b.build_vector(&[low, second, size, arguments[3]]);
-    b.reinterpret(words, ty)
+    let descriptor = b.reinterpret(words, Type::pointer(space::BUFFER_RESOURCE));
+    b.cast(Op::AddrSpaceCast, descriptor, ty)
 }
 
 /// Scales a divisor above 2^96 by 2^-32, so that its reciprocal is not flushed.

@@ -6,6 +6,7 @@
 
 mod annotate;
 mod catalog;
+mod fat;
 mod lower;
 mod row;
 mod signature;
@@ -19,6 +20,8 @@ use warpwave_ir::{
 };
 
 pub use self::catalog::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic_rows};
+use self::fat::Accessors;
+pub(crate) use self::fat::{has_buffer_atomic, lower_fat_access};
 pub(crate) use self::lower::{lower_call, lower_early};
 use self::row::Early;
 pub(crate) use self::row::{Buffer, Control, Lanes, Recipe, Row};
@@ -37,11 +40,13 @@ pub(crate) struct Intrinsics {
     /// An entry for each symbol.
     definitions: Vec<Option<Result<Definition>>>,
     has_early_recipes: bool,
+    accessors: Accessors,
 }
 
 impl Intrinsics {
     /// Finds each declared intrinsic's row, tells the module its effects, and declares those that it is built from.
     pub fn resolve(module: &mut Module, processor: &Processor) -> Self {
+        let accessors = Accessors::declare(module);
         let mut definitions = Vec::with_capacity(module.globals.len());
         while definitions.len() < module.globals.len() {
             let id = GlobalId::new(definitions.len());
@@ -55,7 +60,7 @@ impl Intrinsics {
             definitions.push(definition);
         }
         let is_early = |definition: &Definition| matches!(definition.row.recipe, Recipe::Early(_));
-        Self { has_early_recipes: definitions.iter().flatten().flatten().any(is_early), definitions }
+        Self { has_early_recipes: definitions.iter().flatten().flatten().any(is_early), definitions, accessors }
     }
 
     /// The definition of what `call` calls, if that is one of these intrinsics and the processor has it.
@@ -142,14 +147,17 @@ fn define(module: &Module, id: GlobalId, processor: &Processor) -> Result<Defini
     bail!("{} does not have the intrinsic {name}, which needs {}", processor.name, others.join(" or "))
 }
 
+/// An intrinsic, with the suffix for one overloaded type.
+fn declare(module: &mut Module, name: &str, overload: Type, result: Type, params: &[Type]) -> GlobalId {
+    let name = format!("llvm.amdgcn.{name}.{}", module.types.mangle(overload));
+    let ty = module.types.intern(Compound::Function { result, params: params.into(), variadic: false });
+    let known = module.find_global(&name).filter(|&id| module[id].value_type == ty && module[id].is_intrinsic());
+    let kind = GlobalKind::Function(FunctionInfo::new(CallConv::C, Attributes::NONE, false));
+    known.unwrap_or_else(|| module.globals.push(Global::new(name, kind, ty, 0)))
+}
+
 fn declare_helpers(module: &mut Module, definition: &Definition) -> Vec<GlobalId> {
-    let mut declare = |name: &str, result: Type, params: &[Type]| {
-        let name = format!("llvm.amdgcn.{name}.{}", module.types.mangle(result));
-        let ty = module.types.intern(Compound::Function { result, params: params.into(), variadic: false });
-        let known = module.find_global(&name).filter(|&id| module[id].value_type == ty && module[id].is_intrinsic());
-        let kind = GlobalKind::Function(FunctionInfo::new(CallConv::C, Attributes::NONE, false));
-        known.unwrap_or_else(|| module.globals.push(Global::new(name, kind, ty, 0)))
-    };
+    let mut declare = |name: &str, result: Type, params: &[Type]| declare(module, name, result, result, params);
     let result = definition.result;
     match definition.row.recipe {
         Recipe::Early(Early::Compare) => vec![declare("ballot", result, &[Type::I1])],

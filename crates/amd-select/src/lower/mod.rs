@@ -28,6 +28,11 @@ pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<
         Ok(match b.function.op(value) {
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => Rewrite::Replace(divide::divide(b, &target, value)),
             op if float::is_lowered(op) => float::lower(b, float_mode, value),
+            Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..)
+                if !b.ty(b.function.operand(value, 0)).is_pointer() =>
+            {
+                intrinsics::lower_fat_access(unit, b, value)?
+            }
             Op::AddrSpaceCast => pointers::cast(b, value)?,
             Op::Call(_) if let Some(new) = pointers::call(b, value) => Rewrite::Replace(new),
             Op::Call(_) => intrinsics::lower_call(unit, b, value),

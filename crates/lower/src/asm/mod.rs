@@ -107,7 +107,7 @@ impl Operands {
                 false => (params[param], &mut argument_parts),
             };
             let start = operands.parts.len();
-            if is_register(ty) {
+            if is_register(types, ty) {
                 operands
                     .parts
                     .extend(values.next().map(|value| (Part { ty, bit_offset: 0, bits: types.bits(ty) }, value)));

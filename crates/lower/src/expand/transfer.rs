@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use warpwave_ir::{Align, Flags, Intrinsic, Op, Type};
 
 use super::{Expander, Term};
+use crate::parts::is_fat;
 
 /// A transfer of up to this many bytes, or of up to `BATCH` accesses, needs no loop.
 const SHORT: u64 = 128;
@@ -56,14 +57,26 @@ impl<'e, 'f> Expander<'e, 'f> {
     }
 }
 
+impl Term<'_, '_> {
+    /// A fat pointer as a generic one: its offset, past the address in the low 48 bits of its descriptor.
+    fn unfattened(self) -> Self {
+        if !is_fat(&self.cx.module.types, self.ty()) {
+            return self;
+        }
+        let (base, offset) = ((self.bits() >> 32).resize(Type::int(48)), self.bits().resize(Type::I32));
+        (base.resize(Type::I64) + offset.resize(Type::I64)).cast(Op::IntToPtr, Type::PTR)
+    }
+}
+
 impl<'e, 'f> Transfer<'e, 'f> {
     /// `None` if the two sides cannot overlap.
     fn must_run_backward(self) -> Option<Term<'e, 'f>> {
         let (to, from) = (self.destination.ty(), self.source.ty());
         let target = self.source.cx.target;
         (self.kind == Intrinsic::Memmove && target.spaces_overlap(to.space(), from.space())).then(|| {
-            let common = if to == from { to } else { Type::PTR };
-            self.source.cast(Op::AddrSpaceCast, common).ult(self.destination.cast(Op::AddrSpaceCast, common))
+            let [source, destination] = [self.source, self.destination].map(Term::unfattened);
+            let common = if source.ty() == destination.ty() { source.ty() } else { Type::PTR };
+            source.cast(Op::AddrSpaceCast, common).ult(destination.cast(Op::AddrSpaceCast, common))
         })
     }
 

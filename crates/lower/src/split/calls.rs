@@ -16,7 +16,7 @@ impl Splitter<'_> {
     pub(super) fn parameters(&mut self, signature: Type) -> Result<()> {
         for &param in &self.old.params {
             let ty = self.old.ty(param);
-            let parts = if is_register(ty) {
+            let parts = if is_register(self.types, ty) {
                 Values::from_elem(self.b.function.add_param(ty), 1)
             } else {
                 self.layout(ty)?.iter().map(|part| self.b.function.add_param(part.ty)).collect()

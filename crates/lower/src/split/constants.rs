@@ -16,7 +16,7 @@ impl Splitter<'_> {
     fn append_leaf(&mut self, op: Op, ty: Type, parts: &mut Values) -> Result<()> {
         match op {
             Op::Global(_) | Op::Asm(_) => parts.push(self.b.function.leaf(op, ty)),
-            Op::Const(_) if is_register(ty) => parts.push(self.b.function.leaf(op, ty)),
+            Op::Const(_) if is_register(self.types, ty) => parts.push(self.b.function.leaf(op, ty)),
             Op::Const(bits) => {
                 for part in self.layout(ty)?.iter() {
                     let bits = if bits == 0 { 0 } else { splat_bits(bits, self.types.bits(ty.element()), part) };
@@ -87,8 +87,8 @@ impl Splitter<'_> {
 
 /// One part of a scalar that holds `bits`, or of a vector that holds them in every lane.
 fn splat_bits(bits: u64, lane_width: u32, part: &Part) -> u64 {
-    if !part.bit_offset.is_multiple_of(lane_width.into()) {
-        return 0;
+    if let below @ 1.. = part.bit_offset % u64::from(lane_width) {
+        return bits.unbounded_shr(below as u32);
     }
     (0..part.bits).step_by(lane_width as usize).fold(0, |word, shift| word | bits << shift)
 }

@@ -45,7 +45,7 @@ impl Part {
 impl Splitter<'_> {
     pub(super) fn bitcast(&mut self, value: Value, operand: Value) -> Result<()> {
         let (from, to) = (self.old.ty(operand), self.old.ty(value));
-        if is_register(from) && is_register(to) && from.is_int() != to.is_int() {
+        if is_register(self.types, from) && is_register(self.types, to) && from.is_int() != to.is_int() {
             let operand = self.first_part(operand)?;
             let result = self.b.cast(Op::Bitcast, operand, to);
             self.define(value, &[result]);

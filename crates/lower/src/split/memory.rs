@@ -1,13 +1,15 @@
 //! Loads, stores and atomic operations.
 //!
 //! The bytes of a value, without its padding, are covered by the fewest accesses that the target has for their
-//! alignment. An access moves the value's own parts where they fit, and 32-bit words otherwise.
+//! alignment. An access moves the value's own parts where they fit, and 32-bit words otherwise. An address is the
+//! parts of a pointer, of which only a fat one has several.
 
 use smallvec::SmallVec;
 use warpwave_ir::{Access, Align, Flags, Inst, Narrow, Op, Ordering, Result, Type, Value, bail};
 
 use super::image::{Image, Piece};
 use super::{Splitter, Values};
+use crate::parts::FAT_SPACE;
 use crate::{Action, Part, is_register};
 
 /// The bytes of eight words, the longest tuple.
@@ -31,9 +33,9 @@ impl Splitter<'_> {
 
     pub(super) fn load(&mut self, value: Value, access: Access) -> Result<()> {
         let inst = self.old[value];
-        let address = self.first_part(self.old.operand(value, 0))?;
+        let address = &*self.parts(self.old.operand(value, 0))?;
         if self.moves_whole(inst.ty, address, access) {
-            let result = self.copy(inst, &[address]);
+            let result = self.copy(inst, address);
             self.define(value, &[result]);
             return Ok(());
         }
@@ -43,10 +45,10 @@ impl Splitter<'_> {
 
     pub(super) fn store(&mut self, store: Value, access: Access) -> Result<()> {
         let (inst, value) = (self.old[store], self.old.operand(store, 1));
-        let (address, ty) = (self.first_part(self.old.operand(store, 0))?, self.old.ty(value));
+        let (address, ty) = (&*self.parts(self.old.operand(store, 0))?, self.old.ty(value));
         if self.moves_whole(ty, address, access) {
             let value = self.first_part(value)?;
-            self.copy(inst, &[address, value]);
+            self.copy(inst, &[address[0], value]);
             return Ok(());
         }
         let image = self.image(value, self.access_bytes(address, 4, access.align) < 4)?;
@@ -54,50 +56,63 @@ impl Splitter<'_> {
     }
 
     #[inline]
-    fn moves_whole(&self, ty: Type, address: Value, access: Access) -> bool {
+    fn moves_whole(&self, ty: Type, address: &[Value], access: Access) -> bool {
         let size = self.types.store_size(ty);
-        is_register(ty) && ty != Type::I1 && self.access_bytes(address, size, access.align) == size
+        address.len() == 1
+            && is_register(self.types, ty)
+            && ty != Type::I1
+            && self.access_bytes(address, size, access.align) == size
     }
 
-    fn access_bytes(&self, address: Value, bytes: u64, align: Align) -> u64 {
-        self.target.access_bytes(self.b.ty(address).space(), bytes.min(WIDEST_TUPLE), align)
+    fn access_bytes(&self, address: &[Value], bytes: u64, align: Align) -> u64 {
+        let space = if let [pointer] = *address { self.b.ty(pointer).space() } else { FAT_SPACE };
+        self.target.access_bytes(space, bytes.min(WIDEST_TUPLE), align)
+    }
+
+    fn advance(&mut self, address: &[Value], bytes: u64) -> Values {
+        let mut parts = Values::from_slice(address);
+        parts[0] = match *address {
+            [pointer] => self.b.offset_inside(pointer, bytes as i64),
+            _ => self.b.binary_constant(Op::Add, address[0], bytes),
+        };
+        parts
     }
 
     pub(super) fn load_plain(&mut self, ty: Type, address: Value, align: Align) -> Result<Image> {
         let access = Access::plain(align);
-        self.load_image(Inst::new(Op::Load(access), ty), access, address)
+        self.load_image(Inst::new(Op::Load(access), ty), access, &[address])
     }
 
     pub(super) fn store_plain(&mut self, ty: Type, address: Value, align: Align, image: &[Piece]) -> Result<()> {
         let access = Access::plain(align);
-        self.store_image(Inst::new(Op::Store(access), Type::VOID), access, address, ty, image)
+        self.store_image(Inst::new(Op::Store(access), Type::VOID), access, &[address], ty, image)
     }
 
-    fn load_image(&mut self, inst: Inst, access: Access, address: Value) -> Result<Image> {
+    fn load_image(&mut self, inst: Inst, access: Access, address: &[Value]) -> Result<Image> {
         let mut image = Image::new();
         for chunk in self.chunks(inst.ty, address, access)? {
-            let address = self.b.offset_inside(address, chunk.offset as i64);
+            let address = self.advance(address, chunk.offset);
             let types: SmallVec<[Type; 8]> = chunk.elements.iter().map(|element| element.ty).collect();
-            let load = self.b.emit_parts(inst.with_op(Op::Load(chunk.access)), &[address], &types);
+            let load = self.b.emit_parts(inst.with_op(Op::Load(chunk.access)), &address, &types);
             let results = chunk.elements.into_iter().zip(self.b.function.parts(load));
             image.extend(results.map(|(part, value)| Piece { part, value }));
         }
         Ok(image)
     }
 
-    fn store_image(&mut self, inst: Inst, access: Access, address: Value, ty: Type, image: &[Piece]) -> Result<()> {
+    fn store_image(&mut self, inst: Inst, access: Access, address: &[Value], ty: Type, image: &[Piece]) -> Result<()> {
         let observable = inst.flags.contains(Flags::VOLATILE) || access.ordering != Ordering::NotAtomic;
         for chunk in self.chunks(ty, address, access)? {
             let mut operands: Values = chunk.elements.iter().map(|&element| self.gather(image, element)).collect();
             if observable || !operands.iter().all(|&value| self.is_undefined(value)) {
-                operands.insert(0, self.b.offset_inside(address, chunk.offset as i64));
+                operands.insert_from_slice(0, &self.advance(address, chunk.offset));
                 self.b.emit_parts(inst.with_op(Op::Store(chunk.access)), &operands, &[]);
             }
         }
         Ok(())
     }
 
-    fn chunks(&mut self, ty: Type, address: Value, access: Access) -> Result<SmallVec<[Chunk; 2]>> {
+    fn chunks(&mut self, ty: Type, address: &[Value], access: Access) -> Result<SmallVec<[Chunk; 2]>> {
         let layout = self.layout(ty)?;
         let mut chunks = SmallVec::new();
         if access.ordering != Ordering::NotAtomic {

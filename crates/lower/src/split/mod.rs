@@ -11,6 +11,7 @@
 mod aggregates;
 mod calls;
 mod constants;
+mod fat;
 mod floats;
 mod image;
 mod integers;
@@ -31,7 +32,7 @@ use warpwave_ir::{
 
 use self::image::Piece;
 use self::scalars::is_scalar_register;
-use crate::parts::is_descriptor;
+use crate::parts::{is_descriptor, is_fat};
 use crate::{Builder, Part, Target, is_register, parts_of};
 
 /// A function may have this many values in legal form, and `GROWTH_FACTOR` more for each old one.
@@ -132,14 +133,15 @@ impl Splitter<'_> {
             }
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::PtrAdd | Op::AddrSpaceCast
                 if is_descriptor(self.old.ty(operands[0]).element())
+                    && !(inst.op == Op::AddrSpaceCast && is_fat(self.types, inst.ty.element()))
                     || inst.op == Op::AddrSpaceCast && is_descriptor(inst.ty.element()) =>
             {
                 bail!("`{}` cannot use a pointer of address space 8 as an address", inst.op.keyword())
             }
-            Op::Phi(_) if is_register(inst.ty) => Values::from_elem(self.b.phi(inst.ty), 1),
+            Op::Phi(_) if is_register(self.types, inst.ty) => Values::from_elem(self.b.phi(inst.ty), 1),
             Op::Phi(_) => self.layout(inst.ty)?.iter().map(|part| self.b.phi(part.ty)).collect(),
             Op::Freeze => self.freeze(operands[0])?,
-            Op::Select if !is_scalar_register(inst.ty) && !self.old.ty(operands[0]).is_vector() => {
+            Op::Select if !is_scalar_register(self.types, inst.ty) && !self.old.ty(operands[0]).is_vector() => {
                 self.select_whole(inst, operands)?
             }
             Op::Bitcast => return self.bitcast(value, operands[0]),
@@ -281,7 +283,7 @@ impl Splitter<'_> {
 
     /// Appends an instruction that gives the parts of a value of its old type.
     fn emit_for_parts(&mut self, inst: Inst, operands: &[Value], ty: Type) -> Result<Values> {
-        let value = if ty == Type::VOID || is_register(ty) {
+        let value = if ty == Type::VOID || is_register(self.types, ty) {
             self.copy(inst.with_type(ty), operands)
         } else {
             let results: SmallVec<[Type; 8]> = self.layout(ty)?.iter().map(|part| part.ty).collect();

@@ -1,11 +1,11 @@
 //! Operations on scalars: from the source's types to registers, and from there to what the target has.
 
 use smallvec::SmallVec;
-use warpwave_ir::{Flags, Inst, Op, Result, Type, Value};
+use warpwave_ir::{Flags, Inst, Op, Result, Type, Types, Value};
 
 use super::integers::at_least_word;
 use super::{Splitter, Values};
-use crate::parts::scalar_register;
+use crate::parts::{is_fat, scalar_register};
 use crate::{Action, is_register};
 
 /// A scalar of any type, with its parts.
@@ -22,17 +22,17 @@ fn is_universal(op: Op) -> bool {
 }
 
 #[inline]
-pub(super) fn is_scalar_register(ty: Type) -> bool {
-    is_register(ty) && !ty.is_vector()
+pub(super) fn is_scalar_register(types: &Types, ty: Type) -> bool {
+    is_register(types, ty) && !ty.is_vector()
 }
 
 impl Splitter<'_> {
     /// An instruction whose result is no vector. Most are legal already, and are only copied.
     #[inline]
     pub(super) fn scalar_instruction(&mut self, inst: &Inst, operands: &[Value]) -> Result<Values> {
-        if is_scalar_register(inst.ty)
+        if is_scalar_register(self.types, inst.ty)
             && !matches!(inst.op, Op::PtrToInt | Op::IntToPtr)
-            && operands.iter().all(|&operand| is_scalar_register(self.old.ty(operand)))
+            && operands.iter().all(|&operand| is_scalar_register(self.types, self.old.ty(operand)))
         {
             let mut registers = Values::new();
             for &operand in operands {
@@ -60,10 +60,13 @@ impl Splitter<'_> {
         let (from, to) = (operands.first().map_or(Type::VOID, |first| first.ty), inst.ty);
         match inst.op {
             Op::Select => self.select_parts(inst.flags, operands[0].limbs[0], &operands[1].limbs, &operands[2].limbs),
-            Op::PtrToInt | Op::IntToPtr if [from, to].iter().any(|&ty| ty.is_pointer() && !is_register(ty)) => {
+            _ if is_fat(self.types, from) || is_fat(self.types, to) => self.fat_pointer_operation(inst, operands),
+            Op::PtrToInt | Op::IntToPtr
+                if [from, to].iter().any(|&ty| ty.is_pointer() && !is_register(self.types, ty)) =>
+            {
                 Ok(self.resize_integer(&operands[0].limbs, self.types.bits(from), self.types.bits(to), false))
             }
-            op @ Op::ICmp(_) if from.is_pointer() && !is_register(from) => {
+            op @ Op::ICmp(_) if from.is_pointer() && !is_register(self.types, from) => {
                 let limbs: SmallVec<[Values; 3]> = operands.iter().map(|operand| operand.limbs.clone()).collect();
                 self.integer(op, self.types.bits(from), Type::I64, &limbs)
             }
@@ -77,7 +80,7 @@ impl Splitter<'_> {
                 let bits = self.resize_integer(&operands[0].limbs, from.width(), self.types.bits(to), false);
                 Ok(Values::from_elem(self.recast(bits[0], to), 1))
             }
-            _ if is_register(to) && operands.iter().all(|operand| is_register(operand.ty)) => {
+            _ if is_register(self.types, to) && operands.iter().all(|operand| is_register(self.types, operand.ty)) => {
                 let registers: Values = operands.iter().map(|operand| operand.limbs[0]).collect();
                 Ok(Values::from_elem(self.apply(inst, &registers)?, 1))
             }

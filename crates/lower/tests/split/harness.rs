@@ -66,7 +66,7 @@ pub fn legalise(module: &Module, target: Mock, id: GlobalId) -> Result<Function>
 fn assert_selectable(module: &Module, target: Mock, function: &Function, value: Value) {
     let (inst, operands) = (function[value], function.operands(value));
     let types = operands.iter().copied().chain(function.parts(value)).map(|value| function.ty(value));
-    assert!(types.clone().all(is_register), "{inst:?}");
+    assert!(types.clone().all(|ty| is_register(&Default::default(), ty)), "{inst:?}");
     match inst.op {
         Op::Load(access) | Op::Store(access) => {
             let bits = types.skip(1).map(|ty| access.narrow.map_or(module.types.bits(ty), Narrow::bits)).sum::<u32>();

@@ -9,6 +9,7 @@ mod control;
 mod conventions;
 mod examples;
 mod expressions;
+mod fat_pointers;
 mod graphs;
 mod idioms;
 mod memory;

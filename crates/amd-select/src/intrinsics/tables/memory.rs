@@ -8,6 +8,7 @@ use crate::intrinsics::row::{Behaviour, Buffer::*, Control::*, Early::MakeResour
 rows! {
     ROWS:
     "make.buffer.rsrc" "p8 = P i16 I i32" PURE Early(MakeResource);
+    "make.buffer.rsrc" "p7 = P i16 I i32" PURE Early(MakeResource);
     "s.buffer.load" "T = R:resource i32:address i32#policy" PURE Buffer(ScalarLoad);
     "raw.buffer.load.lds" "R:resource p3:m0 i32#size i32:address i32:soffset i32#offset i32#policy"
         UPDATE Buffer(ToLds);
