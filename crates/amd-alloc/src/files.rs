@@ -65,7 +65,7 @@ impl Files {
                 files.pinned[value.bank] |= Places::one(number);
             }
         }
-        let accumulators = if function.target.has(Features::AGPRS) { files.budget } else { 0 };
+        let accumulators = if function.target.has(Features::SHARED_AGPRS) { files.budget } else { 0 };
         for (bank, count) in BANKS.into_iter().zip([function.budget.sgprs, accumulators, files.budget]) {
             files.usable[bank] = Places::below(count) & !Places::of(&function.reserved, bank);
             // A return "overwrites" what the caller expects, after the last use of any slot.

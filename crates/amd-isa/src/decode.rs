@@ -34,11 +34,14 @@ impl std::error::Error for DecodeError {}
 impl Isa {
     /// The instruction at the start of `bytes`, and its size in bytes.
     pub fn decode(self, bytes: &[u8]) -> Result<(Instruction, usize), DecodeError> {
+        if let Some(scaled) = self.decode_scaled(bytes) {
+            return scaled;
+        }
         let first = u32::from_le_bytes(*bytes.first_chunk().ok_or(DecodeError::Truncated)?);
         let mut padded = [0; 16];
         let available = bytes.len().min(padded.len());
         padded[..available].copy_from_slice(&bytes[..available]);
-        let decoder = Decoder { isa: self, layouts: Layouts::of(self.generation()), bits: u128::from_le_bytes(padded) };
+        let decoder = Decoder { isa: self, layouts: Layouts::of(self), bits: u128::from_le_bytes(padded) };
 
         let is_dual = self.has(Features::VOPD) && layout::DUAL_HEADER.matches(first);
         let (mut instruction, words) = if is_dual { decoder.dual() } else { decoder.single(available) }?;
@@ -165,6 +168,7 @@ impl Decoder {
             Field::Switch(switch) => modifiers.switches.set(switch, value != 0),
             Field::Offset => modifiers.offset = value as i32,
             Field::SignedOffset => modifiers.offset = (value as i32) << (32 - bits.width) >> (32 - bits.width),
+            Field::Truth(mask) => modifiers.offset |= i32::from(small) << mask.trailing_zeros(),
             Field::Neg => modifiers.neg = small,
             Field::Abs => modifiers.abs = small,
             Field::Sext => modifiers.sext = small,
@@ -211,6 +215,7 @@ impl Decoder {
             Class::Aligned(shift) => value << shift,
             Class::Vector if place < SRC0 && matches!(ty, Type::Sgpr | Type::Mask) => value,
             Class::Vector => layout::VECTOR_CODE | value & 0xff | ((value >> 8) * layout::ACCUMULATOR_BIT),
+            Class::Accumulator => layout::ACCUMULATOR_BIT | layout::VECTOR_CODE | value,
             Class::OptionalVector if value < 0x100 => return Some(()),
             Class::OptionalVector => value,
             Class::SdwaSource => value ^ layout::VECTOR_CODE,

@@ -18,6 +18,14 @@ pub struct Code {
 }
 
 impl Code {
+    pub(crate) fn of_four_words(bits: u128) -> Code {
+        Code { bytes: bits.to_le_bytes(), length: 16 }
+    }
+
+    pub(crate) fn bits(&self) -> u128 {
+        u128::from_le_bytes(self.bytes)
+    }
+
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..self.length.into()]
@@ -61,6 +69,9 @@ impl Isa {
         if !self.has_encoding(instruction.opcode, instruction.encoding) {
             return Err(EncodeError::Encoding);
         }
+        if let Encoding::Scaled(scales) = instruction.encoding {
+            return self.encode_scaled(instruction, scales);
+        }
         let mut encoder = Encoder::new(self, instruction, placement, 0)?;
         let mut words = match instruction.second_half() {
             Some(second) => encoder.dual(&second)?,
@@ -95,7 +106,7 @@ impl<'a> Encoder<'a> {
         let (types, has_modifiers) = (isa.operand_types(instruction), !instruction.modifiers.are_none());
         isa.check(instruction, placement, &types)?;
         let (operands, modifiers) = (instruction.operands(), instruction.modifiers);
-        let layouts = Layouts::of(isa.generation());
+        let layouts = Layouts::of(isa);
         Ok(Encoder {
             isa,
             layouts,
@@ -277,6 +288,7 @@ impl<'a> Encoder<'a> {
             Class::Aligned(shift) => code >> shift,
             Class::Vector if matches!(ty, Type::Sgpr | Type::Mask) => code,
             Class::Vector => number? & 0xff | u32::from(code & layout::ACCUMULATOR_BIT != 0) << 8,
+            Class::Accumulator => code.checked_sub(layout::ACCUMULATOR_BIT | layout::VECTOR_CODE)?,
             Class::OptionalVector => Some(number?).filter(|&number| number < 256)? | 0x100,
             Class::SdwaSource => code ^ layout::VECTOR_CODE,
             Class::SdwaMask if code == Register::VCC.into() => 0,
@@ -314,6 +326,11 @@ impl<'a> Encoder<'a> {
             Field::Switch(switch) => {
                 modifiers.switches.remove(switch);
                 self.instruction.has(switch).into()
+            }
+            Field::Truth(mask) => {
+                let part = modifiers.offset as u8 & mask;
+                modifiers.offset &= !i32::from(mask);
+                part >> mask.trailing_zeros()
             }
             Field::Neg => take(&mut modifiers.neg),
             Field::Abs => take(&mut modifiers.abs),

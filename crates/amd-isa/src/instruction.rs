@@ -105,6 +105,9 @@ pub enum Encoding {
     Sdwa(Sdwa),
     /// VOPD: the instruction is the first half, and this the second.
     Dual(Dual),
+    /// `v_mfma_scale_*`, with the vector registers that hold the scales of the two matrices. `op_sel` and `op_sel_hi`
+    /// have the low and the high bit of the number of each one's byte.
+    Scaled([u8; 2]),
 }
 
 impl Encoding {
@@ -282,6 +285,7 @@ pub struct Modifiers {
     pub blgp: u8,
     pub switches: Switches,
     /// In bytes. A DS instruction with two addresses has `offset0` in the low byte and `offset1` in the next.
+    /// Also the truth table of `v_bitop3_b32`, whose bit 4 is the result when only the first source is set.
     pub offset: i32,
 }
 

@@ -1,6 +1,6 @@
 //! Where the parts of an instruction lie in its words. The decoder and the encoder both walk these tables.
 
-use crate::{DppControl, Encoding, Format, Generation, Kind, Modifiers, Row, Switches, Type};
+use crate::{DppControl, Encoding, Features, Format, Generation, Isa, Kind, Modifiers, Row, Switches, Type};
 
 /// Places among an instruction's [`operands`](crate::Instruction::operands).
 pub const DST: usize = 0;
@@ -71,6 +71,8 @@ pub enum Class {
     CodeOr(u32),
     /// By the number of a vector register, unless the type is scalar. The top bit makes it an accumulation register.
     Vector,
+    /// By the number of an accumulation register.
+    Accumulator,
     /// By the number of a vector register, if the top bit is set.
     OptionalVector,
     /// By the number of a vector register, or with the top bit by the code of a scalar source.
@@ -97,6 +99,8 @@ pub enum Field {
     Cbsz,
     Abid,
     Blgp,
+    /// These bits of a truth table.
+    Truth(u8),
     Offset,
     SignedOffset,
     /// The second word of gfx9's SMEM: an offset, a register or both, as the bits below say.
@@ -175,6 +179,8 @@ pub struct Layouts {
     scratch: Fields,
     global: Fields,
     mubuf: Fields,
+    /// The result and the accumulator of a dense MFMA.
+    accumulators: Fields,
 }
 
 const VOP2_IN_VOP3: u16 = 0x100;
@@ -251,6 +257,45 @@ const GFX9: Layouts = Layouts {
         (Operand(BASE, Aligned(2)), bits(48, 5)),
         (Operand(SRC3, Code), bits(56, 8)),
     ],
+    accumulators: &[MFMA_DST, (Operand(SRC2, Code), split(50, 9, 15))],
+};
+
+/// Before gfx942, the bit that says whether scratch has a vector address sends a load to LDS.
+const EARLY_SEGMENT: Fields = &[
+    (SignedOffset, bits(0, 13)),
+    (Switch(Switches::LDS), bit(13)),
+    (Operand(BASE, CodeOr(127)), bits(48, 7)),
+    (Operand(ADDRESS, Vector), bits(32, 8)),
+];
+const EARLY_GFX9: Layouts = Layouts { scratch: EARLY_SEGMENT, global: EARLY_SEGMENT, ..GFX9 };
+
+const GCN: Layouts = Layouts {
+    any_flat: &[
+        (Switch(Switches::GLC), bit(16)),
+        (Switch(Switches::SLC), bit(17)),
+        (Operand(DATA, Vector), bits(40, 8)),
+        (Operand(DST, Vector), bits(56, 8)),
+    ],
+    mubuf: &[
+        (Offset, bits(0, 12)),
+        (Switch(Switches::OFFEN), bit(12)),
+        (Switch(Switches::IDXEN), bit(13)),
+        (Switch(Switches::GLC), bit(14)),
+        (Switch(Switches::TFE), bit(55)),
+        (Switch(Switches::LDS), bit(16)),
+        (Switch(Switches::SLC), bit(17)),
+        (Operand(ADDRESS, Vector), bits(32, 8)),
+        (Operand(DATA, Vector), bits(40, 8)),
+        (Operand(DST, Vector), bits(40, 8)),
+        (Operand(BASE, Aligned(2)), bits(48, 5)),
+        (Operand(SRC3, Code), bits(56, 8)),
+    ],
+    accumulators: &[
+        (Operand(DST, Accumulator), bits(0, 8)),
+        (Operand(SRC2, Accumulator), bits(50, 8)),
+        (Fixed(1), bit(58)),
+    ],
+    ..EARLY_GFX9
 };
 
 const GFX10: Layouts = Layouts {
@@ -368,6 +413,7 @@ const GFX11: Layouts = Layouts {
         (Operand(BASE, Aligned(2)), bits(48, 5)),
         (Operand(SRC3, Code), bits(56, 8)),
     ],
+    accumulators: &[],
 };
 
 const fn replaced(mut headers: [Header; Format::COUNT], mut changes: &[Header]) -> [Header; Format::COUNT] {
@@ -415,13 +461,22 @@ const VOP3P: Fields = &[
     (Field::OpSelHi, split(59, 2, 14)),
     (Neg, bits(61, 3)),
 ];
+const VOP3_LOGIC: Fields = &[
+    E64_DST,
+    (Field::Truth(0x07), bits(61, 3)),
+    (Field::Truth(0x38), bits(8, 3)),
+    (Field::Truth(0xc0), bits(59, 2)),
+    (Field::OpSel, bits(11, 4)),
+    E64_SRC1,
+    E64_SRC2,
+];
+const MFMA_DST: (Field, Bits) = (Operand(DST, Vector), split(0, 8, 15));
 const MFMA: Fields = &[
-    (Operand(DST, Vector), split(0, 8, 15)),
+    (Field::Blgp, bits(61, 3)),
     (Field::Cbsz, bits(8, 3)),
     (Field::Abid, bits(11, 4)),
     (Operand(SRC0, Code), split(32, 9, 59)),
     (Operand(SRC1, Code), split(41, 9, 60)),
-    (Field::Blgp, bits(61, 3)),
 ];
 
 /// The extensions, which are the word after the instruction.
@@ -470,8 +525,10 @@ pub struct Layout {
 }
 
 impl Layouts {
-    pub fn of(generation: Generation) -> &'static Layouts {
-        match generation {
+    pub fn of(isa: Isa) -> &'static Layouts {
+        match isa.generation() {
+            Generation::Gfx9 if isa.has(Features::GCN) => &GCN,
+            Generation::Gfx9 if isa.has(Features::EARLY_GFX9) => &EARLY_GFX9,
             Generation::Gfx9 => &GFX9,
             Generation::Gfx10 => &GFX10,
             Generation::Gfx11 => &GFX11,
@@ -531,10 +588,11 @@ impl Layouts {
             Format::Vop2 if matches!(row.src[1], Type::K16 | Type::K32) => only(&[E32_DST, E32_SRC2]),
             Format::Vop1 | Format::Vop2 => only(&[E32_DST, E32_SRC1]),
             Format::Vop3 if row.dst[1] == Type::Mask => only(VOP3_CARRYING),
+            Format::Vop3 if row.has_truth_table() => only(VOP3_LOGIC),
             Format::Vop3 => only(VOP3),
             Format::Vop3p => match row.kind {
-                Kind::Mfma(_) => [MFMA, const { &[(Operand(SRC2, Code), split(50, 9, 15))] }],
-                Kind::Smfmac(_) => [MFMA, &[E64_SRC2]],
+                Kind::Mfma(_) => [MFMA, self.accumulators],
+                Kind::Smfmac(_) => [MFMA, &[MFMA_DST, E64_SRC2]],
                 _ => only(VOP3P),
             },
             Format::Smem => only(self.smem),

@@ -9,6 +9,7 @@ mod encode;
 pub mod immediate;
 mod instruction;
 mod layout;
+mod matrix;
 mod operand;
 mod print;
 mod processor;
@@ -23,5 +24,7 @@ pub use encode::{Code, EncodeError};
 pub use instruction::{Dpp, DppControl, Dual, Encoding, Instruction, Modifiers, Omod, Sdwa, Select, Switches, Unused};
 pub use operand::{File, Inline, Operand, Register, Special, Type};
 pub use processor::{Features, Generation, Isa, PROCESSORS, Processor, WaveSize};
-pub use row::{Access, Atomic, Condition, Element, Format, Implicit, Kind, Matrix, Options, Placement, Row, Shape};
+pub use row::{
+    Access, Atomic, Condition, Conversion, Element, Format, Implicit, Kind, Matrix, Options, Placement, Row, Shape,
+};
 pub use table::Opcode;

@@ -39,6 +39,8 @@ impl Isa {
         use Switches as S;
         if self.has(Features::SCOPE_BITS) && format != Format::Smem {
             &[(S::GLC, "sc0"), (S::SLC, "nt"), (S::SC1, "sc1"), (S::LDS, "lds"), (S::GDS, "gds")]
+        } else if self.has(Features::CDNA2) {
+            &[(S::GLC, "glc"), (S::SLC, "slc"), (S::SC1, "scc"), (S::LDS, "lds")]
         } else {
             &[(S::GLC, "glc"), (S::SLC, "slc"), (S::DLC, "dlc"), (S::LDS, "lds"), (S::TFE, "tfe"), (S::GDS, "gds")]
         }
@@ -84,6 +86,9 @@ impl Display for Text {
             f.write_str(" :: ")?;
             return Text { instruction: second, ..*self }.dual_half(f);
         }
+        if let Encoding::Scaled(scales) = self.instruction.encoding {
+            return self.scaled(f, scales);
+        }
         write!(f, "{}{}", self.placement.name, self.suffix())?;
         self.operands(f)?;
         match self.placement.format {
@@ -107,6 +112,19 @@ impl Text {
             half.instruction.src[2] = Operand::None;
         }
         half.operands(f)
+    }
+
+    fn scaled(&self, f: &mut Formatter, [a, b]: [u8; 2]) -> fmt::Result {
+        let modifiers = self.instruction.modifiers;
+        write!(f, "v_mfma_scale_{}", self.placement.name.trim_start_matches("v_mfma_"))?;
+        self.operands(f)?;
+        write!(f, ", v{a}, v{b}")?;
+        if modifiers.op_sel != 0 {
+            write_mask(f, "op_sel", modifiers.op_sel, 0b111)?;
+        }
+        write_mask(f, "op_sel_hi", modifiers.op_sel_hi, 0b111)?;
+        write_number(f, "cbsz", modifiers.cbsz.into())?;
+        write_number(f, "blgp", modifiers.blgp.into())
     }
 
     fn suffix(&self) -> &'static str {
@@ -223,6 +241,14 @@ impl Text {
 
     fn vector_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let modifiers = self.instruction.modifiers;
+        if self.instruction.row().swaps_lanes() {
+            write_number(f, "bound_ctrl", (modifiers.op_sel >> 1).into())?;
+            return write_number(f, "fi", (modifiers.op_sel & 1).into());
+        }
+        match modifiers.offset {
+            table @ ..=10 => write_number(f, "bitop3", table),
+            table => write!(f, " bitop3:{table:#x}"),
+        }?;
         let is_dpp_compare = self.placement.format == Format::Vopc && self.instruction.encoding.dpp().is_some();
         let shown = match self.instruction.opcode {
             Opcode::v_cndmask_b16 => 0,

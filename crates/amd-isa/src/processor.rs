@@ -38,8 +38,25 @@ macro_rules! features {
 features! {
     /// The instructions of the gfx9 generation.
     GFX9,
-    /// The instructions that gfx942 has and gfx900 lacks.
+    /// The instructions of gfx900 that gfx90a dropped, and those that gfx942 did.
+    GCN,
+    EARLY_GFX9,
+    /// The instructions that came with gfx906, gfx908, gfx90a, gfx942 and gfx950.
+    GFX906,
+    CDNA1,
+    CDNA2,
     CDNA3,
+    CDNA4,
+    /// The two kinds of multiply-add with mixed precision of gfx9.
+    MAD_MIX,
+    FMA_MIX,
+    /// The matrix instructions of gfx908 that gfx942 dropped.
+    EARLY_MFMA,
+    /// What gfx942 has and its generic target lacks.
+    CDNA3_FP8,
+    XF32,
+    /// Error correction of registers is a mode.
+    SRAMECC,
     /// The instructions of gfx103x.
     GFX10,
     /// The instructions of the gfx11 generation.
@@ -57,8 +74,10 @@ features! {
     WIDE_MAD_BUG,
     /// A privileged wave ignores `s_trap 2`.
     PRIVILEGED_TRAP_BUG,
-    /// Accumulation registers, which memory instructions can name too.
+    /// Accumulation registers.
     AGPRS,
+    /// They share a file with the VGPRs, memory instructions can name them, and matrix instructions need not.
+    SHARED_AGPRS,
     /// Tuples of vector registers start at an even register.
     ALIGNED_VGPRS,
     SDWA,
@@ -106,6 +125,7 @@ macro_rules! processors {
     };
 }
 
+/// Names the features that several processors share.
 macro_rules! families {
     ($($name:ident = $($feature:ident)|+;)*) => {
         impl Features {
@@ -115,6 +135,11 @@ macro_rules! families {
 }
 
 families! {
+    VEGA = GFX9 | GCN | EARLY_GFX9 | SDWA | GDS;
+    VEGA20 = VEGA | FMA_MIX | GFX906 | SRAMECC;
+    MATRIX_CORES = CDNA1 | CDNA2 | AGPRS | SHARED_AGPRS | ALIGNED_VGPRS;
+    SINCE_MI200 = GFX9 | SDWA | FMA_MIX | GFX906 | SRAMECC | MATRIX_CORES | KERNARG_PRELOAD | PACKED_IDS;
+    SINCE_MI300 = SINCE_MI200 | CDNA3 | SCOPE_BITS | ARCHITECTED_SCRATCH;
     RDNA2 = GFX10 | WAVE32 | SDWA | DPP8 | E64_LITERAL | GDS;
     ANY_GFX11 = GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | ARCHITECTED_SCRATCH;
     RDNA3 = ANY_GFX11 | TRANSCENDENTAL_HAZARD | WIDE_MAD_BUG | PRIVILEGED_TRAP_BUG;
@@ -123,7 +148,18 @@ families! {
 
 // A generic target comes before its members, which run its code.
 processors! {
-    "gfx942" 0x4c Gfx9 GFX9 | CDNA3 | AGPRS | ALIGNED_VGPRS | SDWA | SCOPE_BITS | KERNARG_PRELOAD | PACKED_IDS | ARCHITECTED_SCRATCH;
+    "gfx9-generic" 0x51 Gfx9 VEGA | GENERIC;
+    "gfx900" 0x2c Gfx9 VEGA | MAD_MIX;
+    "gfx902" 0x2d Gfx9 VEGA | MAD_MIX;
+    "gfx904" 0x2e Gfx9 VEGA | FMA_MIX;
+    "gfx906" 0x2f Gfx9 VEGA20;
+    "gfx908" 0x30 Gfx9 VEGA20 | CDNA1 | AGPRS | EARLY_MFMA;
+    "gfx909" 0x31 Gfx9 VEGA | MAD_MIX;
+    "gfx90a" 0x3f Gfx9 SINCE_MI200 | EARLY_GFX9 | EARLY_MFMA;
+    "gfx90c" 0x32 Gfx9 VEGA | MAD_MIX;
+    "gfx9-4-generic" 0x5f Gfx9 SINCE_MI300 | GENERIC;
+    "gfx942" 0x4c Gfx9 SINCE_MI300 | CDNA3_FP8 | XF32;
+    "gfx950" 0x4f Gfx9 SINCE_MI300 | CDNA3_FP8 | CDNA4;
     "gfx10-3-generic" 0x53 Gfx10 RDNA2 | GENERIC;
     "gfx1030" 0x36 Gfx10 RDNA2;
     "gfx1031" 0x37 Gfx10 RDNA2;

@@ -55,6 +55,15 @@ impl Row {
         }
     }
 
+    /// Whether `cbsz` and `blgp` choose the types of the matrices' elements. Such an instruction can be scaled.
+    pub fn chooses_elements(&self) -> bool {
+        matches!(self.kind, Kind::Mfma(Matrix { a: Element::Chosen, .. }))
+    }
+
+    pub fn has_truth_table(&self) -> bool {
+        self.placements[0].options.contains(Options::TRUTH_TABLE)
+    }
+
     /// The `op_sel_hi` that assembly leaves unwritten.
     pub fn default_op_sel_hi(&self) -> u8 {
         if self.placements[0].options.contains(Options::PACKED) { self.source_mask() } else { 0 }
@@ -116,7 +125,7 @@ impl Format {
 bitflags! {
     /// The encodings and modifiers that an instruction takes, where the processor has them.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Options: u16 {
+    pub struct Options: u32 {
         /// A VOP1, VOP2 or VOPC instruction without a VOP3 form.
         const E32_ONLY = 1 << 0;
         const DPP = 1 << 1;
@@ -139,8 +148,12 @@ bitflags! {
         /// Exists only as a half of a dual instruction.
         const DUAL_ONLY = 1 << 12;
         /// SDWA selects from the source alone.
- const SOURCE_SDWA = 1 << 13;
- const FLOAT = Self::NEG.bits() | Self::CLAMP.bits() | Self::OMOD.bits();
+        const SOURCE_SDWA = 1 << 13;
+        /// An atomic that cannot return the old value.
+        const NO_RETURN = 1 << 24;
+        /// `offset` is the truth table of the three sources.
+        const TRUTH_TABLE = 1 << 25;
+        const FLOAT = Self::NEG.bits() | Self::CLAMP.bits() | Self::OMOD.bits();
     }
 }
 
@@ -178,6 +191,7 @@ pub enum Kind {
     /// Computes in f64, or converts to or from it.
     Double,
     Dot,
+    Scale(Conversion),
     /// `v_cmp_*`, and with [`Implicit::WRITES_EXEC`] `v_cmpx_*`, which has no `dst[0]` after gfx9.
     Compare(Condition),
     /// `v_cmp_class_*` and `v_cmpx_class_*`.
@@ -265,6 +279,8 @@ pub enum Shape {
     ByLane,
     /// Loads into LDS.
     ToLds,
+    /// The lanes exchange what they load, in elements of so many bits.
+    Transposed(u8),
     /// Converted as the buffer's descriptor says. `bytes` is the size in registers.
     Formatted,
 }
@@ -323,9 +339,28 @@ pub enum Element {
     BF16,
     Fp8,
     Bf8,
+    Fp6,
+    Bf6,
+    Fp4,
+    /// One of [`Element::CHOICES`], by `cbsz` for the first matrix and `blgp` for the second.
+    Chosen,
     I32,
     I8,
     /// Signed if the source has its `neg` bit.
     Iu8,
     Iu4,
+}
+
+impl Element {
+    pub const CHOICES: [Element; 5] = [Element::Fp8, Element::Bf8, Element::Fp6, Element::Bf6, Element::Fp4];
+}
+
+/// Converts `count` floats. The narrow ones stand for their value times a power of two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Conversion {
+    pub count: u8,
+    pub from: Element,
+    pub to: Element,
+    /// The source before the scale has random bits to round with.
+    pub is_stochastic: bool,
 }

@@ -23,7 +23,7 @@ impl Isa {
     pub(crate) fn operand_types(self, instruction: &Instruction) -> [Type; 6] {
         let row @ Row { dst, src, .. } = instruction.row();
         let adapted = |place, ty| self.adapted_type(instruction, row, place, ty);
-        [adapted(DST, dst[0]), dst[1], adapted(ADDRESS, src[0]), src[1], src[2], src[3]]
+        [adapted(DST, dst[0]), dst[1], adapted(ADDRESS, src[0]), adapted(SRC1, src[1]), src[2], src[3]]
     }
 
     #[inline(always)]
@@ -32,6 +32,19 @@ impl Isa {
             _ if ty == Type::None => ty,
             (Format::Vopc, DST) if self.writes_only_exec(row) => Type::None,
             (Format::Global, ADDRESS) if !instruction.src[Instruction::BASE].is_none() => Type::U32,
+            (Format::Scratch, ADDRESS)
+                if self.has(Features::EARLY_GFX9) && !instruction.src[Instruction::BASE].is_none() =>
+            {
+                Type::None
+            }
+            (Format::Vop3p, SRC0 | SRC1) if row.chooses_elements() => {
+                match if place == SRC0 { instruction.modifiers.cbsz } else { instruction.modifiers.blgp } {
+                    0 | 1 => ty,
+                    2 | 3 => Type::B192,
+                    4 => Type::B128,
+                    _ => Type::None,
+                }
+            }
             (Format::Mubuf, ADDRESS) => match (instruction.has(Switches::IDXEN), instruction.has(Switches::OFFEN)) {
                 (true, true) => Type::U64,
                 (false, false) => Type::None,
@@ -85,6 +98,7 @@ impl Isa {
                 let can_select_result = placement.selects_result();
                 options.contains(Options::SDWA) && self.has(Features::SDWA) && (can_select_result || !selects_result)
             }
+            Encoding::Scaled(_) => opcode.row().chooses_elements(),
             Encoding::Dual(second) => {
                 self.has(Features::VOPD)
                     && self.wave == WaveSize::Wave32
@@ -99,7 +113,7 @@ impl Isa {
         let is_gfx9 = self.generation() == Generation::Gfx9;
         let is_wide = row.src[0].is_64_bit() || matches!(row.dst[0], Type::F64 | Type::U64);
         let has_control = match dpp.control {
-            RowShare(_) => true,
+            RowShare(_) => !self.has(Features::GCN),
             _ if is_wide => false,
             WaveShl | WaveRol | WaveShr | WaveRor | RowBcast15 | RowBcast31 => is_gfx9,
             RowXmask(_) => !is_gfx9,
@@ -116,6 +130,7 @@ impl Isa {
         let Some(placement) = row.placement(self.processor) else { return Modifiers::default() };
         match encoding {
             Encoding::Fixed => self.memory_modifiers(opcode, placement),
+            Encoding::Scaled(_) => Modifiers { op_sel: 3, op_sel_hi: 3, ..packed_modifiers(row, placement.options) },
             _ if placement.format == Format::Vop3p => packed_modifiers(row, placement.options),
             _ => self.vector_modifiers(opcode, placement.options, encoding),
         }
@@ -141,6 +156,9 @@ impl Isa {
             _ => Switches::empty(),
         };
         switches.set(Switches::LDS, placement.options.contains(Options::LDS));
+        if placement.options.contains(Options::NO_RETURN) {
+            switches.remove(Switches::GLC);
+        }
         let has_offset = match placement.format {
             Format::Ds => opcode != Opcode::ds_nop,
             format => !format.is_scalar_alu() && row.source_mask() != 0,
@@ -157,7 +175,7 @@ impl Isa {
             _ => 0,
         };
         let is_sdwa = matches!(encoding, Encoding::Sdwa(_));
-        let mut allowed = Modifiers::default();
+        let mut allowed = Modifiers { offset: if row.has_truth_table() { 0xff } else { 0 }, ..Modifiers::default() };
         if !matches!(encoding, Encoding::E32 | Encoding::Dual(_)) {
             (allowed.neg, allowed.abs) = (floats, floats);
             allowed.sext = if is_sdwa && !options.contains(Options::SOURCE_SDWA) { values & !floats } else { 0 };
@@ -171,6 +189,7 @@ impl Isa {
         let halves = HALVES.iter().filter(|half| self.names_half(opcode, half.0)).fold(0, |mask, half| mask | half.1);
         allowed.op_sel = match encoding {
             _ if !encoding.is_e64() => halves,
+            _ if row.swaps_lanes() => op_sel_bits(opcode),
             _ if !options.contains(Options::OP_SEL) => 0,
             _ if opcode == Opcode::v_fmac_f16 => op_sel_bits(opcode),
             _ if halves != 0 && (row.kind == Kind::Dot || row.format() != Format::Vop3 || row.src[2] == Type::Mask) => {
@@ -215,6 +234,7 @@ impl Isa {
             (_, Type::None) => operand.is_none(),
             (_, Type::K16 | Type::K32) => operand == Operand::Literal,
             _ if ty.is_immediate() => matches!(operand, Operand::Immediate(_)),
+            (Operand::None, _) if place == ADDRESS && self.has(Features::EARLY_GFX9) => false,
             (Operand::None, _) => matches!(
                 (row.format(), place),
                 (Format::Scratch, ADDRESS | BASE) | (Format::Global, BASE) | (Format::Smem, SRC3)
@@ -222,7 +242,8 @@ impl Isa {
             (Operand::Immediate(_), _) => false,
             (Operand::Register(register), _) if register.dwords != self.dwords_as(instruction, place, ty) => false,
             (Operand::Register(register), _) if register.file != File::Scalar => {
-                let takes_agprs = !row.format().is_vector_alu() || matches!(row.kind, Kind::Mfma(_) | Kind::Smfmac(_));
+                let takes_agprs = !row.format().is_vector_alu() && self.has(Features::SHARED_AGPRS)
+                    || matches!(row.kind, Kind::Mfma(_) | Kind::Smfmac(_));
                 register.range().end <= 256
                     && match register.file {
                         File::Accumulator => self.has(Features::AGPRS) && (ty == Type::Agpr || takes_agprs),
@@ -250,6 +271,7 @@ impl Isa {
             matches!(instruction.opcode, Opcode::s_movrels_b32 | Opcode::s_movrels_b64 | Opcode::s_movrelsd_2_b32);
         match operand {
             Operand::Register(Register { first: Register::EXEC, .. }) if row.format() == Format::Global => false,
+            Operand::Register(_) if row.dst[0] == Type::Agpr && !self.has(Features::SHARED_AGPRS) => false,
             Operand::Register(register) => is_scalar_tuple(register),
             Operand::Null => self.generation() > Generation::Gfx9 && ty.dwords(self.wave) <= 2,
             _ if place < SRC0 || ty == Type::Mask || is_indexed => false,
@@ -282,6 +304,8 @@ pub(crate) fn op_sel_bits(opcode: Opcode) -> u8 {
     match opcode {
         Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => 0b0011,
         Opcode::v_fmac_f16 | Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32 => 0b1111,
+        Opcode::v_cvt_scalef32_pk_fp4_f16 | Opcode::v_cvt_scalef32_pk_fp4_bf16 => 0b1111,
+        _ if opcode.row().swaps_lanes() => 0b0011,
         _ => opcode.row().source_mask() | Modifiers::DST_HIGH,
     }
 }
@@ -294,6 +318,7 @@ fn packed_modifiers(row: &Row, options: Options) -> Modifiers {
     allowed.switches.set(Switches::CLAMP, options.contains(Options::CLAMP));
     match row.kind {
         Kind::Mfma(matrix) if matrix.a == Element::F64 => Modifiers { neg: 7, cbsz: 7, abid: 15, ..allowed },
+        Kind::Mfma(_) if row.chooses_elements() => Modifiers { blgp: 7, cbsz: 7, ..allowed },
         Kind::Mfma(_) => Modifiers { blgp: 7, cbsz: 7, abid: 15, ..allowed },
         Kind::Smfmac(_) => Modifiers { cbsz: 7, abid: 15, ..allowed },
         _ => allowed,
@@ -316,6 +341,11 @@ impl Row {
                 | Kind::Store(Access { shape: Shape::Pair | Shape::Pair64, .. })
                 | Kind::Atomic(Atomic::SwapPair | Atomic::SwapPair64, _)
         )
+    }
+
+    /// Whether `op_sel` is written as `fi` and `bound_ctrl`.
+    pub(crate) fn swaps_lanes(&self) -> bool {
+        self.implicit.contains(Implicit::WRITES_SRC) && !self.placements[0].options.contains(Options::E32_ONLY)
     }
 
     /// Whether `neg` is encoded in the place of `blgp`.

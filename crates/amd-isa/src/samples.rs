@@ -15,7 +15,7 @@ impl Isa {
 
     pub fn samples_of(self, opcode: Opcode) -> Vec<Instruction> {
         let mut samples = self.dual_samples(opcode);
-        for encoding in encodings(opcode).into_iter().filter(|&encoding| self.has_encoding(opcode, encoding)) {
+        for encoding in encodings(self, opcode).into_iter().filter(|&encoding| self.has_encoding(opcode, encoding)) {
             let needed = [Switches::empty(), Switches::GDS, Switches::GLC];
             let plain = needed.map(|switches| self.plain_sample(opcode, encoding, switches));
             if let Some(plain) = plain.into_iter().find(|plain| self.encode(plain).is_ok()) {
@@ -38,6 +38,7 @@ impl Isa {
     fn fill(self, sample: &mut Instruction) {
         let (row, format) = (sample.row(), sample.row().format());
         let shares_data = matches!(row.kind, Kind::Atomic(..)) && matches!(format, Format::Smem | Format::Mubuf);
+        let only_agprs = matches!(row.kind, Kind::Mfma(_)) && !self.has(Features::SHARED_AGPRS);
         // Backwards, since the scalar base decides the size of the address.
         for place in (0..=SRC3).rev() {
             let (ty, dwords) = (self.operand_type(sample, place), self.operand_dwords(sample, place));
@@ -51,6 +52,7 @@ impl Isa {
                 _ if format == Format::Sopk && row.name.starts_with("s_waitcnt") => Operand::Null,
                 Type::Mask if !sample.encoding.is_e64() => Operand::vcc(self.wave),
                 Type::Sgpr if place == SRC1 && row.src[0] == Type::Sgpr => Operand::scalar(Register::M0, 1),
+                _ if only_agprs && matches!(place, DST | SRC2) => Operand::accumulator(vector, dwords),
                 Type::Agpr => Operand::accumulator(vector, dwords),
                 Type::Mask | Type::Sgpr => Operand::scalar(scalar, dwords),
                 _ if is_base || format.is_scalar_alu() || format == Format::Smem => Operand::scalar(scalar, dwords),
@@ -126,7 +128,7 @@ impl Isa {
             Modifiers { op_sel: op_sel & allowed.op_sel, ..base },
             Modifiers { omod: if allowed.omod == Omod::None { Omod::None } else { Omod::Mul4 }, ..base },
             Modifiers { cbsz: allowed.cbsz & 1, abid: allowed.abid & 1, blgp: allowed.blgp & 2, ..base },
-            Modifiers { offset: allowed.offset & 0x204, ..base },
+            Modifiers { offset: allowed.offset & if plain.row().has_truth_table() { 0xca } else { 0x204 }, ..base },
         ];
         if plain.row().kind == Kind::Valu {
             all.push(Modifiers {
@@ -166,7 +168,8 @@ impl Isa {
 /// No inline constant in any type.
 const LITERAL: u32 = 0x1234;
 
-fn encodings(opcode: Opcode) -> Vec<Encoding> {
+fn encodings(isa: Isa, opcode: Opcode) -> Vec<Encoding> {
+    let control = if isa.has(Features::GCN) { DppControl::RowShr(5) } else { DppControl::RowShare(5) };
     let row = opcode.row();
     let has_dst_select = row.placements[0].selects_result();
     let sdwa = Sdwa {
@@ -174,9 +177,9 @@ fn encodings(opcode: Opcode) -> Vec<Encoding> {
         unused: if has_dst_select { Unused::Preserve } else { Unused::Pad },
         src: [Select::Byte1, if row.src[1] == Type::None { Select::Dword } else { Select::Word1 }],
     };
-    let dpp16 = Dpp { row_mask: 0xa, bank_mask: 0x3, bound_ctrl: true, ..Dpp::new(DppControl::RowShare(5)) };
+    let dpp16 = Dpp { row_mask: 0xa, bank_mask: 0x3, bound_ctrl: true, ..Dpp::new(control) };
     let dpp8 = Dpp::new(DppControl::Dpp8([7, 6, 5, 4, 3, 2, 1, 0]));
-    let plain = [Encoding::Fixed, Encoding::E32, Encoding::E64, Encoding::Sdwa(sdwa)];
+    let plain = [Encoding::Fixed, Encoding::E32, Encoding::E64, Encoding::Sdwa(sdwa), Encoding::Scaled([7, 9])];
     plain
         .into_iter()
         .chain([dpp16, dpp8].into_iter().flat_map(|dpp| [Encoding::E32Dpp(dpp), Encoding::E64Dpp(dpp)]))

@@ -73,6 +73,10 @@ const CDNA3: Hardware = Hardware {
     wave_stack_bytes: 0x1fff << 10,
 };
 
+const CDNA4: Hardware = Hardware { lds_bytes: 160 << 10, ..CDNA3 };
+const VEGA20: Hardware = Hardware { simd_dwords: 256 * 64, granule_dwords: 4 * 64, waves: 10, ..CDNA3 };
+const VEGA: Hardware = Hardware { has_fast_doubles: false, ..VEGA20 };
+
 const RDNA3: Hardware = Hardware {
     sgprs: 106,
     simd_sgprs: None,
@@ -93,13 +97,17 @@ impl Target {
     /// With every mode at its default.
     pub fn new(isa: Isa) -> Self {
         let (hardware, modes) = match isa.generation() {
-            Generation::Gfx9 => (&CDNA3, Setting::Any),
+            Generation::Gfx9 if isa.has(Features::CDNA4) => (&CDNA4, Setting::Any),
+            Generation::Gfx9 if isa.has(Features::CDNA2) => (&CDNA3, Setting::Any),
+            Generation::Gfx9 if isa.has(Features::GFX906) => (&VEGA20, Setting::Any),
+            Generation::Gfx9 => (&VEGA, Setting::Any),
             Generation::Gfx10 => (&RDNA2, Setting::Unsupported),
             Generation::Gfx11 if isa.has(Features::EXTRA_VGPRS) => (&LARGE_RDNA3, Setting::Unsupported),
             Generation::Gfx11 => (&RDNA3, Setting::Unsupported),
         };
         let (cu_mode, contract) = (!isa.has(Features::WAVE32), Contract::On);
-        Self { isa, hardware, xnack: modes, sramecc: modes, cu_mode, split_groups: false, contract, optimize: true }
+        let sramecc = if isa.has(Features::SRAMECC) { Setting::Any } else { Setting::Unsupported };
+        Self { isa, hardware, xnack: modes, sramecc, cu_mode, split_groups: false, contract, optimize: true }
     }
 
     #[inline]
@@ -154,7 +162,7 @@ impl Target {
     /// The most vector and accumulation registers that each of so many waves in a SIMD can have.
     pub fn vgprs_for(&self, waves: u32) -> u32 {
         let Hardware { simd_dwords, granule_dwords, .. } = *self.hardware;
-        let files = if self.has(Features::AGPRS) { 2 } else { 1 };
+        let files = if self.has(Features::SHARED_AGPRS) { 2 } else { 1 };
         (simd_dwords / waves.max(1) / granule_dwords * granule_dwords / self.isa.wave.lanes()).min(files * 256)
     }
 

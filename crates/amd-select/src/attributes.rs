@@ -162,7 +162,7 @@ impl Properties {
         let least = least.max(self.callers_waves);
         let mut vgprs = target.vgprs_for(least);
         if let Some((asked, _)) = self.vgprs {
-            let files = if target.has(Features::AGPRS) { 2 } else { 1 };
+            let files = if target.has(Features::SHARED_AGPRS) { 2 } else { 1 };
             // Fewer than this would buy no more waves.
             let floor = if most < target.hardware.waves { target.vgprs_for(most + 1) + 1 } else { 1 };
             vgprs = vgprs.min(asked.saturating_mul(files).max(floor));

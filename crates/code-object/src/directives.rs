@@ -27,7 +27,8 @@ impl Registers {
     pub fn granted(descriptor: &Descriptor, processor: &Processor) -> Self {
         let count = |field, granule| (descriptor.get(field) as u32 + 1) * granule;
         let total = count(Field::VgprGranules, vgpr_granule(descriptor, processor));
-        let vgprs = if processor.has(Features::AGPRS) { count(Field::AccumGranules, ACCUM_GRANULE) } else { total };
+        let vgprs =
+            if processor.has(Features::SHARED_AGPRS) { count(Field::AccumGranules, ACCUM_GRANULE) } else { total };
         let sgprs = count(Field::SgprGranules, SGPR_GRANULE) - special_sgprs(processor);
         Self { sgprs, vgprs, agprs: total.saturating_sub(vgprs) }
     }
@@ -61,7 +62,7 @@ fn special_sgprs(processor: &Processor) -> u32 {
 }
 
 fn vgpr_granule(descriptor: &Descriptor, processor: &Processor) -> u32 {
-    if descriptor.has(Field::Wave32) || processor.has(Features::AGPRS) { 8 } else { 4 }
+    if descriptor.has(Field::Wave32) || processor.has(Features::SHARED_AGPRS) { 8 } else { 4 }
 }
 
 impl Descriptor {
@@ -77,7 +78,7 @@ impl Descriptor {
         let granules = |count: u32, granule| u64::from(count.max(1).div_ceil(granule) - 1);
         self.set(Field::VgprGranules, granules(registers.total_vgprs(), vgpr_granule(self, processor)));
         self.set_for(processor, Field::SgprGranules, granules(registers.total_sgprs(processor), SGPR_GRANULE));
-        if processor.has(Features::AGPRS) {
+        if processor.has(Features::SHARED_AGPRS) {
             self.set(Field::AccumGranules, granules(registers.vgprs, ACCUM_GRANULE));
         }
     }
@@ -97,6 +98,7 @@ impl Descriptor {
             match field {
                 // The assembler computes these.
                 Field::EntryOffset | Field::VgprGranules | Field::SgprGranules => {}
+                Field::AccumGranules | Field::ThreadGroupSplit if !processor.has(Features::CDNA2) => {}
                 _ if ONLY_IF_SET.contains(&field) && !self.has(field) => {}
                 Field::AccumGranules => writeln!(out, "\t\t.amdhsa_accum_offset {}", registers.accum_offset())?,
                 Field::PrivateSegment if !processor.has(Features::ARCHITECTED_SCRATCH) => {

@@ -39,20 +39,26 @@ const RDNA3: Hardware = Hardware {
     permute_lanes: 32,
 };
 
+const CDNA2: Hardware = Hardware {
+    lds_bytes: 64 << 10,
+    wave_scratch_bytes: 0x1fff << 10,
+    sgprs: 102,
+    reserved_sgprs: Some(6),
+    granule_dwords: 8 * 64,
+    simd_dwords: 512 * 64,
+    simds: 4,
+    d16_clears: true,
+    permute_lanes: 64,
+};
+const VEGA20: Hardware = Hardware { granule_dwords: 4 * 64, simd_dwords: 256 * 64, ..CDNA2 };
+
 impl Hardware {
     pub fn of(isa: Isa) -> &'static Self {
         match isa.generation() {
-            Generation::Gfx9 => &Self {
-                lds_bytes: 64 << 10,
-                wave_scratch_bytes: 0x1fff << 10,
-                sgprs: 102,
-                reserved_sgprs: Some(6),
-                granule_dwords: 8 * 64,
-                simd_dwords: 512 * 64,
-                simds: 4,
-                d16_clears: true,
-                permute_lanes: 64,
-            },
+            Generation::Gfx9 if isa.has(Features::CDNA4) => &Self { lds_bytes: 160 << 10, ..CDNA2 },
+            Generation::Gfx9 if isa.has(Features::CDNA2) => &CDNA2,
+            Generation::Gfx9 if isa.has(Features::SRAMECC) => &VEGA20,
+            Generation::Gfx9 => &Self { d16_clears: false, ..VEGA20 },
             Generation::Gfx10 => &Self { wave_scratch_bytes: 0x1fff << 10, ..RDNA3 },
             Generation::Gfx11 if isa.has(Features::EXTRA_VGPRS) => &Self { simd_dwords: 1536 * 32, ..RDNA3 },
             Generation::Gfx11 => &RDNA3,
@@ -66,11 +72,11 @@ impl Hardware {
     pub fn declared(&self, isa: Isa, descriptor: &Descriptor) -> Declared {
         let count = |field, granule| (descriptor.get(field) as u16 + 1) * granule;
         let all = (self.wave_dwords(descriptor) / isa.wave.lanes()) as u16;
-        let (vgprs, agprs) = if isa.has(Features::AGPRS) {
+        let (vgprs, agprs) = if isa.has(Features::SHARED_AGPRS) {
             let vgprs = count(Field::AccumGranules, 4).min(all);
             (vgprs, all - vgprs)
         } else {
-            (all, 0)
+            (all, if isa.has(Features::AGPRS) { all } else { 0 })
         };
         let sgprs = self.reserved_sgprs.map_or(self.sgprs, |reserved| count(Field::SgprGranules, 8) - reserved);
         Declared { sgprs: sgprs.min(self.sgprs), vgprs: vgprs.min(256), agprs: agprs.min(256) }

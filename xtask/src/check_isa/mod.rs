@@ -11,8 +11,11 @@ use warpwave_amd_isa::{Isa, Opcode, Processor, WaveSize};
 use crate::{Result, USAGE};
 use llvm_mc::LlvmMc;
 
-/// What llvm-mc decodes and the table leaves out on purpose.
-const LEFT_OUT: [&str; 2] = [
+/// Parts of the mnemonics that llvm-mc decodes and the table leaves out on purpose.
+const LEFT_OUT: [&str; 4] = [
+    // No compiler emits these, and gfx90a or gfx942 dropped them.
+    "_src2_",
+    "buffer_store_lds_dword",
     // A word of zeros, which is better reported as no instruction.
     "v_illegal",
     // LLVM's assembler and disassembler disagree on its modifiers.
@@ -77,13 +80,14 @@ fn compare(llvm: &LlvmMc, texts: &[String], codes: &[Vec<u8>], differences: &mut
 /// Notes each mnemonic, with the suffix of its encoding, that llvm-mc decodes and no sample has. Returns how many it
 /// decodes in all.
 fn find_missing(llvm: &LlvmMc, texts: &[String], differences: &mut Vec<String>) -> Result<usize> {
-    let ours: HashSet<_> = texts.iter().flat_map(|text| mnemonics(text)).chain(LEFT_OUT).collect();
+    let ours: HashSet<_> = texts.iter().flat_map(|text| mnemonics(text)).collect();
     let probes = probes::all(llvm.isa.generation());
     let answers = llvm.disassemble(&probes)?;
     let decoded = answers.iter().zip(&probes).filter_map(|(answer, code)| Some((answer.as_ref().ok()?, code)));
     let theirs: BTreeMap<_, _> =
         decoded.flat_map(|(text, code)| mnemonics(text).map(move |mnemonic| (mnemonic, (text, code)))).collect();
-    let missing = theirs.iter().filter(|(mnemonic, _)| !ours.contains(*mnemonic));
+    let is_left_out = |mnemonic: &str| LEFT_OUT.iter().any(|part| mnemonic.contains(part));
+    let missing = theirs.iter().filter(|(mnemonic, _)| !ours.contains(*mnemonic) && !is_left_out(mnemonic));
     differences.extend(missing.map(|(mnemonic, (text, code))| format!("{mnemonic} is missing: `{text}` {code:02x?}")));
     Ok(theirs.len())
 }

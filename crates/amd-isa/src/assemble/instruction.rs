@@ -6,8 +6,8 @@ use super::operand::Literal;
 use super::{Parser, Reference, Specifier};
 use crate::layout::{DATA, DST, SRC0, SRC3};
 use crate::{
-    Code, Dpp, DppControl, Dual, EncodeError, Encoding, Format, Instruction, Kind, Modifiers, Opcode, Operand, Options,
-    Placement, Register, Sdwa, Switches, Type, Unused,
+    Code, Dpp, DppControl, Dual, EncodeError, Encoding, File, Format, Instruction, Kind, Modifiers, Opcode, Operand,
+    Options, Placement, Register, Sdwa, Switches, Type, Unused,
 };
 
 /// What has been read of an instruction.
@@ -80,6 +80,7 @@ impl<'a> Parser<'a> {
     pub fn instruction(&mut self, name: &str, at: usize) -> Result<()> {
         let (draft, code) = match name.strip_prefix("v_dual_") {
             Some(first) => self.dual(first, at)?,
+            None if name.starts_with("v_mfma_scale_") => self.scaled(&name.replacen("_scale", "", 1), at)?,
             None => {
                 let (opcode, suffix) = mnemonic::find(name, self.isa.processor).or_else(|why| flaw(at, why))?;
                 self.any_spelling(opcode, at, |parser, mut draft| {
@@ -90,6 +91,25 @@ impl<'a> Parser<'a> {
             }
         };
         self.emit(draft, code, at)
+    }
+
+    fn scaled(&mut self, name: &str, at: usize) -> Result<(Draft<'a>, Code)> {
+        let (opcode, _) = mnemonic::find(name, self.isa.processor).or_else(|why| flaw(at, why))?;
+        self.any_spelling(opcode, at, |parser, mut draft| {
+            let scales = [parser.scale(draft)?, parser.scale(draft)?];
+            draft.modifiers_at = parser.cursor.at;
+            parser.modifiers(&mut draft)?;
+            parser.encode(draft, &[Encoding::Scaled(scales)])
+        })
+    }
+
+    fn scale(&mut self, mut draft: Draft<'a>) -> Result<u8> {
+        self.cursor.eat(",");
+        let at = self.cursor.at;
+        match self.operand(&mut draft, SRC0)? {
+            Operand::Register(Register { file: File::Vector, first, dwords: 1 }) => Ok(first),
+            _ => flaw(at, "a scale must be in a vector register"),
+        }
     }
 
     fn dual(&mut self, first: &str, at: usize) -> Result<(Draft<'a>, Code)> {

@@ -60,7 +60,9 @@ impl Parser<'_> {
                 let is_distinct = self.isa.generation() == Generation::Gfx9 && has_scalar_offset;
                 modifiers.switches.set(Switches::ZERO_OFFSET, is_distinct && modifiers.offset == 0);
             }
-            "offset" if row.format() != Format::Smem && !row.has_two_offsets() => modifiers.offset = self.offset()?,
+            "offset" if row.format() != Format::Smem && !row.has_two_offsets() && !row.has_truth_table() => {
+                modifiers.offset = self.offset()?
+            }
             "offset0" if row.has_two_offsets() => modifiers.offset |= i32::from(self.byte(0, 255)?),
             "offset1" if row.has_two_offsets() => modifiers.offset |= i32::from(self.byte(0, 255)?) << 8,
             "mul" | "div" if modifiers.omod == Omod::None => modifiers.omod = self.omod(name)?,
@@ -73,6 +75,9 @@ impl Parser<'_> {
             "neg_lo" if is_packed => modifiers.neg |= self.packed_mask(row)?,
             "neg_hi" if is_packed => modifiers.neg_hi = self.packed_mask(row)?,
             "neg" if row.negates_by_blgp() => modifiers.neg = self.packed_mask(row)?,
+            "bitop3" if row.has_truth_table() => modifiers.offset = self.byte(0, 255)?.into(),
+            "fi" if row.swaps_lanes() => modifiers.op_sel |= self.byte(0, 1)?,
+            "bound_ctrl" if row.swaps_lanes() => modifiers.op_sel |= self.byte(0, 1)? << 1,
             "cbsz" => modifiers.cbsz = self.byte(0, 7)?,
             "abid" => modifiers.abid = self.byte(0, 15)?,
             "blgp" => modifiers.blgp = self.byte(0, 7)?,

@@ -51,9 +51,11 @@ rows! {
     buffer_load_b64 [U64] [U64 None B128 U32] Load(bytes(8, Plain)) =>
         GFX9 Mubuf 21 "buffer_load_dwordx2", GFX10 Mubuf 13 "buffer_load_dwordx2", GFX11 Mubuf 21;
     buffer_load_b96 [B96] [U64 None B128 U32] Load(bytes(12, Plain)) =>
-        GFX9 Mubuf 22 "buffer_load_dwordx3", GFX10 Mubuf 15 "buffer_load_dwordx3", GFX11 Mubuf 22;
+        CDNA4 Mubuf 22 "buffer_load_dwordx3" LDS, GFX9 Mubuf 22 "buffer_load_dwordx3",
+        GFX10 Mubuf 15 "buffer_load_dwordx3", GFX11 Mubuf 22;
     buffer_load_b128 [B128] [U64 None B128 U32] Load(bytes(16, Plain)) =>
-        GFX9 Mubuf 23 "buffer_load_dwordx4", GFX10 Mubuf 14 "buffer_load_dwordx4", GFX11 Mubuf 23;
+        CDNA4 Mubuf 23 "buffer_load_dwordx4" LDS, GFX9 Mubuf 23 "buffer_load_dwordx4",
+        GFX10 Mubuf 14 "buffer_load_dwordx4", GFX11 Mubuf 23;
     buffer_store_b8 [] [U64 U32 B128 U32] Store(bytes(1, Plain)) =>
         GFX9 Mubuf 24 "buffer_store_byte", GFX10 Mubuf 24 "buffer_store_byte", GFX11 Mubuf 24;
     buffer_store_b16 [] [U64 U32 B128 U32] Store(bytes(2, Plain)) =>
@@ -148,15 +150,19 @@ rows! {
         GFX10 Mubuf 63 "buffer_atomic_fmin", GFX11 Mubuf 81;
     buffer_atomic_max_f32 [U32] [U64 U32 B128 U32] Atomic(Max, F32) =>
         GFX10 Mubuf 64 "buffer_atomic_fmax", GFX11 Mubuf 82;
-    buffer_atomic_add_f32 [U32] [U64 U32 B128 U32] Atomic(Add, F32) => CDNA3 Mubuf 77, GFX11 Mubuf 86;
-    buffer_wbl2 [] [] Cache => CDNA3 Mubuf 40;
-    buffer_inv [] [] Cache => CDNA3 Mubuf 41;
-    buffer_atomic_pk_add_f16 [U32] [U64 U32 B128 U32] Atomic(Add, PkF16) => CDNA3 Mubuf 78;
-    buffer_atomic_add_f64 [U64] [U64 U64 B128 U32] Atomic(Add, F64) => CDNA3 Mubuf 79;
+    buffer_atomic_add_f32 [U32] [U64 U32 B128 U32] Atomic(Add, F32) =>
+        CDNA2 Mubuf 77, CDNA1 Mubuf 77 NO_RETURN, GFX11 Mubuf 86;
+    buffer_wbl2 [] [] Cache => CDNA2 Mubuf 40;
+    buffer_inv [] [] Cache => CDNA3 Mubuf 41, CDNA2 Mubuf 41 "buffer_invl2";
+    buffer_atomic_pk_add_f16 [U32] [U64 U32 B128 U32] Atomic(Add, PkF16) => CDNA2 Mubuf 78, CDNA1 Mubuf 78 NO_RETURN;
+    buffer_atomic_add_f64 [U64] [U64 U64 B128 U32] Atomic(Add, F64) => CDNA2 Mubuf 79;
     buffer_atomic_cmpswap_f64 [U64] [U64 B128 B128 U32] Atomic(CompareSwap, F64) =>
         GFX10 Mubuf 94 "buffer_atomic_fcmpswap_x2";
     buffer_atomic_min_f64 [U64] [U64 U64 B128 U32] Atomic(Min, F64) =>
-        CDNA3 Mubuf 80, GFX10 Mubuf 95 "buffer_atomic_fmin_x2";
+        CDNA2 Mubuf 80, GFX10 Mubuf 95 "buffer_atomic_fmin_x2";
     buffer_atomic_max_f64 [U64] [U64 U64 B128 U32] Atomic(Max, F64) =>
-        CDNA3 Mubuf 81, GFX10 Mubuf 96 "buffer_atomic_fmax_x2";
+        CDNA2 Mubuf 81, GFX10 Mubuf 96 "buffer_atomic_fmax_x2";
+    buffer_atomic_pk_add_bf16 [U32] [U64 U32 B128 U32] Atomic(Add, PkBF16) => CDNA4 Mubuf 82;
+    buffer_wbinvl1 [] [] Cache => EARLY_GFX9 Mubuf 62;
+    buffer_wbinvl1_vol [] [] Cache => EARLY_GFX9 Mubuf 63;
 }

@@ -3,7 +3,7 @@
 use crate::Condition::*;
 
 rows! {
-    from super::vector::END;
+    from super::scaled::END;
 
     v_cmp_f_f16 [Mask] [F16 F16] Compare(False) =>
         GFX9 Vopc 32 NEG CLAMP SDWA, GFX10 Vopc 200 NEG CLAMP SDWA, GFX11 Vopc 0 NEG CLAMP OP_SEL DPP;

@@ -108,22 +108,22 @@ rows! {
     flat_atomic_max_f32 [U32] [U64 U32] Atomic(Max, F32) => GFX10 Flat 64 "flat_atomic_fmax", GFX11 Flat 82;
     flat_atomic_add_f32 [U32] [U64 U32] Atomic(Add, F32) => CDNA3 Flat 77, GFX11 Flat 86;
     flat_atomic_pk_add_f16 [U32] [U64 U32] Atomic(Add, PkF16) => CDNA3 Flat 78;
-    flat_atomic_add_f64 [U64] [U64 U64] Atomic(Add, F64) => CDNA3 Flat 79;
+    flat_atomic_add_f64 [U64] [U64 U64] Atomic(Add, F64) => CDNA2 Flat 79;
     flat_atomic_cmpswap_f64 [U64] [U64 B128] Atomic(CompareSwap, F64) => GFX10 Flat 94 "flat_atomic_fcmpswap_x2";
-    flat_atomic_min_f64 [U64] [U64 U64] Atomic(Min, F64) => CDNA3 Flat 80, GFX10 Flat 95 "flat_atomic_fmin_x2";
-    flat_atomic_max_f64 [U64] [U64 U64] Atomic(Max, F64) => CDNA3 Flat 81, GFX10 Flat 96 "flat_atomic_fmax_x2";
+    flat_atomic_min_f64 [U64] [U64 U64] Atomic(Min, F64) => CDNA2 Flat 80, GFX10 Flat 95 "flat_atomic_fmin_x2";
+    flat_atomic_max_f64 [U64] [U64 U64] Atomic(Max, F64) => CDNA2 Flat 81, GFX10 Flat 96 "flat_atomic_fmax_x2";
     flat_atomic_pk_add_bf16 [U32] [U64 U32] Atomic(Add, PkBF16) => CDNA3 Flat 82;
 
     global_load_u8 [U32] [U64 None U64] Load(bytes(1, Plain)) =>
-        GFX9 Global 16 "global_load_ubyte", GFX10 Global 8 "global_load_ubyte" LDS, GFX11 Global 16;
+        GFX9 Global 16 "global_load_ubyte" LDS, GFX10 Global 8 "global_load_ubyte" LDS, GFX11 Global 16;
     global_load_i8 [U32] [U64 None U64] Load(signed(1, Plain)) =>
-        GFX9 Global 17 "global_load_sbyte", GFX10 Global 9 "global_load_sbyte" LDS, GFX11 Global 17;
+        GFX9 Global 17 "global_load_sbyte" LDS, GFX10 Global 9 "global_load_sbyte" LDS, GFX11 Global 17;
     global_load_u16 [U32] [U64 None U64] Load(bytes(2, Plain)) =>
-        GFX9 Global 18 "global_load_ushort", GFX10 Global 10 "global_load_ushort" LDS, GFX11 Global 18;
+        GFX9 Global 18 "global_load_ushort" LDS, GFX10 Global 10 "global_load_ushort" LDS, GFX11 Global 18;
     global_load_i16 [U32] [U64 None U64] Load(signed(2, Plain)) =>
-        GFX9 Global 19 "global_load_sshort", GFX10 Global 11 "global_load_sshort" LDS, GFX11 Global 19;
+        GFX9 Global 19 "global_load_sshort" LDS, GFX10 Global 11 "global_load_sshort" LDS, GFX11 Global 19;
     global_load_b32 [U32] [U64 None U64] Load(bytes(4, Plain)) =>
-        GFX9 Global 20 "global_load_dword", GFX10 Global 12 "global_load_dword" LDS, GFX11 Global 20;
+        GFX9 Global 20 "global_load_dword" LDS, GFX10 Global 12 "global_load_dword" LDS, GFX11 Global 20;
     global_load_b64 [U64] [U64 None U64] Load(bytes(8, Plain)) =>
         GFX9 Global 21 "global_load_dwordx2", GFX10 Global 13 "global_load_dwordx2", GFX11 Global 21;
     global_load_b96 [B96] [U64 None U64] Load(bytes(12, Plain)) =>
@@ -220,32 +220,33 @@ rows! {
         GFX10 Global 62 "global_atomic_fcmpswap", GFX11 Global 80;
     global_atomic_min_f32 [U32] [U64 U32 U64] Atomic(Min, F32) => GFX10 Global 63 "global_atomic_fmin", GFX11 Global 81;
     global_atomic_max_f32 [U32] [U64 U32 U64] Atomic(Max, F32) => GFX10 Global 64 "global_atomic_fmax", GFX11 Global 82;
-    global_atomic_add_f32 [U32] [U64 U32 U64] Atomic(Add, F32) => CDNA3 Global 77, GFX11 Global 86;
+    global_atomic_add_f32 [U32] [U64 U32 U64] Atomic(Add, F32) =>
+        CDNA2 Global 77, CDNA1 Global 77 NO_RETURN, GFX11 Global 86;
     global_load_lds_u8 [] [U64 None U64] Load(bytes(1, ToLds)) => CDNA3 Global 38 "global_load_lds_ubyte";
     global_load_lds_i8 [] [U64 None U64] Load(signed(1, ToLds)) => CDNA3 Global 39 "global_load_lds_sbyte";
     global_load_lds_u16 [] [U64 None U64] Load(bytes(2, ToLds)) => CDNA3 Global 40 "global_load_lds_ushort";
     global_load_lds_i16 [] [U64 None U64] Load(signed(2, ToLds)) => CDNA3 Global 41 "global_load_lds_sshort";
     global_load_lds_b32 [] [U64 None U64] Load(bytes(4, ToLds)) => CDNA3 Global 42 "global_load_lds_dword";
-    global_atomic_pk_add_f16 [U32] [U64 U32 U64] Atomic(Add, PkF16) => CDNA3 Global 78;
-    global_atomic_add_f64 [U64] [U64 U64 U64] Atomic(Add, F64) => CDNA3 Global 79;
+    global_atomic_pk_add_f16 [U32] [U64 U32 U64] Atomic(Add, PkF16) => CDNA2 Global 78, CDNA1 Global 78 NO_RETURN;
+    global_atomic_add_f64 [U64] [U64 U64 U64] Atomic(Add, F64) => CDNA2 Global 79;
     global_atomic_cmpswap_f64 [U64] [U64 B128 U64] Atomic(CompareSwap, F64) =>
         GFX10 Global 94 "global_atomic_fcmpswap_x2";
     global_atomic_min_f64 [U64] [U64 U64 U64] Atomic(Min, F64) =>
-        CDNA3 Global 80, GFX10 Global 95 "global_atomic_fmin_x2";
+        CDNA2 Global 80, GFX10 Global 95 "global_atomic_fmin_x2";
     global_atomic_max_f64 [U64] [U64 U64 U64] Atomic(Max, F64) =>
-        CDNA3 Global 81, GFX10 Global 96 "global_atomic_fmax_x2";
+        CDNA2 Global 81, GFX10 Global 96 "global_atomic_fmax_x2";
     global_atomic_pk_add_bf16 [U32] [U64 U32 U64] Atomic(Add, PkBF16) => CDNA3 Global 82;
 
     scratch_load_u8 [U32] [U32 None U32] Load(bytes(1, Plain)) =>
-        GFX9 Scratch 16 "scratch_load_ubyte", GFX10 Scratch 8 "scratch_load_ubyte" LDS, GFX11 Scratch 16;
+        GFX9 Scratch 16 "scratch_load_ubyte" LDS, GFX10 Scratch 8 "scratch_load_ubyte" LDS, GFX11 Scratch 16;
     scratch_load_i8 [U32] [U32 None U32] Load(signed(1, Plain)) =>
-        GFX9 Scratch 17 "scratch_load_sbyte", GFX10 Scratch 9 "scratch_load_sbyte" LDS, GFX11 Scratch 17;
+        GFX9 Scratch 17 "scratch_load_sbyte" LDS, GFX10 Scratch 9 "scratch_load_sbyte" LDS, GFX11 Scratch 17;
     scratch_load_u16 [U32] [U32 None U32] Load(bytes(2, Plain)) =>
-        GFX9 Scratch 18 "scratch_load_ushort", GFX10 Scratch 10 "scratch_load_ushort" LDS, GFX11 Scratch 18;
+        GFX9 Scratch 18 "scratch_load_ushort" LDS, GFX10 Scratch 10 "scratch_load_ushort" LDS, GFX11 Scratch 18;
     scratch_load_i16 [U32] [U32 None U32] Load(signed(2, Plain)) =>
-        GFX9 Scratch 19 "scratch_load_sshort", GFX10 Scratch 11 "scratch_load_sshort" LDS, GFX11 Scratch 19;
+        GFX9 Scratch 19 "scratch_load_sshort" LDS, GFX10 Scratch 11 "scratch_load_sshort" LDS, GFX11 Scratch 19;
     scratch_load_b32 [U32] [U32 None U32] Load(bytes(4, Plain)) =>
-        GFX9 Scratch 20 "scratch_load_dword", GFX10 Scratch 12 "scratch_load_dword" LDS, GFX11 Scratch 20;
+        GFX9 Scratch 20 "scratch_load_dword" LDS, GFX10 Scratch 12 "scratch_load_dword" LDS, GFX11 Scratch 20;
     scratch_load_b64 [U64] [U32 None U32] Load(bytes(8, Plain)) =>
         GFX9 Scratch 21 "scratch_load_dwordx2", GFX10 Scratch 13 "scratch_load_dwordx2", GFX11 Scratch 21;
     scratch_load_b96 [B96] [U32 None U32] Load(bytes(12, Plain)) =>
@@ -285,4 +286,6 @@ rows! {
     scratch_load_lds_u16 [] [U32 None U32] Load(bytes(2, ToLds)) => CDNA3 Scratch 40 "scratch_load_lds_ushort";
     scratch_load_lds_i16 [] [U32 None U32] Load(signed(2, ToLds)) => CDNA3 Scratch 41 "scratch_load_lds_sshort";
     scratch_load_lds_b32 [] [U32 None U32] Load(bytes(4, ToLds)) => CDNA3 Scratch 42 "scratch_load_lds_dword";
+    global_load_lds_b96 [] [U64 None U64] Load(bytes(12, ToLds)) => CDNA4 Global 126 "global_load_lds_dwordx3";
+    global_load_lds_b128 [] [U64 None U64] Load(bytes(16, ToLds)) => CDNA4 Global 125 "global_load_lds_dwordx4";
 }

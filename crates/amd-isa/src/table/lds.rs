@@ -76,7 +76,7 @@ rows! {
     ds_load_u16 [U32] [U32] Load(bytes(2, Plain)) => GFX9 Ds 60 "ds_read_u16", GFX10 Ds 60 "ds_read_u16", GFX11 Ds 60;
     ds_consume [U32] [] Other {READS_M0} => GFX9 Ds 189, GFX10 Ds 61, GFX11 Ds 61;
     ds_append [U32] [] Other {READS_M0} => GFX9 Ds 190, GFX10 Ds 62, GFX11 Ds 62;
-    ds_ordered_count [U32] [U32] Other {READS_M0} => GFX10 Ds 63 GDS_ONLY, GFX11 Ds 63 GDS_ONLY;
+    ds_ordered_count [U32] [U32] Other {READS_M0} => GCN Ds 191 GDS_ONLY, GFX10 Ds 63 GDS_ONLY, GFX11 Ds 63 GDS_ONLY;
     ds_add_u64 [] [U32 U64] Atomic(Add, U64) => GFX9 Ds 64, GFX10 Ds 64, GFX11 Ds 64;
     ds_sub_u64 [] [U32 U64] Atomic(Sub, U64) => GFX9 Ds 65, GFX10 Ds 65, GFX11 Ds 65;
     ds_rsub_u64 [] [U32 U64] Atomic(ReverseSub, U64) => GFX9 Ds 66, GFX10 Ds 66, GFX11 Ds 66;
@@ -172,10 +172,14 @@ rows! {
     ds_cmpst_rtn_f32 [U32] [U32 U32 U32] Atomic(CompareFirstSwap, F32) => GFX9 Ds 49, GFX10 Ds 49;
     ds_cmpst_b64 [] [U32 U64 U64] Atomic(CompareFirstSwap, U64) => GFX9 Ds 80, GFX10 Ds 80;
     ds_cmpst_f64 [] [U32 U64 U64] Atomic(CompareFirstSwap, F64) => GFX9 Ds 81, GFX10 Ds 81;
-    ds_add_f64 [] [U32 U64] Atomic(Add, F64) => CDNA3 Ds 92;
+    ds_add_f64 [] [U32 U64] Atomic(Add, F64) => CDNA2 Ds 92;
     ds_cmpst_rtn_b64 [U64] [U32 U64 U64] Atomic(CompareFirstSwap, U64) => GFX9 Ds 112, GFX10 Ds 112;
     ds_cmpst_rtn_f64 [U64] [U32 U64 U64] Atomic(CompareFirstSwap, F64) => GFX9 Ds 113, GFX10 Ds 113;
-    ds_add_rtn_f64 [U64] [U32 U64] Atomic(Add, F64) => CDNA3 Ds 124;
+    ds_add_rtn_f64 [U64] [U32 U64] Atomic(Add, F64) => CDNA2 Ds 124;
     ds_pk_add_rtn_f16 [U32] [U32 U32] Atomic(Add, PkF16) => CDNA3 Ds 183;
     ds_pk_add_rtn_bf16 [U32] [U32 U32] Atomic(Add, PkBF16) => CDNA3 Ds 184;
+    ds_read_b64_tr_b4 [U64] [U32] Load(bytes(8, Transposed(4))) => CDNA4 Ds 224;
+    ds_read_b96_tr_b6 [B96] [U32] Load(bytes(12, Transposed(6))) => CDNA4 Ds 225;
+    ds_read_b64_tr_b8 [U64] [U32] Load(bytes(8, Transposed(8))) => CDNA4 Ds 226;
+    ds_read_b64_tr_b16 [U64] [U32] Load(bytes(8, Transposed(16))) => CDNA4 Ds 227;
 }

@@ -53,14 +53,16 @@ mod matrix;
 mod scalar;
 mod scalar_float;
 mod scalar_memory;
+mod scaled;
 mod vector;
 
 /// In the order of their opcodes.
-const FAMILIES: [&[Row]; 9] = [
+const FAMILIES: [&[Row]; 10] = [
     scalar::ROWS,
     scalar_float::ROWS,
     scalar_memory::ROWS,
     vector::ROWS,
+    scaled::ROWS,
     compare::ROWS,
     matrix::ROWS,
     lds::ROWS,

@@ -143,25 +143,27 @@ rows! {
     v_mov_b64 [U64] [U64] Valu => CDNA3 Vop1 56 DPP;
     v_exp_legacy_f32 [F32] [F32] Transcendental => GFX9 Vop1 75 FLOAT DPP SDWA;
     v_log_legacy_f32 [F32] [F32] Transcendental => GFX9 Vop1 76 FLOAT DPP SDWA;
-    v_accvgpr_mov_b32 [Agpr] [Agpr] Valu => CDNA3 Vop1 82 E32_ONLY;
-    v_cvt_f32_fp8 [F32] [U32] Valu => CDNA3 Vop1 84 CLAMP OMOD DPP SDWA SOURCE_SDWA;
-    v_cvt_f32_bf8 [F32] [U32] Valu => CDNA3 Vop1 85 CLAMP OMOD DPP SDWA SOURCE_SDWA;
-    v_cvt_pk_f32_fp8 [PkF32] [U32] Valu => CDNA3 Vop1 86 CLAMP OMOD DPP SDWA SOURCE_SDWA;
-    v_cvt_pk_f32_bf8 [PkF32] [U32] Valu => CDNA3 Vop1 87 CLAMP OMOD DPP SDWA SOURCE_SDWA;
+    v_accvgpr_mov_b32 [Agpr] [Agpr] Valu => CDNA2 Vop1 82 E32_ONLY;
+    v_cvt_f32_fp8 [F32] [U32] Valu => CDNA3_FP8 Vop1 84 CLAMP OMOD DPP SDWA SOURCE_SDWA;
+    v_cvt_f32_bf8 [F32] [U32] Valu => CDNA3_FP8 Vop1 85 CLAMP OMOD DPP SDWA SOURCE_SDWA;
+    v_cvt_pk_f32_fp8 [PkF32] [U32] Valu => CDNA3_FP8 Vop1 86 CLAMP OMOD DPP SDWA SOURCE_SDWA;
+    v_cvt_pk_f32_bf8 [PkF32] [U32] Valu => CDNA3_FP8 Vop1 87 CLAMP OMOD DPP SDWA SOURCE_SDWA;
 
     v_cndmask_b32 [U32] [U32 U32 Mask] Valu =>
         GFX9 Vop2 0 NEG_BITS DPP SDWA, GFX10 Vop2 1 NEG_BITS DPP SDWA, GFX11 Vop2 1 NEG_BITS DPP;
     v_dot2acc_f32_f16 [F32] [PkF16 PkF16] Dot {READS_DST} =>
-        CDNA3 Vop2 55 "v_dot2c_f32_f16" FLOAT DPP, GFX10 Vop2 2 "v_dot2c_f32_f16" E32_ONLY DPP,
+        CDNA1 Vop2 55 "v_dot2c_f32_f16" FLOAT DPP, GFX10 Vop2 2 "v_dot2c_f32_f16" E32_ONLY DPP,
         GFX11 Vop2 2 E32_ONLY DPP;
-    v_dot2acc_f32_bf16 [F32] [PkBF16 PkBF16] Dot {READS_DST} => GFX11 Vop2 13 E32_ONLY DUAL_ONLY;
+    v_dot2acc_f32_bf16 [F32] [PkBF16 PkBF16] Dot {READS_DST} =>
+        GFX11 Vop2 13 E32_ONLY DUAL_ONLY, CDNA4 Vop2 22 "v_dot2c_f32_bf16" FLOAT DPP;
     v_add_f32 [F32] [F32 F32] Valu => GFX9 Vop2 1 FLOAT DPP SDWA, GFX10 Vop2 3 FLOAT DPP SDWA, GFX11 Vop2 3 FLOAT DPP;
     v_sub_f32 [F32] [F32 F32] Valu => GFX9 Vop2 2 FLOAT DPP SDWA, GFX10 Vop2 4 FLOAT DPP SDWA, GFX11 Vop2 4 FLOAT DPP;
     v_subrev_f32 [F32] [F32 F32] Valu =>
         GFX9 Vop2 3 FLOAT DPP SDWA, GFX10 Vop2 5 FLOAT DPP SDWA, GFX11 Vop2 5 FLOAT DPP;
     v_fmac_dx9_zero_f32 [F32] [F32 F32] Valu {READS_DST} => GFX10 Vop2 6 "v_fmac_legacy_f32" FLOAT, GFX11 Vop2 6 FLOAT;
     v_mul_dx9_zero_f32 [F32] [F32 F32] Valu =>
-        GFX9 Vop3 673 "v_mul_legacy_f32" FLOAT, GFX10 Vop2 7 "v_mul_legacy_f32" FLOAT DPP SDWA, GFX11 Vop2 7 FLOAT DPP;
+        CDNA2 Vop3 673 "v_mul_legacy_f32" FLOAT, GFX9 Vop2 4 "v_mul_legacy_f32" FLOAT DPP SDWA,
+        GFX10 Vop2 7 "v_mul_legacy_f32" FLOAT DPP SDWA, GFX11 Vop2 7 FLOAT DPP;
     v_mul_f32 [F32] [F32 F32] Valu => GFX9 Vop2 5 FLOAT DPP SDWA, GFX10 Vop2 8 FLOAT DPP SDWA, GFX11 Vop2 8 FLOAT DPP;
     v_mul_i32_i24 [I32] [I32 I32] Valu =>
         GFX9 Vop2 6 CLAMP DPP SDWA, GFX10 Vop2 9 CLAMP DPP SDWA, GFX11 Vop2 9 CLAMP DPP;
@@ -183,7 +185,7 @@ rows! {
     v_and_b32 [U32] [U32 U32] Valu => GFX9 Vop2 19 DPP SDWA, GFX10 Vop2 27 DPP SDWA, GFX11 Vop2 27 DPP;
     v_or_b32 [U32] [U32 U32] Valu => GFX9 Vop2 20 DPP SDWA, GFX10 Vop2 28 DPP SDWA, GFX11 Vop2 28 DPP;
     v_xor_b32 [U32] [U32 U32] Valu => GFX9 Vop2 21 DPP SDWA, GFX10 Vop2 29 DPP SDWA, GFX11 Vop2 29 DPP;
-    v_xnor_b32 [U32] [U32 U32] Valu => CDNA3 Vop2 61 DPP SDWA, GFX10 Vop2 30 DPP SDWA, GFX11 Vop2 30 DPP;
+    v_xnor_b32 [U32] [U32 U32] Valu => GFX906 Vop2 61 DPP SDWA, GFX10 Vop2 30 DPP SDWA, GFX11 Vop2 30 DPP;
     v_add_co_ci_u32 [U32 Mask] [U32 U32 Mask] Valu =>
         GFX9 Vop2 28 "v_addc_co_u32" CLAMP DPP SDWA, GFX10 Vop2 40 CLAMP DPP SDWA, GFX11 Vop2 32 CLAMP DPP;
     v_sub_co_ci_u32 [U32 Mask] [U32 U32 Mask] Valu =>
@@ -197,7 +199,7 @@ rows! {
     v_subrev_nc_u32 [U32] [U32 U32] Valu =>
         GFX9 Vop2 54 "v_subrev_u32" CLAMP DPP SDWA, GFX10 Vop2 39 CLAMP DPP SDWA, GFX11 Vop2 39 CLAMP DPP;
     v_fmac_f32 [F32] [F32 F32] Valu {READS_DST} =>
-        CDNA3 Vop2 59 FLOAT DPP, GFX10 Vop2 43 FLOAT DPP, GFX11 Vop2 43 FLOAT DPP;
+        GFX906 Vop2 59 FLOAT DPP, GFX10 Vop2 43 FLOAT DPP, GFX11 Vop2 43 FLOAT DPP;
     v_fmamk_f32 [F32] [F32 K32 F32] Valu => CDNA3 Vop2 23 E32_ONLY, GFX10 Vop2 44 E32_ONLY, GFX11 Vop2 44 E32_ONLY;
     v_fmaak_f32 [F32] [F32 F32 K32] Valu => CDNA3 Vop2 24 E32_ONLY, GFX10 Vop2 45 E32_ONLY, GFX11 Vop2 45 E32_ONLY;
     v_cvt_pk_rtz_f16_f32 [PkF16] [F32 F32] Valu =>
@@ -221,8 +223,8 @@ rows! {
     v_ldexp_f16 [F16] [F16 I16] Valu =>
         GFX9 Vop2 51 FLOAT DPP SDWA, GFX10 Vop2 59 FLOAT DPP SDWA, GFX11 Vop2 59 FLOAT OP_SEL DPP;
     v_pk_fmac_f16 [PkF16] [PkF16 PkF16] Valu {READS_DST} =>
-        CDNA3 Vop2 60 FLOAT DPP, GFX10 Vop2 60 E32_ONLY DPP, GFX11 Vop2 60 E32_ONLY;
-    v_fmac_f64 [F64] [F64 F64] Double {READS_DST} => CDNA3 Vop2 4 FLOAT DPP;
+        CDNA1 Vop2 60 FLOAT DPP, GFX10 Vop2 60 E32_ONLY DPP, GFX11 Vop2 60 E32_ONLY;
+    v_fmac_f64 [F64] [F64 F64] Double {READS_DST} => CDNA2 Vop2 4 FLOAT DPP;
     v_add_co_u32 [U32 Mask] [U32 U32] Valu =>
         GFX9 Vop2 25 CLAMP DPP SDWA, GFX10 Vop3 783 CLAMP, GFX11 Vop3 768 CLAMP DPP;
     v_sub_co_u32 [U32 Mask] [U32 U32] Valu =>
@@ -245,9 +247,9 @@ rows! {
     v_max_i16 [I16] [I16 I16] Valu => GFX9 Vop2 48 DPP SDWA, GFX10 Vop3 778 OP_SEL, GFX11 Vop3 778 OP_SEL DPP;
     v_min_u16 [U16] [U16 U16] Valu => GFX9 Vop2 49 DPP SDWA, GFX10 Vop3 779 OP_SEL, GFX11 Vop3 779 OP_SEL DPP;
     v_min_i16 [I16] [I16 I16] Valu => GFX9 Vop2 50 DPP SDWA, GFX10 Vop3 780 OP_SEL, GFX11 Vop3 780 OP_SEL DPP;
-    v_dot2c_i32_i16 [I32] [PkI16 PkI16] Dot {READS_DST} => CDNA3 Vop2 56 CLAMP DPP;
-    v_dot4c_i32_i8 [I32] [U32 U32] Dot {READS_DST} => CDNA3 Vop2 57 CLAMP DPP, GFX10 Vop2 13 E32_ONLY DPP;
-    v_dot8c_i32_i4 [I32] [U32 U32] Dot {READS_DST} => CDNA3 Vop2 58 CLAMP DPP;
+    v_dot2c_i32_i16 [I32] [PkI16 PkI16] Dot {READS_DST} => CDNA1 Vop2 56 CLAMP DPP;
+    v_dot4c_i32_i8 [I32] [U32 U32] Dot {READS_DST} => CDNA1 Vop2 57 CLAMP DPP, GFX10 Vop2 13 E32_ONLY DPP;
+    v_dot8c_i32_i4 [I32] [U32 U32] Dot {READS_DST} => CDNA1 Vop2 58 CLAMP DPP;
 
     v_fma_dx9_zero_f32 [F32] [F32 F32 F32] Valu => GFX10 Vop3 320 "v_fma_legacy_f32" FLOAT, GFX11 Vop3 521 FLOAT;
     v_mad_i32_i24 [I32] [I32 I32 I32] Valu => GFX9 Vop3 450 CLAMP, GFX10 Vop3 322 CLAMP, GFX11 Vop3 522 CLAMP DPP;
@@ -404,10 +406,10 @@ rows! {
     v_cvt_pkaccum_u8_f32 [U32] [F32 U32] Valu {READS_DST} => GFX9 Vop3 496 NEG CLAMP;
     v_mad_f16 [F16] [F16 F16 F16] Valu => GFX9 Vop3 515 FLOAT OP_SEL;
     v_lshl_add_u64 [U64] [U64 U32 U64] Valu => CDNA3 Vop3 520;
-    v_cvt_pk_fp8_f32 [U32] [F32 F32] Valu {READS_DST} => CDNA3 Vop3 674 NEG OP_SEL;
-    v_cvt_pk_bf8_f32 [U32] [F32 F32] Valu {READS_DST} => CDNA3 Vop3 675 NEG OP_SEL;
-    v_cvt_sr_fp8_f32 [U32] [F32 U32] Valu {READS_DST} => CDNA3 Vop3 676 NEG OP_SEL;
-    v_cvt_sr_bf8_f32 [U32] [F32 U32] Valu {READS_DST} => CDNA3 Vop3 677 NEG OP_SEL;
+    v_cvt_pk_fp8_f32 [U32] [F32 F32] Valu {READS_DST} => CDNA3_FP8 Vop3 674 NEG OP_SEL;
+    v_cvt_pk_bf8_f32 [U32] [F32 F32] Valu {READS_DST} => CDNA3_FP8 Vop3 675 NEG OP_SEL;
+    v_cvt_sr_fp8_f32 [U32] [F32 U32] Valu {READS_DST} => CDNA3_FP8 Vop3 676 NEG OP_SEL;
+    v_cvt_sr_bf8_f32 [U32] [F32 U32] Valu {READS_DST} => CDNA3_FP8 Vop3 677 NEG OP_SEL;
 
     v_pk_mad_i16 [PkI16] [PkI16 PkI16 PkI16] Valu =>
         GFX9 Vop3p 0 PACKED NEG CLAMP, GFX10 Vop3p 0 PACKED NEG CLAMP, GFX11 Vop3p 0 PACKED NEG CLAMP;
@@ -448,30 +450,56 @@ rows! {
     v_pk_max_f16 [PkF16] [PkF16 PkF16] Valu =>
         GFX9 Vop3p 18 PACKED NEG CLAMP, GFX10 Vop3p 18 PACKED NEG CLAMP, GFX11 Vop3p 18 PACKED NEG CLAMP;
     v_dot2_f32_f16 [F32] [PkF16 PkF16 F32] Dot =>
-        CDNA3 Vop3p 35 PACKED NEG CLAMP, GFX10 Vop3p 19 PACKED NEG CLAMP, GFX11 Vop3p 19 PACKED NEG CLAMP DPP;
+        GFX906 Vop3p 35 PACKED NEG CLAMP, GFX10 Vop3p 19 PACKED NEG CLAMP, GFX11 Vop3p 19 PACKED NEG CLAMP DPP;
     v_dot4_i32_iu8 [I32] [U32 U32 I32] Dot => GFX11 Vop3p 22 NEG CLAMP;
     v_dot4_u32_u8 [U32] [U32 U32 U32] Dot =>
-        CDNA3 Vop3p 41 NEG CLAMP, GFX10 Vop3p 23 NEG CLAMP, GFX11 Vop3p 23 NEG CLAMP;
+        GFX906 Vop3p 41 NEG CLAMP, GFX10 Vop3p 23 NEG CLAMP, GFX11 Vop3p 23 NEG CLAMP;
     v_dot8_i32_iu4 [I32] [U32 U32 I32] Dot => GFX11 Vop3p 24 NEG CLAMP;
     v_dot8_u32_u4 [U32] [U32 U32 U32] Dot =>
-        CDNA3 Vop3p 43 NEG CLAMP, GFX10 Vop3p 25 NEG CLAMP, GFX11 Vop3p 25 NEG CLAMP;
-    v_dot2_f32_bf16 [F32] [PkBF16 PkBF16 F32] Dot => GFX11 Vop3p 26 PACKED NEG CLAMP DPP;
+        GFX906 Vop3p 43 NEG CLAMP, GFX10 Vop3p 25 NEG CLAMP, GFX11 Vop3p 25 NEG CLAMP;
+    v_dot2_f32_bf16 [F32] [PkBF16 PkBF16 F32] Dot =>
+        CDNA4 Vop3p 26 PACKED NEG CLAMP, GFX11 Vop3p 26 PACKED NEG CLAMP DPP;
     v_fma_mix_f32 [F32] [F16 F16 F16] Valu =>
-        CDNA3 Vop3p 32 MIX NEG CLAMP, GFX10 Vop3p 32 MIX NEG CLAMP, GFX11 Vop3p 32 MIX NEG CLAMP DPP;
+        FMA_MIX Vop3p 32 MIX NEG CLAMP, GFX10 Vop3p 32 MIX NEG CLAMP, GFX11 Vop3p 32 MIX NEG CLAMP DPP;
     v_fma_mixlo_f16 [F16] [F16 F16 F16] Valu {READS_DST} =>
-        CDNA3 Vop3p 33 MIX NEG CLAMP, GFX10 Vop3p 33 MIX NEG CLAMP, GFX11 Vop3p 33 MIX NEG CLAMP DPP;
+        FMA_MIX Vop3p 33 MIX NEG CLAMP, GFX10 Vop3p 33 MIX NEG CLAMP, GFX11 Vop3p 33 MIX NEG CLAMP DPP;
     v_fma_mixhi_f16 [F16] [F16 F16 F16] Valu {READS_DST} =>
-        CDNA3 Vop3p 34 MIX NEG CLAMP, GFX10 Vop3p 34 MIX NEG CLAMP, GFX11 Vop3p 34 MIX NEG CLAMP DPP;
-    v_dot2_i32_i16 [I32] [PkI16 PkI16 I32] Dot => CDNA3 Vop3p 38 PACKED NEG CLAMP, GFX10 Vop3p 20 PACKED NEG CLAMP;
-    v_dot2_u32_u16 [U32] [PkI16 PkI16 U32] Dot => CDNA3 Vop3p 39 PACKED NEG CLAMP, GFX10 Vop3p 21 PACKED NEG CLAMP;
-    v_dot4_i32_i8 [I32] [U32 U32 I32] Dot => CDNA3 Vop3p 40 NEG CLAMP, GFX10 Vop3p 22 NEG CLAMP;
-    v_dot8_i32_i4 [I32] [U32 U32 I32] Dot => CDNA3 Vop3p 42 NEG CLAMP, GFX10 Vop3p 24 NEG CLAMP;
-    v_pk_fma_f32 [PkF32] [PkF32 PkF32 PkF32] Valu => CDNA3 Vop3p 48 PACKED NEG CLAMP;
-    v_pk_mul_f32 [PkF32] [PkF32 PkF32] Valu => CDNA3 Vop3p 49 PACKED NEG CLAMP;
-    v_pk_add_f32 [PkF32] [PkF32 PkF32] Valu => CDNA3 Vop3p 50 PACKED NEG CLAMP;
-    v_pk_mov_b32 [PkF32] [PkF32 PkF32] Valu => CDNA3 Vop3p 51 PACKED NEG CLAMP;
-    v_accvgpr_read_b32 [U32] [Agpr] Valu => CDNA3 Vop3p 88;
-    v_accvgpr_write_b32 [Agpr] [U32] Valu => CDNA3 Vop3p 89;
+        FMA_MIX Vop3p 34 MIX NEG CLAMP, GFX10 Vop3p 34 MIX NEG CLAMP, GFX11 Vop3p 34 MIX NEG CLAMP DPP;
+    v_dot2_i32_i16 [I32] [PkI16 PkI16 I32] Dot => GFX906 Vop3p 38 PACKED NEG CLAMP, GFX10 Vop3p 20 PACKED NEG CLAMP;
+    v_dot2_u32_u16 [U32] [PkI16 PkI16 U32] Dot => GFX906 Vop3p 39 PACKED NEG CLAMP, GFX10 Vop3p 21 PACKED NEG CLAMP;
+    v_dot4_i32_i8 [I32] [U32 U32 I32] Dot => GFX906 Vop3p 40 NEG CLAMP, GFX10 Vop3p 22 NEG CLAMP;
+    v_dot8_i32_i4 [I32] [U32 U32 I32] Dot => GFX906 Vop3p 42 NEG CLAMP, GFX10 Vop3p 24 NEG CLAMP;
+    v_pk_fma_f32 [PkF32] [PkF32 PkF32 PkF32] Valu => CDNA2 Vop3p 48 PACKED NEG CLAMP;
+    v_pk_mul_f32 [PkF32] [PkF32 PkF32] Valu => CDNA2 Vop3p 49 PACKED NEG CLAMP;
+    v_pk_add_f32 [PkF32] [PkF32 PkF32] Valu => CDNA2 Vop3p 50 PACKED NEG CLAMP;
+    v_pk_mov_b32 [PkF32] [PkF32 PkF32] Valu => CDNA2 Vop3p 51 PACKED NEG CLAMP;
+    v_accvgpr_read_b32 [U32] [Agpr] Valu => CDNA1 Vop3p 88;
+    v_accvgpr_write_b32 [Agpr] [U32] Valu => CDNA1 Vop3p 89;
+    v_mac_f32 [F32] [F32 F32] Valu {READS_DST} => EARLY_GFX9 Vop2 22 FLOAT DPP;
+    v_madmk_f32 [F32] [F32 K32 F32] Valu => EARLY_GFX9 Vop2 23 E32_ONLY;
+    v_madak_f32 [F32] [F32 F32 K32] Valu => EARLY_GFX9 Vop2 24 E32_ONLY;
+    v_mad_legacy_f32 [F32] [F32 F32 F32] Valu => EARLY_GFX9 Vop3 448 FLOAT;
+    v_mad_f32 [F32] [F32 F32 F32] Valu => EARLY_GFX9 Vop3 449 FLOAT;
+    v_mad_mix_f32 [F32] [F16 F16 F16] Valu => MAD_MIX Vop3p 32 MIX NEG CLAMP;
+    v_mad_mixlo_f16 [F16] [F16 F16 F16] Valu {READS_DST} => MAD_MIX Vop3p 33 MIX NEG CLAMP;
+    v_mad_mixhi_f16 [F16] [F16 F16 F16] Valu {READS_DST} => MAD_MIX Vop3p 34 MIX NEG CLAMP;
+    v_prng_b32 [U32] [U32] Valu => CDNA4 Vop1 88 DPP SDWA;
+    v_permlane16_swap_b32 [U32] [Vgpr] Valu {READS_DST WRITES_SRC} => CDNA4 Vop1 89;
+    v_permlane32_swap_b32 [U32] [Vgpr] Valu {READS_DST WRITES_SRC} => CDNA4 Vop1 90;
+    v_cvt_f32_bf16 [F32] [BF16] Valu => CDNA4 Vop1 91 FLOAT DPP SDWA;
+    v_bitop3_b16 [U16] [U16 U16 U16] Valu => CDNA4 Vop3 563 OP_SEL TRUTH_TABLE;
+    v_bitop3_b32 [U32] [U32 U32 U32] Valu => CDNA4 Vop3 564 TRUTH_TABLE;
+    v_ashr_pk_i8_i32 [U16] [I32 I32 U32] Valu => CDNA4 Vop3 613 OP_SEL;
+    v_ashr_pk_u8_i32 [U16] [I32 I32 U32] Valu => CDNA4 Vop3 614 OP_SEL;
+    v_cvt_pk_f16_f32 [PkF16] [F32 F32] Valu => CDNA4 Vop3 615 FLOAT;
+    v_cvt_pk_bf16_f32 [PkBF16] [F32 F32] Valu => CDNA4 Vop3 616 FLOAT;
+    v_cvt_sr_f16_f32 [F16] [F32 U32] Valu {READS_DST} => CDNA4 Vop3 678 NEG OP_SEL;
+    v_cvt_sr_bf16_f32 [BF16] [F32 U32] Valu {READS_DST} => CDNA4 Vop3 679 NEG OP_SEL;
+    v_minimum3_f32 [F32] [F32 F32 F32] Valu => CDNA4 Vop3 680 FLOAT;
+    v_maximum3_f32 [F32] [F32 F32 F32] Valu => CDNA4 Vop3 681 FLOAT;
+    v_pk_minimum3_f16 [PkF16] [PkF16 PkF16 PkF16] Valu => CDNA4 Vop3p 27 PACKED NEG CLAMP;
+    v_pk_maximum3_f16 [PkF16] [PkF16 PkF16 PkF16] Valu => CDNA4 Vop3p 28 PACKED NEG CLAMP;
+    v_mfma_ld_scale_b32 [] [U32 U32] Valu => CDNA4 Vop3p 44 PACKED;
 }
 
 /// What can be a half of a dual instruction, with its number there. Those from 16 can only be the second half.

@@ -21,7 +21,7 @@ impl Extent {
         let (bytes, [low, high]) = (i64::from(bytes), [offset & 0xff, offset >> 8 & 0xff]);
         let (first, last) = match shape {
             _ if inst.modifiers.switches.contains(Switches::LDS) => return None,
-            Shape::Plain | Shape::Low | Shape::High => (offset, offset),
+            Shape::Transposed(_) | Shape::Plain | Shape::Low | Shape::High => (offset, offset),
             Shape::Pair => (low.min(high) * bytes, low.max(high) * bytes),
             Shape::Pair64 => (low.min(high) * bytes * 64, low.max(high) * bytes * 64),
             Shape::ByLane | Shape::ToLds | Shape::Formatted => return None,

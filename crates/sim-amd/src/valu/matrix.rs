@@ -5,7 +5,7 @@
 //! added one by one, as fused multiply-adds. Narrower ones are added in f64, and rounded once.
 
 use warpwave_amd_isa::{Element, Instruction, Kind, Matrix, Modifiers, Switches};
-use warpwave_float::{BF16, E4M3_FNUZ, E5M2_FNUZ, F16, F32, F64, Format, Rounding, TF32};
+use warpwave_float::{BF16, E2M1, E2M3, E3M2, E4M3_FNUZ, E5M2_FNUZ, F16, F32, F64, Format, Rounding, TF32};
 
 use super::integer::signed;
 use super::operand::Origin;
@@ -208,8 +208,9 @@ fn width(element: Element) -> usize {
         Element::F64 => 64,
         Element::F32 | Element::Xf32 | Element::I32 => 32,
         Element::F16 | Element::BF16 => 16,
-        Element::Fp8 | Element::Bf8 | Element::I8 | Element::Iu8 => 8,
-        Element::Iu4 => 4,
+        Element::Fp8 | Element::Bf8 | Element::I8 | Element::Iu8 | Element::Chosen => 8,
+        Element::Fp6 | Element::Bf6 => 6,
+        Element::Iu4 | Element::Fp4 => 4,
     }
 }
 
@@ -223,7 +224,10 @@ fn decode(element: Element, bits: u64, is_signed: bool) -> f64 {
         Element::Xf32 => TF32.to_f64(bits >> 13),
         Element::F16 => F16.to_f64(bits),
         Element::BF16 => BF16.to_f64(bits),
-        Element::Fp8 => E4M3_FNUZ.to_f64(bits),
+        Element::Fp6 => E2M3.to_f64(bits),
+        Element::Bf6 => E3M2.to_f64(bits),
+        Element::Fp4 => E2M1.to_f64(bits),
+        Element::Fp8 | Element::Chosen => E4M3_FNUZ.to_f64(bits),
         Element::Bf8 => E5M2_FNUZ.to_f64(bits),
         Element::Iu8 | Element::Iu4 if !is_signed => bits as f64,
         Element::I32 | Element::I8 | Element::Iu8 | Element::Iu4 => signed(bits as i64, width(element) as u32) as f64,
