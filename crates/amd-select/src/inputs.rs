@@ -77,10 +77,6 @@ impl HiddenArgument {
     pub fn end(&self) -> u32 {
         self.offset + self.size
     }
-
-    pub(crate) fn after(self, bytes: u32) -> Self {
-        Self { offset: self.offset + bytes, ..self }
-    }
 }
 
 const fn hidden(kind: &'static str, offset: u32, size: u32, attribute: Option<&'static str>) -> HiddenArgument {
@@ -112,6 +108,32 @@ const HIDDEN_ARGUMENTS: [HiddenArgument; 21] = [
     hidden("hidden_queue_ptr", 200, 8, Some("queue-ptr")),
 ];
 const PRINTF_BUFFER: &str = "hidden_printf_buffer";
+
+/// Version 4 has these slots instead. One that is ruled out is still listed, and `printf` takes the place of host calls.
+const VERSION_4_ARGUMENTS: [HiddenArgument; 7] = [
+    hidden("hidden_global_offset_x", 0, 8, None),
+    hidden("hidden_global_offset_y", 8, 8, None),
+    hidden("hidden_global_offset_z", 16, 8, None),
+    hidden("hidden_hostcall_buffer", 24, 8, Some("hostcall-ptr")),
+    hidden("hidden_default_queue", 32, 8, Some("default-queue")),
+    hidden("hidden_completion_action", 40, 8, Some("completion-action")),
+    hidden("hidden_multigrid_sync_arg", 48, 8, Some("multigrid-sync-arg")),
+];
+
+pub(crate) fn version_4_arguments(module: &Module, kernel: GlobalId) -> [HiddenArgument; 7] {
+    let attributes = &module.function_attributes(kernel).function;
+    VERSION_4_ARGUMENTS.map(|slot| match slot.attribute {
+        Some("hostcall-ptr") if has_printf(module) => HiddenArgument { kind: PRINTF_BUFFER, ..slot },
+        Some(name) if attributes.text(&format!("amdgpu-no-{name}")).is_some() => {
+            HiddenArgument { kind: "hidden_none", ..slot }
+        }
+        _ => slot,
+    })
+}
+
+fn has_printf(module: &Module) -> bool {
+    !module.metadata.named("llvm.printf.fmts").is_empty()
+}
 
 /// A set of inputs and hidden arguments.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -189,7 +211,7 @@ impl BitAnd for Inputs {
 pub(crate) fn find_needs(module: &Module, graph: &CallGraph) -> SecondaryMap<GlobalId, Inputs> {
     let mut possible = Inputs::ALL;
     possible.set(Input::KernargPointer, false);
-    if module.metadata.named("llvm.printf.fmts").is_empty() {
+    if !has_printf(module) {
         possible.hidden = Inputs::hidden_where(|argument| argument.kind != PRINTF_BUFFER);
     }
     let allowed = |id: GlobalId| possible & Inputs::allowed_by(&module.function_attributes(id).function);

@@ -1,5 +1,6 @@
 //! From the neutral IR to machine IR for AMD GPUs. Internal to warpwave: no stable interface.
 
+mod aliases;
 mod attributes;
 mod call_graph;
 mod convention;

@@ -5,6 +5,7 @@ use warpwave_amd_mir::Target;
 use warpwave_ir::{GlobalId, Module, Result};
 use warpwave_lower::asm::Assemblies;
 
+use crate::aliases::resolve_aliases;
 use crate::attributes::Properties;
 use crate::inputs::find_needs;
 use crate::intrinsics::Intrinsics;
@@ -36,6 +37,7 @@ impl<'a> Unit<'a> {
         sources: &mut Vec<(GlobalId, Box<warpwave_ir::Function>)>,
     ) -> Result<Self> {
         let system = System::of_triple(&module.triple).unwrap_or(System::Hsa);
+        resolve_aliases(module);
         let intrinsics = Intrinsics::resolve(module, target.isa.processor);
         let mut properties = Properties::of_all(module, target, system)?;
         intrinsics.annotate(module, &properties);

@@ -9,9 +9,14 @@ use crate::{Descriptor, Field};
 const SGPR_GRANULE: u32 = 8;
 const ACCUM_GRANULE: u32 = 4;
 
-/// The assembler refuses these where the processor has no use for them, even as zero.
-const ONLY_IF_SET: [Field; 4] =
-    [Field::PrivateSegmentBuffer, Field::FlatScratchInit, Field::PreloadLength, Field::PreloadOffset];
+/// The assembler refuses these where the processor or the version has no use for them, even as zero.
+const ONLY_IF_SET: [Field; 5] = [
+    Field::PrivateSegmentBuffer,
+    Field::FlatScratchInit,
+    Field::PreloadLength,
+    Field::PreloadOffset,
+    Field::DynamicStack,
+];
 
 /// How many registers a wave needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -16,7 +16,7 @@ pub struct CodeObject<'a> {
     pub linked: bool,
     /// The ELF header's flags: the processor in the low byte, and its features.
     pub flags: u32,
-    /// The code object version: 5 or 6 for LLVM 22.
+    /// The code object version: 4 to 6 for LLVM 22.
     pub version: u32,
     /// The loadable ones. A relocatable object has none.
     pub segments: Vec<Segment<'a>>,

@@ -12,8 +12,8 @@ pub(crate) fn back_end_options(
     options: &Options,
     processor: &'static Processor,
 ) -> Result<warpwave_amd::Options, Error> {
-    if let Some(version) = options.code_object_version.filter(|version| !matches!(version, 5 | 6)) {
-        let message = format!("code object version {version} is not supported; 5 and 6 are");
+    if let Some(version) = options.code_object_version.filter(|version| !matches!(version, 4..=6)) {
+        let message = format!("code object version {version} is not supported; 4, 5 and 6 are");
         return Err(Error::new(ErrorKind::Options, message));
     }
     Ok(warpwave_amd::Options {

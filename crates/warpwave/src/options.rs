@@ -130,7 +130,7 @@ impl Options {
         Self { short_pointers, ..self }
     }
 
-    /// The version of an AMD code object, 5 or 6, unless the module states its own. The default is 6.
+    /// The version of an AMD code object, 4, 5 or 6, unless the module states its own. The default is 6.
     pub fn code_object_version(self, version: u32) -> Self {
         Self { code_object_version: Some(version), ..self }
     }

@@ -41,7 +41,7 @@ fn describe_kernel(text: &mut String, unit: &Unit, id: GlobalId) -> Result<()> {
         }
         text.push('\n');
     }
-    for argument in layout.hidden_arguments() {
+    for argument in &layout.hidden_arguments {
         _ = writeln!(text, "  {}: at offset {}", argument.kind, argument.offset);
     }
     describe_inputs(text, Input::ALL.into_iter().filter_map(|input| Some((input, layout.register(input)?))));

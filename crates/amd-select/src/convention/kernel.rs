@@ -6,9 +6,11 @@ use warpwave_ir::{Align, GlobalId, Result, Type};
 
 use super::assign::Slot;
 use super::{Assignment, Signature, sgprs};
+use crate::inputs::version_4_arguments;
 use crate::{HiddenArgument, Input, Inputs, Unit};
 
 const HIDDEN_BYTES: u16 = 256;
+const VERSION_4_HIDDEN_BYTES: u16 = 56;
 const HIDDEN_ALIGN: u32 = 8;
 const MAX_USER_SGPRS: u8 = 16;
 /// In the order of their registers.
@@ -28,6 +30,8 @@ pub struct KernelArgument {
 pub struct KernelLayout {
     pub arguments: Vec<KernelArgument>,
     pub hidden_offset: u32,
+    /// What the metadata lists, with offsets in the segment.
+    pub hidden_arguments: Vec<HiddenArgument>,
     pub segment_bytes: u32,
     pub segment_align: Align,
     /// What the descriptor and the metadata must ask for. With the work-item id of one dimension come those before it.
@@ -40,12 +44,6 @@ pub struct KernelLayout {
 }
 
 impl KernelLayout {
-    /// Those in use, with their offsets in the segment.
-    pub fn hidden_arguments(&self) -> impl Iterator<Item = HiddenArgument> {
-        let placed = |argument: HiddenArgument| argument.after(self.hidden_offset);
-        self.inputs.hidden_arguments().map(placed).filter(|argument| argument.end() <= self.segment_bytes)
-    }
-
     /// The SGPRs that an input arrives in, if it does.
     pub fn register(&self, input: Input) -> Option<Register> {
         let first = self.scratch.map_or(0, |scratch| scratch.buffer.dwords);
@@ -120,10 +118,20 @@ impl Unit<'_> {
             ..KernelLayout::default()
         };
         let stated = self.module.function_attributes(id).function.text("amdgpu-implicitarg-num-bytes");
-        let bytes = stated.and_then(|text| text.parse().ok()).unwrap_or(HIDDEN_BYTES);
+        let is_version_4 = self.code_object_version == 4;
+        let usual = if is_version_4 { VERSION_4_HIDDEN_BYTES } else { HIDDEN_BYTES };
+        let bytes = stated.and_then(|text| text.parse().ok()).unwrap_or(usual);
         if bytes > 0 && (layout.inputs.has(Input::ImplicitArgPointer) || layout.inputs.hidden_arguments().count() > 0) {
             layout.segment_bytes = (layout.hidden_offset + u32::from(bytes)).next_multiple_of(4);
             layout.segment_align = layout.segment_align.max(Align::natural(HIDDEN_ALIGN.into()));
+            let mut hidden: Vec<_> = if is_version_4 {
+                version_4_arguments(self.module, id).into()
+            } else {
+                layout.inputs.hidden_arguments().collect()
+            };
+            hidden.retain(|argument| argument.end() <= bytes.into());
+            hidden.iter_mut().for_each(|argument| argument.offset += layout.hidden_offset);
+            layout.hidden_arguments = hidden;
         }
         layout
     }

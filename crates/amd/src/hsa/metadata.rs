@@ -8,8 +8,8 @@ use warpwave_ir::{Align, AttributeKind, GlobalId, Metadata, MetadataId, Module, 
 use super::Kernel;
 use super::startup::kind_of;
 
-/// Of the metadata's own format.
-const VERSION: [u32; 2] = [1, 2];
+/// The keys that version 4 lacks.
+const SINCE_VERSION_5: [&str; 3] = [".uses_dynamic_stack", ".workgroup_processor_mode", ".uniform_work_group_size"];
 
 const SPACES: [(u32, &str); 6] = [
     (space::FLAT, "generic"),
@@ -46,11 +46,11 @@ fn list(items: impl IntoIterator<Item = impl Into<Value>>) -> Value {
     Value::Array(items.into_iter().map(Into::into).collect())
 }
 
-pub(super) fn document(module: &Module, target_id: &str, kernels: Vec<Value>) -> Value {
-    let mut map = Map::default();
+pub(super) fn document(unit: &Unit, target_id: &str, kernels: Vec<Value>) -> Value {
+    let (module, mut map) = (unit.module, Map::default());
     map.set("amdhsa.kernels", kernels);
     map.set("amdhsa.target", target_id);
-    map.set("amdhsa.version", list(VERSION));
+    map.set("amdhsa.version", list([1u32, if unit.code_object_version == 4 { 1 } else { 2 }]));
     let formats = module.metadata.named("llvm.printf.fmts");
     let format = |&node: &MetadataId| module.metadata.string((*module.metadata.items(node).first()?)?);
     map.set_some("amdhsa.printf", (!formats.is_empty()).then(|| list(formats.iter().filter_map(format))));
@@ -60,7 +60,7 @@ pub(super) fn document(module: &Module, target_id: &str, kernels: Vec<Value>) ->
 pub(super) fn kernel(unit: &Unit, &Kernel { id, ref layout, ref report, .. }: &Kernel, name: &str) -> Value {
     let (target, size, mut map) = (unit.target_of(id), unit.group_size(id), Map::default());
     let own = layout.arguments.iter().enumerate().map(|(index, own)| argument(unit.module, id, index, own));
-    let hidden = layout.hidden_arguments().map(|hidden| placed(hidden.kind, hidden.offset, hidden.size).finish());
+    let hidden = layout.hidden_arguments.iter().map(|hidden| placed(hidden.kind, hidden.offset, hidden.size).finish());
     let arguments: Vec<Value> = own.chain(hidden).collect();
     map.set(".name", name);
     map.set(".symbol", format!("{name}.kd"));
@@ -81,6 +81,9 @@ pub(super) fn kernel(unit: &Unit, &Kernel { id, ref layout, ref report, .. }: &K
     map.set_some(".workgroup_processor_mode", target.has(Features::WAVE32).then_some(u32::from(!target.cu_mode)));
     add_attributes(&mut map, unit.module, id);
     add_opencl(&mut map, unit.module, id);
+    if unit.code_object_version == 4 {
+        map.0.retain(|(key, _)| !SINCE_VERSION_5.contains(key));
+    }
     map.finish()
 }
 

@@ -20,6 +20,8 @@ use crate::object::{Form, Image};
 use crate::usage::Totals;
 
 const DEFAULT_VERSION: u32 = 6;
+/// Version 4 cannot ask for a dynamic stack, so a kernel that needs one gets so many more bytes.
+const ASSUMED_STACK_BYTES: u64 = 16 << 10;
 /// Of the distance to the code, in a descriptor.
 const ENTRY_OFFSET: u64 = 16;
 
@@ -42,8 +44,8 @@ pub(crate) fn code_object_version(module: &Module, asked: Option<u32>) -> Result
     let flag = module.flag("amdhsa_code_object_version").or_else(|| module.flag("amdgpu_code_object_version"));
     let stated = flag.and_then(|flag| module.metadata_number(flag)).map(|hundreds| hundreds / 100);
     match stated.unwrap_or(asked.unwrap_or(DEFAULT_VERSION).into()) {
-        version @ (5 | 6) => Ok(version as u32),
-        version => bail!("code object version {version} is not supported; 5 and 6 are"),
+        version @ (4..=6) => Ok(version as u32),
+        version => bail!("code object version {version} is not supported; 4, 5 and 6 are"),
     }
 }
 
@@ -57,6 +59,9 @@ impl Kernel {
         let ids = if unit.target.has(Features::PACKED_IDS) { 1 } else { layout.workitem_dimensions() };
         usage.registers.sgprs = usage.registers.sgprs.max(layout.initial_sgprs().into());
         usage.registers.vgprs = usage.registers.vgprs.max(ids.into());
+        if unit.code_object_version == 4 && std::mem::take(&mut usage.has_dynamic_stack) {
+            usage.stack_bytes = usage.stack_bytes.saturating_add(ASSUMED_STACK_BYTES);
+        }
         let report = KernelReport::new(unit, routine, usage)?;
         Ok(Self { id, descriptor: descriptor::new(unit, id, &layout, &report), layout, report })
     }
@@ -70,7 +75,7 @@ pub(crate) fn describe<'a>(unit: &Unit, kernels: &'a [Kernel], image: &mut Image
         let name = add_descriptor(image, index, kernel).map_err(unit.module[kernel.id].blame())?;
         entries.push(metadata::kernel(unit, kernel, &name));
     }
-    let metadata = metadata::document(unit.module, &target_id, entries);
+    let metadata = metadata::document(unit, &target_id, entries);
     image.object.add_metadata(&metadata);
     (image.object.os_abi, image.object.abi_version) = (Object::OS_HSA, unit.code_object_version as u8 - 2);
     Ok(Runtime { target_id, kernels, metadata })

@@ -54,7 +54,7 @@ pub const FLAGS: &[Flag] = &[
     flag("-nvptx-short-ptr", "32-bit pointers to shared, constant and local memory", Optional(short_pointers)),
     flag("-nvptx-fma-level=0|1|2", "", Value(fma_level)),
     flag("-nvvm-reflect-add=KEY=N", "makes __nvvm_reflect(KEY) give N", Value(reflect)),
-    flag("-amdhsa-code-object-version=5|6", "unless the module states its own (default: 6)", Value(code_object_version)),
+    flag("-amdhsa-code-object-version=N", "4, 5 or 6 (default), unless the module says", Value(code_object_version)),
     flag("-j THREADS", "the most threads (default: one for each core)", Value(threads)),
     flag("--report[=text|json]", "writes what kernels use and stages take to standard error", Optional(report)),
     flag("--print-after=PASS", "writes the IR after a pass, or all, to standard error",

@@ -124,6 +124,7 @@ fn the_header_has_the_version_and_the_modes() {
     let cases = [
         ("", "-O2", 6, 0x64c),
         ("", "-mattr=+xnack,+sramecc --amdhsa-code-object-version=5", 5, 0xf4c),
+        ("", "--amdhsa-code-object-version=4", 4, 0x64c),
         (version_5, "-mcpu=gfx1100 --amdhsa-code-object-version=6", 5, 0x41),
     ];
     for (more, flags, version, bits) in cases {
@@ -267,7 +268,7 @@ fn mistakes_are_named() {
     let cases = [
         (kernel(""), "-mattr=+xnak", 2, "did you mean `xnack`?"),
         (kernel(""), "-mattr=+wavefrontsize32", 2, "gfx942 has no waves of 32"),
-        (kernel(""), "-amdhsa-code-object-version=4", 2, "version 4 is not supported"),
+        (kernel(""), "-amdhsa-code-object-version=3", 2, "version 3 is not supported"),
         (kernel(""), "-mtriple=nvptx64-nvidia-cuda", 1, "is not for gfx942"),
         (kernel(big_stack), "-O2", 1, "bytes of stack, and the limit is 131056"),
         (

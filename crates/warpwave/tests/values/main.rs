@@ -3,6 +3,8 @@
 mod amd_floats;
 mod amd_intrinsics;
 mod amd_memory;
+mod amd_stack;
+mod amd_symbols;
 mod atomics;
 mod calls;
 mod control;
