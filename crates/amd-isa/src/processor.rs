@@ -246,6 +246,14 @@ impl Isa {
         PROCESSORS.iter().flat_map(|p| [WaveSize::Wave32, WaveSize::Wave64].map(|wave| Isa::new(p, wave))).flatten()
     }
 
+    /// As [`Isa::all`], without the processors whose instructions are those of an earlier one.
+    pub fn distinct() -> impl Iterator<Item = Isa> {
+        let others = Features::GENERIC | Features::EXTRA_VGPRS | Features::SIXTEEN_INITIAL_SGPRS;
+        let first_like =
+            move |isa: &Isa| PROCESSORS.iter().find(|p| others.contains(p.features ^ isa.processor.features));
+        Isa::all().filter(move |isa| first_like(isa) == Some(isa.processor))
+    }
+
     pub fn generation(self) -> Generation {
         self.processor.generation
     }

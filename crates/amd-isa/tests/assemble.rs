@@ -73,7 +73,7 @@ const DIRECTIVES: &str =
 
 #[test]
 fn every_sample_assembles_from_its_text() {
-    for isa in Isa::all() {
+    for isa in Isa::distinct() {
         for sample in isa.samples() {
             let text = isa.display(&sample).to_string();
             let assembly = isa.assemble(&text).unwrap_or_else(|error| panic!("{text}: {error}"));
@@ -166,7 +166,7 @@ fn damaged_text_is_refused_or_gives_code_that_decodes() {
     let (pieces, mut random): (Vec<_>, _) = (pieces.split(' ').collect(), fastrand::Rng::with_seed(1));
     let written = [GFX942, GFX1100].into_iter().flat_map(str::lines).filter_map(|line| line.split(" => ").next());
     let written = written.chain([BRANCHES, SYMBOLS, REFERENCES, DIRECTIVES].repeat(5));
-    for isa in Isa::all() {
+    for isa in Isa::distinct() {
         let printed = isa.samples().step_by(3).map(|sample| isa.display(&sample).to_string());
         for line in printed.chain(written.clone().map(str::to_owned).cycle().take(4000)) {
             let start = random.usize(..=line.len());

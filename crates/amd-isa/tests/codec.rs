@@ -29,13 +29,15 @@ fn check_listing(isa: Isa, listing: &str) {
 #[test]
 fn listings() {
     check_listing(isa("gfx942"), include_str!("gfx942.txt"));
+    check_listing(isa("gfx1030"), include_str!("gfx1030.txt"));
+    check_listing(isa("gfx1150"), include_str!("gfx1150.txt"));
     check_listing(isa("gfx1100"), include_str!("gfx1100.txt"));
     check_listing(Isa { wave: WaveSize::Wave64, ..isa("gfx1100") }, include_str!("gfx1100-wave64.txt"));
 }
 
 #[test]
 fn every_row_has_samples_that_decode_to_themselves() {
-    for isa in Isa::all() {
+    for isa in Isa::distinct() {
         for opcode in Opcode::all() {
             let samples = isa.samples_of(opcode);
             let lacks_dual = opcode == Opcode::v_dot2acc_f32_bf16 && isa.wave == WaveSize::Wave64;
@@ -51,7 +53,7 @@ fn every_row_has_samples_that_decode_to_themselves() {
 #[test]
 fn damaged_and_random_words_decode_or_are_refused() {
     let mut random = fastrand::Rng::with_seed(1);
-    for isa in Isa::all() {
+    for isa in Isa::distinct() {
         let (mut accepted, mut refused) = (0, 0);
         for sample in isa.samples() {
             let mut damaged = isa.encode(&sample).unwrap().bytes().to_vec();

@@ -52,7 +52,14 @@ impl Cpu {
     pub fn from_name(name: &str, blame: ErrorKind) -> Result<Self, Error> {
         let nvidia = warpwave_ptx::Processor::from_name(name).map(Self::Nvidia);
         let known = nvidia.or_else(|| warpwave_amd_isa::Processor::named(name).map(Self::Amd));
-        known.ok_or_else(|| Error::new(blame, unknown("processor", name, targets().map(|target| target.name()))))
+        known.ok_or_else(|| {
+            let mut names: Vec<_> = targets().map(|target| target.name()).collect();
+            let message = unknown("processor", name, &names);
+            if let Some(vendor) = ["gfx", "sm_"].into_iter().find(|vendor| name.starts_with(vendor)) {
+                names.retain(|name| name.starts_with(vendor));
+            }
+            Error::new(blame, format!("{message} (supported: {})", names.join(", ")))
+        })
     }
 
     /// The `target-cpu` of the module's functions. Where they differ, the newest runs the code of them all.

@@ -113,7 +113,7 @@ fn time_passes() {
 
 #[test]
 fn no_scalar_or_memory_instruction_panics_on_junk() {
-    for isa in Isa::all().filter(|isa| isa.wave == isa.processor.default_wave()) {
+    for isa in Isa::distinct().filter(|isa| isa.wave == isa.processor.default_wave()) {
         for opcode in Opcode::all().filter(|opcode| !opcode.row().format().is_vector_alu()) {
             let samples = isa.samples_of(opcode);
             for instruction in [samples.first(), samples.last()].into_iter().flatten() {

@@ -46,7 +46,7 @@ impl Test {
     /// One block of four threads, with 1 KiB of LDS and 64 bytes of stack, for each `Isa` that has the instructions.
     pub fn each(text: &str) -> Vec<Self> {
         let fits = |isa: &Isa| text.split(';').filter_map(opcode).all(|opcode| opcode.name_on(isa.processor).is_some());
-        let tests: Vec<_> = Isa::all().filter(fits).map(|isa| Self::new(isa, text)).collect();
+        let tests: Vec<_> = Isa::distinct().filter(fits).map(|isa| Self::new(isa, text)).collect();
         assert!(!tests.is_empty(), "no processor has all of {text}");
         tests
     }

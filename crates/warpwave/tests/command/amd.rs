@@ -126,12 +126,22 @@ fn the_header_has_the_version_and_the_modes() {
         ("", "-mattr=+xnack,+sramecc --amdhsa-code-object-version=5", 5, 0xf4c),
         ("", "--amdhsa-code-object-version=4", 4, 0x64c),
         (version_5, "-mcpu=gfx1100 --amdhsa-code-object-version=6", 5, 0x41),
+        ("", "-mcpu=gfx1036", 6, 0x45),
+        ("", "-mcpu=gfx10-3-generic", 6, 0x100_0053),
+        ("", "-mcpu=gfx11-generic", 6, 0x100_0054),
     ];
     for (more, flags, version, bits) in cases {
         let file = compile(&folder("amd-header", &format!("{kernel}{more}")), &format!("-filetype=obj {flags}"));
         let object = CodeObject::parse(&file).unwrap();
         assert_eq!((object.version, object.flags), (version, bits), "{flags}");
     }
+}
+
+#[test]
+fn a_processor_that_cannot_be_used_is_explained() {
+    let folder = folder("amd-processor", "define amdgpu_kernel void @k() { ret void }");
+    folder.fail("m.ll -mcpu=gfx11-generic --amdhsa-code-object-version=5", 1, "needs code object version 6");
+    folder.fail("m.ll -mcpu=gfx1010", 2, "gfx1030, gfx1031");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use warpwave_float::{BF16, F16, F32, F64, Format, Rounding::Nearest};
 use warpwave_sim::Argument;
 
+use crate::setup::in_turn;
 use crate::{Setup, run};
 
 /// A format, and its name in the IR.
@@ -16,6 +17,7 @@ const DOUBLE: Float = (F64, "double");
 
 const VALUES: usize = 1024;
 const THREADS: usize = 64;
+const INPUT: &str = "ptr addrspace(4)";
 
 /// A body that computes `%r` from `%a`, `%b` and `%c`, with `;` between its lines. `$T` is their type, `$[i1]` an `i1` for
 /// each of their lanes, and `$(2.0)` a constant.
@@ -51,7 +53,9 @@ fn operands(format: Format) -> [Vec<u64>; 3] {
 }
 
 impl Case<'_> {
-    fn kernel(self, lanes: usize) -> String {
+    /// With one thread in each block, every value is uniform.
+    fn kernel(self, lanes: usize, threads: usize) -> String {
+        let thread = if threads == 1 { "add i32 0, 0" } else { "call i32 @llvm.amdgcn.workitem.id.x()" };
         let element = self.float.1;
         let widen = |ty: &str| if lanes == 1 { ty.to_owned() } else { format!("<{lanes} x {ty}>") };
         let mut pieces = self.body.split('$');
@@ -66,12 +70,13 @@ impl Case<'_> {
             };
         }
         let ty = widen(element);
-        let load = |x| format!("%{x}p = getelementptr {ty}, ptr %{x}s, i32 %i\n%{x} = load {ty}, ptr %{x}p\n");
+        let load = |x| format!("%{x}p = getelementptr {ty}, {INPUT} %{x}s, i32 %i\n%{x} = load {ty}, {INPUT} %{x}p\n");
         format!(
-            "define amdgpu_kernel void @kernel(ptr %rs, ptr %as, ptr %bs, ptr %cs) \"denormal-fp-math-f32\"=\"{}\" {{
-              %thread = call i32 @llvm.amdgcn.workitem.id.x()
+            "define amdgpu_kernel void @kernel(ptr %rs, {INPUT} %as, {INPUT} %bs, {INPUT} %cs)
+                \"denormal-fp-math-f32\"=\"{}\" {{
+              %thread = {thread}
               %group = call i32 @llvm.amdgcn.workgroup.id.x()
-              %first = mul i32 %group, {THREADS}
+              %first = mul i32 %group, {threads}
               %i = add i32 %first, %thread
               {}{}
               %rp = getelementptr {ty}, ptr %rs, i32 %i
@@ -91,10 +96,12 @@ impl Case<'_> {
         let operands = operands(format).map(|values| values.into_iter().map(adapt).collect::<Vec<_>>());
         let flush = |x| if self.denormals == "preserve-sign" { format.flush(x) } else { x };
         let buffer = |values: &Vec<u64>| values.iter().flat_map(|x| x.to_le_bytes().into_iter().take(size)).collect();
-        for (cpu, lanes) in [("gfx942", 1), ("gfx942", 4), ("gfx1100", 1), ("gfx1100", 4)] {
-            let ir = self.kernel(lanes);
+        let cpus = ["gfx942", in_turn(&["gfx1100", "gfx1030"], 0)];
+        let divergent = cpus.into_iter().flat_map(|cpu| [(cpu, 1, THREADS), (cpu, 4, THREADS)]);
+        for (cpu, lanes, threads) in divergent.chain([("gfx1150", 2, 1)]) {
+            let ir = self.kernel(lanes, threads);
             let arguments = [vec![0; VALUES * size]].into_iter().chain(operands.iter().map(buffer));
-            let grid = [VALUES / THREADS / lanes, THREADS].map(|count| count as u32);
+            let grid = [VALUES / threads / lanes, threads].map(|count| count as u32);
             let buffers = run(&[&ir], &Setup::new(cpu), grid, arguments.map(Argument::Buffer).collect());
             for (index, bytes) in buffers[0].chunks(size).enumerate() {
                 let got = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
@@ -219,6 +226,42 @@ fn signs_fold_into_fused_and_packed_arithmetic() {
         case(float, "%x = fneg $T %b; %r = call $T @llvm.copysign($T %a, $T %x)")
             .check_bits(|[a, b, _]| a & !sign | !b & sign);
     }
+}
+
+#[test]
+fn comparisons_hold_for_their_outcomes() {
+    let names = ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
+    for (outcomes, name) in (1..).zip(names) {
+        let body = format!("%s = fcmp {name} $T %a, %b; %r = select $[i1] %s, $T %c, $T $(3.0)");
+        let outcome = |a: f64, b: f64| [a == b, a > b, a < b, true].into_iter().position(|is| is).unwrap();
+        for float in [HALF, FLOAT] {
+            case(float, &body).check(|a, b, c| if outcomes >> outcome(a, b) & 1 != 0 { c } else { 3.0 });
+        }
+    }
+}
+
+#[test]
+fn roundings_go_their_ways() {
+    let roundings: [(_, fn(f64) -> f64); 4] =
+        [("floor", f64::floor), ("ceil", f64::ceil), ("trunc", f64::trunc), ("rint", f64::round_ties_even)];
+    for (name, round) in roundings {
+        for float in [HALF, FLOAT] {
+            case(float, &format!("%r = call $T @llvm.{name}($T %a)")).check(|a, _, _| round(a));
+        }
+    }
+    let via_integer = "%x = call $[i32] @llvm.fptosi.sat($T %a); %r = sitofp $[i32] %x to $T";
+    case(FLOAT, via_integer).check(|a, _, _| (a as i32).into());
+    let via_unsigned = "%x = call $[i32] @llvm.fptoui.sat($T %a); %r = uitofp $[i32] %x to $T";
+    case(FLOAT, via_unsigned).check(|a, _, _| (a as u32).into());
+}
+
+#[test]
+fn uniform_floats_stay_on_the_scalar_unit() {
+    let body = "%p = fmul contract $T %a, $(3.0); %x = fadd contract $T %p, %b; %y = call $T @llvm.fma($T %x, $T %c, $T $(7.0));
+        %s = fcmp olt $T %y, %a; %r = select i1 %s, $T %x, $T %y";
+    let text = Setup::new("gfx1150").assembly(&[&case(FLOAT, body).kernel(1, 1)]).concat();
+    let has = |name| text.contains(name);
+    assert!(["s_fmamk_f32", "s_fmaak_f32", "s_cmp_lt_f32"].into_iter().all(has) && !has("v_cndmask"), "{text}");
 }
 
 #[test]

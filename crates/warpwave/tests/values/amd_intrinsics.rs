@@ -11,7 +11,8 @@ const THREADS: u32 = 128;
 type Machine = (&'static str, u32);
 const CDNA: Machine = ("gfx942", 64);
 const RDNA: [Machine; 2] = [("gfx1100", 32), ("gfx1100", 64)];
-const ALL: [Machine; 3] = [CDNA, RDNA[0], RDNA[1]];
+const RDNA2: Machine = ("gfx1030", 32);
+const ALL: [Machine; 4] = [CDNA, RDNA2, RDNA[0], RDNA[1]];
 
 /// In the body, `@.` is short for `@llvm.amdgcn.`.
 fn module(body: &str, lanes: u32) -> String {
@@ -281,7 +282,7 @@ fn assembly_takes_every_kind_of_operand() {
 #[test]
 fn misuse_is_named() {
     let cases = [
-        (CDNA, "%r = call i32 @.permlane64.i32(i32 %t)", "needs gfx1100"),
+        (CDNA, "%r = call i32 @.permlane64.i32(i32 %t)", "gfx1100, gfx1101"),
         (CDNA, "%r = call i32 @.perm(i32 %t)", "i32 (i32, i32, i32)"),
         (CDNA, "%r = call i32 @.ds.swizzle(i32 %t, i32 %t)", "must be a constant"),
         (CDNA, "%r = load i32, ptr addrspace(8) null", "address space 8 as an address"),

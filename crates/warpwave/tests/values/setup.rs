@@ -57,10 +57,19 @@ pub fn nvidia_configurations() -> Vec<Setup> {
     vec![Setup::new("sm_90"), unoptimized, short_pointers, Setup::new("sm_52")]
 }
 
+const RDNA: [&str; 6] = ["gfx1100", "gfx1030", "gfx1151", "gfx10-3-generic", "gfx1102", "gfx11-generic"];
+
+/// Processors take turns, by the name of the test. `WARPWAVE_TEST_CPU` chooses one of them for every test.
+pub fn in_turn(cpus: &[&'static str], skipped: usize) -> &'static str {
+    let turn: usize = std::thread::current().name().unwrap_or_default().bytes().map(usize::from).sum();
+    let chosen = std::env::var("WARPWAVE_TEST_CPU").unwrap_or_default();
+    cpus.iter().find(|&&cpu| cpu == chosen).unwrap_or(&cpus[(turn + skipped) % cpus.len()])
+}
+
 pub fn amd_configurations() -> Vec<Setup> {
     let unoptimized = Setup::new("gfx942").with(|options| options.opt_level(0));
-    let wave64 = Setup::new("gfx1100").with(|options| options.features("+wavefrontsize64"));
-    vec![Setup::new("gfx942"), unoptimized, Setup::new("gfx1100"), wave64]
+    let wave64 = Setup::new(in_turn(&RDNA, 1)).with(|options| options.features("+wavefrontsize64"));
+    vec![Setup::new("gfx942"), unoptimized, Setup::new(in_turn(&RDNA, 0)), wave64]
 }
 
 pub fn configurations() -> Vec<Setup> {

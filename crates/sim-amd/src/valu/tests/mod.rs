@@ -104,7 +104,7 @@ fn few_rows_are_not_simulated() {
 fn inactive_lanes_keep_their_values() {
     const EDGES: [u32; 8] = [0, 1, 0x7fff_ffff, 0x8000_0000, u32::MAX, 0x7f80_7c00, 0x7ff0_0000, 0x8000_8000];
     let mut random = fastrand::Rng::with_seed(1);
-    for isa in Isa::all() {
+    for isa in Isa::distinct() {
         let mut wave = wave_of(isa);
         for opcode in vector_opcodes(isa) {
             let mut instruction = plain(isa, opcode);
