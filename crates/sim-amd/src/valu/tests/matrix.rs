@@ -29,6 +29,7 @@ fn encode(element: Element, value: i32) -> (u64, usize) {
         Element::I32 => return ((value as u32).into(), 32),
         Element::I8 | Element::Iu8 => return ((value as u8).into(), 8),
         Element::Iu4 => return (value as u64 & 15, 4),
+        _ => panic!("no test makes {element:?}"),
     };
     (format.round(value.into(), Rounding::Nearest), format.bits() as usize)
 }

@@ -17,6 +17,7 @@ const USUAL: u32 = 0x3f0;
 
 fn wave_of(isa: Isa) -> Wave {
     let mut wave = Wave {
+        flat_scratch: [0; 2],
         isa,
         declared: Declared { sgprs: 100, vgprs: 128, agprs: 128 },
         scalar: [0; FILE_SIZE],
