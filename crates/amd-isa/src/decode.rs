@@ -240,7 +240,10 @@ impl Decoder {
             layout::LITERAL_CODE => Operand::Literal,
             _ => match Inline::from_code(low) {
                 Some(inline) => Operand::Inline(inline),
-                None => Operand::Special(Special::NAMES.iter().find(|entry| entry.0 as u8 == low)?.0),
+                None => {
+                    let special = Special::NAMES.iter().find(|entry| entry.0 as u8 == low)?.0;
+                    special.exists_in(self.isa.generation()).then_some(Operand::Special(special))?
+                }
             },
         })
     }

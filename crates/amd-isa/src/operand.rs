@@ -1,6 +1,6 @@
 //! Operands, their types, and the values of constants.
 
-use crate::WaveSize;
+use crate::{Generation, WaveSize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum File {
@@ -42,6 +42,7 @@ pub enum Special {
     SharedLimit = 236,
     PrivateBase = 237,
     PrivateLimit = 238,
+    PopsExitingWaveId = 239,
     Vccz = 251,
     Execz = 252,
     Scc = 253,
@@ -49,15 +50,20 @@ pub enum Special {
 
 impl Special {
     /// Each source with its name in assembly.
-    pub const NAMES: [(Special, &str); 7] = [
+    pub const NAMES: [(Special, &str); 8] = [
         (Special::SharedBase, "src_shared_base"),
         (Special::SharedLimit, "src_shared_limit"),
         (Special::PrivateBase, "src_private_base"),
         (Special::PrivateLimit, "src_private_limit"),
+        (Special::PopsExitingWaveId, "src_pops_exiting_wave_id"),
         (Special::Vccz, "src_vccz"),
         (Special::Execz, "src_execz"),
         (Special::Scc, "src_scc"),
     ];
+
+    pub fn exists_in(self, generation: Generation) -> bool {
+        self != Special::PopsExitingWaveId || generation < Generation::Gfx11
+    }
 }
 
 /// A constant that fits in a source field: an integer from -16 to 64, or one of nine floats.

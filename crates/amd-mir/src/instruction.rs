@@ -26,7 +26,8 @@ pub enum Op {
         symbol: GlobalId,
         via_table: bool,
     },
-    /// Waits for all such operations, if any can be outstanding. No access to memory moves across it.
+    /// Waits for all such operations, if any can be outstanding. No access to memory moves across it, unless it is a
+    /// [scheduling barrier](Inst::scheduling_barrier).
     Wait(Counters),
     /// The function's inline assembly with this index, whose operands are the extra ones.
     Asm(u32),
@@ -40,6 +41,20 @@ bitflags! {
         const VECTOR_STORES = 1 << 1;
         const LDS = 1 << 2;
         const SCALAR_LOADS = 1 << 3;
+    }
+
+    /// What a scheduling barrier can hold on its side.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Classes: u8 {
+        /// Any vector ALU instruction that is of no other class.
+        const VECTOR = 1 << 0;
+        const SCALAR = 1 << 1;
+        const MATRIX = 1 << 2;
+        const TRANSCENDENTAL = 1 << 3;
+        const MEMORY_READ = 1 << 4;
+        const MEMORY_WRITE = 1 << 5;
+        const LDS_READ = 1 << 6;
+        const LDS_WRITE = 1 << 7;
     }
 
     /// The memories that an access may reach. It is empty for a load of what nothing writes.
@@ -134,6 +149,17 @@ impl Inst {
     #[inline]
     pub fn copy(to: impl Into<Operand>, from: impl Into<Operand>) -> Self {
         Self::new(Op::Copy, &[to.into()], &[from.into()])
+    }
+
+    /// A place in the code that takes no instruction, and that only those of other classes may cross.
+    pub fn scheduling_barrier(held: Classes) -> Self {
+        Self::new(Op::Wait(Counters::empty()), &[], &[Operand::Immediate(held.bits().into())])
+    }
+
+    #[inline]
+    pub fn held_classes(&self) -> Option<Classes> {
+        let (Op::Wait(_), Operand::Immediate(bits)) = (self.op, self.src[0]) else { return None };
+        Classes::from_bits(bits as u8)
     }
 
     #[must_use]

@@ -18,7 +18,7 @@ mod target;
 
 pub use commute::commuted;
 pub use function::{Block, BlockId, Budget, Exit, Frame, Function, Phi, Role, ScratchInputs, Test};
-pub use instruction::{Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
+pub use instruction::{Classes, Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
 pub use liveness::{Accesses, Liveness};
 pub use operand::{Bank, Operand, Reg, Regs};
 pub use register_set::RegisterSet;

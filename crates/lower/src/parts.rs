@@ -25,10 +25,10 @@ pub fn is_register(types: &Types, ty: Type) -> bool {
         || matches!(ty, T::I32 | T::I64 | T::F32 | T::I1 | T::F64 | T::I16 | T::F16 | T::BF16 | T::F16X2 | T::BF16X2)
 }
 
-/// AMD's buffer descriptor: a pointer of 128 bits that is no address, and lies in registers as an integer would.
+/// AMD's buffer descriptor, alone or with an index and an offset: no address, and in registers as an integer would be.
 #[inline]
 pub(crate) fn is_descriptor(ty: Type) -> bool {
-    ty == Type::pointer(8)
+    ty == Type::pointer(8) || ty == Type::pointer(9)
 }
 
 /// AMD's fat pointer: an offset of 32 bits, and above it a descriptor. NVIDIA's space of that number is an ordinary one.

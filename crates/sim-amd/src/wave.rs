@@ -144,6 +144,8 @@ impl Wave {
             Special::PrivateBase => PRIVATE_APERTURE,
             Special::PrivateLimit => PRIVATE_APERTURE | u64::from(u32::MAX),
             Special::Vccz => (self.vcc() == 0).into(),
+            // No waves overlap.
+            Special::PopsExitingWaveId => 0,
             Special::Execz => (self.exec() == 0).into(),
             Special::Scc => self.scc.into(),
         }

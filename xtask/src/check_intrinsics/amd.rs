@@ -6,18 +6,34 @@ use warpwave_amd_select::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic
 use super::{Probe, Suite, amd_code};
 
 /// The constants that a role is tried with, where 0 and 1 will not do. An entry for `name:role` comes first.
-const CONSTANTS: [(&str, [u32; 2]); 10] = [
+const CONSTANTS: &[(&str, [u32; 2])] = &[
+    ("fcmp:", [1, 12]),
+    ("abid", [0, 2]),
+    ("blgp", [0, 3]),
     ("icmp:", [32, 36]),
     ("mov.dpp8:control", [0o1234_5670, 0o7654_3210]),
     ("control", [0x111, 0x1b]),
     ("rows", [0xf, 0x5]),
     ("banks", [0xf, 0x3]),
     ("counter", [1 << 24, 1 << 24 | 5]),
+    ("release", [1, 1]),
     ("size", [4, 2]),
     ("offset", [0, 24]),
     ("byte", [0, 3]),
     ("policy", [1, 0x16]),
 ];
+
+/// Where we differ on purpose, by the size of the wave and some text of the call.
+const EXCEPTIONS: &[(u32, &str)] = &[
+    // Libraries ask for the low half of a mask in code for waves of 32.
+    (64, "i32 @llvm.amdgcn.ballot("),
+    (64, "i32 @llvm.amdgcn.fcmp("),
+    (64, "inverse.ballot(i32"),
+    // It adds nothing, so we leave it out.
+    (32, "mbcnt.hi"),
+];
+/// Those of later releases of LLVM.
+const NEWER: &str = "asyncmark";
 
 pub fn suites() -> impl Iterator<Item = Suite> {
     let rows = intrinsic_rows();
@@ -41,16 +57,19 @@ pub fn suites() -> impl Iterator<Item = Suite> {
 }
 
 fn probes(row: &IntrinsicRow, isa: Isa) -> Vec<Probe> {
-    let mut probes = Vec::new();
-    for form in row.forms.iter().filter(|form| form.processors.contains(&isa.processor)) {
-        let has_constants = form.params.iter().any(|param| param.is_immediate);
-        for variant in 0..=usize::from(has_constants) {
-            let ((call, function), opcode) = (function(&row.name, form, variant), form.opcode);
-            let compare = Box::new(move |ours: &str, theirs: &str| amd_code::difference(isa, opcode, ours, theirs));
-            probes.push(Probe { label: call, function, is_guess: row.forms.len() > 1, compare });
-        }
-    }
-    probes
+    let forms: Vec<_> = row.forms.iter().filter(|form| form.processors.contains(&isa.processor)).collect();
+    let has_constants = forms.iter().flat_map(|form| &form.params).any(|param| param.is_immediate);
+    // The forms take turns with the two sets of constants.
+    let count = if has_constants { forms.len().max(2) } else { forms.len() };
+    let probe = |(index, form): (usize, &&IntrinsicForm)| {
+        let ((call, function), opcode) = (function(&row.name, form, index + index / 2), form.opcode);
+        let compare = Box::new(move |ours: &str, theirs: &str| amd_code::difference(isa, opcode, ours, theirs));
+        Probe { label: call, function, is_guess: row.forms.len() > 1, compare }
+    };
+    let is_excepted = |call: &str| {
+        call.contains(NEWER) || EXCEPTIONS.iter().any(|&(lanes, text)| lanes == isa.wave.lanes() && call.contains(text))
+    };
+    forms.iter().cycle().take(count).enumerate().map(probe).filter(|probe| !is_excepted(&probe.label)).collect()
 }
 
 /// The call, and the function around it.
@@ -59,7 +78,7 @@ fn function(name: &str, form: &IntrinsicForm, variant: usize) -> (String, String
     for (index, param) in form.params.iter().enumerate() {
         let ty = format!("{:?}", param.ty);
         if param.is_immediate {
-            arguments.push(format!("{ty} {}", constant(name, param, variant)));
+            arguments.push(format!("{ty} {}", constant(name, param, (variant + index) % 2)));
         } else {
             params.push(format!("{ty} {}%a{index}", if param.is_scalar { "inreg " } else { "" }));
             arguments.push(format!("{ty} %a{index}"));

@@ -5,7 +5,9 @@
 
 use std::collections::HashMap;
 
-use warpwave_amd_isa::{Encoding, File, Implicit, Instruction, Isa, Opcode, Operand, Register};
+use warpwave_amd_isa::{
+    Encoding, File, Implicit, Instruction, Isa, Modifiers, Opcode, Operand, Register, Sdwa, Select,
+};
 
 const STACK_POINTER: Operand = Operand::Register(Register { file: File::Scalar, first: 32, dwords: 1 });
 const COPIES: [Opcode; 7] = [
@@ -17,6 +19,22 @@ const COPIES: [Opcode; 7] = [
     Opcode::v_accvgpr_read_b32,
     Opcode::v_accvgpr_write_b32,
 ];
+
+/// Parts of the names of instructions that add to their destination, and of those that have a third source for that.
+const ACCUMULATING: [(&str, &str); 7] = [
+    ("dot2acc", "dot2"),
+    ("dot2c", "dot2"),
+    ("dot4c", "dot4"),
+    ("dot8c", "dot8"),
+    ("v_fmac", "v_fma"),
+    ("v_mac", "v_mad"),
+    ("mad_legacy_f16", "mad_f16"),
+];
+
+/// A name that the forms of one operation share.
+fn operation(opcode: Opcode) -> String {
+    ACCUMULATING.iter().fold(format!("{opcode:?}"), |name, (form, shared)| name.replace(form, shared))
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
@@ -48,9 +66,12 @@ fn steps(isa: Isa, opcode: Option<Opcode>, assembly: &str) -> Vec<Step<'_>> {
         let format = inst.row().format();
         let is_access = !format.is_scalar_alu() && !format.is_vector_alu() && !inst.src.contains(&STACK_POINTER);
         let is_copy = COPIES.contains(&inst.opcode) && inst.encoding.dpp().is_none();
-        if is_access || Some(inst.opcode) == opcode && !(is_copy && inst.opcode == Opcode::v_mov_b32) {
+        if is_access
+            || Some(operation(inst.opcode)) == opcode.map(operation) && !(is_copy && inst.opcode == Opcode::v_mov_b32)
+        {
             let mut sources: Vec<_> = (0..inst.src.len()).map(|index| origins.of_source(&inst, index)).collect();
             if inst.row().implicit.contains(Implicit::READS_DST) && !is_access {
+                sources.truncate(inst.src.iter().take_while(|&&source| source != Operand::None).count());
                 sources.push(origins.of(inst.dst[0]));
             }
             steps.push(Step { text, inst, sources });
@@ -63,8 +84,14 @@ fn steps(isa: Isa, opcode: Option<Opcode>, assembly: &str) -> Vec<Step<'_>> {
 impl Step<'_> {
     fn agrees(&self, other: &Step) -> bool {
         let form = |inst: &Instruction| {
-            let sdwa = if let Encoding::Sdwa(sdwa) = inst.encoding { Some(sdwa) } else { None };
-            (inst.opcode, inst.modifiers, inst.encoding.dpp(), sdwa)
+            let mut selects = if let Encoding::Sdwa(sdwa) = inst.encoding { sdwa } else { Sdwa::default() };
+            // A conversion from 8 bits reads the first byte anyway.
+            if selects.src[0] == Select::Byte0 && operation(inst.opcode).ends_with('8') {
+                selects.src[0] = Select::Dword;
+            }
+            let plain = Instruction::new(inst.opcode, inst.encoding, &[], &[]).modifiers;
+            let modifiers = Modifiers { op_sel_hi: inst.modifiers.op_sel_hi ^ plain.op_sel_hi, ..inst.modifiers };
+            (operation(inst.opcode), modifiers, inst.encoding.dpp(), selects)
         };
         let may_equal = |(&a, &b): (&Origin, &Origin)| a == b || a == Origin::Computed || b == Origin::Computed;
         let mut sources = self.sources.iter().zip(&other.sources);

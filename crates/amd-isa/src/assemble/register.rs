@@ -87,7 +87,8 @@ impl Parser<'_> {
             _ => None,
         };
         let special = |&(special, name): &(Special, &str)| {
-            (name == word || name.strip_prefix("src_") == Some(word)).then_some(Operand::Special(special))
+            let is_named = name == word || name.strip_prefix("src_") == Some(word);
+            (is_named && Special::exists_in(special, self.isa.generation())).then_some(Operand::Special(special))
         };
         match word {
             "m0" => Some(Operand::scalar(Register::M0, 1)),

@@ -5,11 +5,33 @@ use warpwave_ir::{Compound, DataLayout, Type, Types};
 
 use super::{Definition, Role, Row, signature, tables};
 
-/// The types that are tried for each capital of a signature. Any other capital is tried as `T` is.
-const SAMPLES: [(char, &str); 6] =
-    [('I', "i32 i64"), ('J', "i16 i32 i64"), ('F', "f16 f32 f64"), ('P', "p1"), ('R', "v4i32 p8"), ('M', "")];
-const SAMPLES_OF_ANY_TYPE: &str =
-    "i8 i16 f16 i32 f32 v2f16 v2bf16 i64 f64 v4f16 v3f32 v4f32 v4i32 v8f16 v8i16 v8f32 v8i32 v16f16 v16i16";
+/// The types that are tried for a capital of a signature, in the rows whose names contain the text. The first entry
+/// that applies counts.
+const SAMPLES: &[(&str, &str, &str)] = &[
+    ("I", "make.buffer.rsrc", "i64"),
+    ("I", "", "i32 i64"),
+    ("J", "", "i16 i32 i64"),
+    ("F", "", "f16 f32 f64"),
+    ("P", "nonnull", "p3"),
+    ("P", "", "p1"),
+    ("Q", "", "p0"),
+    ("R", ".s.buffer.", "v4i32"),
+    ("R", "", "v4i32 p8"),
+    ("M", "", ""),
+    ("T", "wmma.f32", "v4f32 v8f32"),
+    ("T", "wmma.i32", "v4i32 v8i32"),
+    ("T", "wmma.f16", "v4f16 v8f16 v16f16"),
+    ("T", "wmma.bf16", "v4i16 v8i16 v16i16"),
+    ("T", "buffer.atomic.f", "f32 f64 v2f16 v2bf16"),
+    ("T", "buffer.atomic", "i32 i64"),
+    ("T", ".format", "f32 v3f32 f16 v4f16"),
+    ("A", ".format", "f32 v3f32"),
+    ("T", "tbuffer", "f32 v3f32 f16 v4f16"),
+    ("T", ".s.buffer.", "i32 v3i32 v8f32"),
+    ("T", "buffer", "i8 i16 i32 v2f32 v3f32 v4i32"),
+    ("T", "wave.shuffle", "i32"),
+    ("AT", "", "i32 i64"),
+];
 
 /// A row of the tables.
 pub struct IntrinsicRow {
@@ -49,17 +71,19 @@ pub fn intrinsic_rows() -> Vec<IntrinsicRow> {
     let mut types = Types::default();
     types.set_data_layout(DataLayout::parse(DataLayout::AMDGCN).unwrap_or_default());
     let describe = |(prefix, row): (&str, &'static Row)| {
-        let forms = overloads(row.signature).into_iter().filter_map(|column| form(row, &column, &mut types));
-        IntrinsicRow { name: format!("{prefix}{}", row.name), forms: forms.collect() }
+        let name = format!("{prefix}{}", row.name);
+        let forms = overloads(&name, row.signature).into_iter().filter_map(|column| form(row, &column, &mut types));
+        IntrinsicRow { forms: forms.collect(), name }
     };
     tables::all().map(describe).collect()
 }
 
 /// The signature with each choice of types for its capitals.
-fn overloads(column: &str) -> Vec<String> {
+fn overloads(name: &str, column: &str) -> Vec<String> {
     let Some(capital) = column.chars().find(char::is_ascii_uppercase) else { return vec![column.to_owned()] };
-    let samples = SAMPLES.iter().find(|entry| entry.0 == capital).map_or(SAMPLES_OF_ANY_TYPE, |entry| entry.1);
-    samples.split_whitespace().flat_map(|sample| overloads(&column.replace(capital, sample))).collect()
+    let entry = SAMPLES.iter().find(|entry| entry.0.contains(capital) && name.contains(entry.1));
+    let samples = entry.into_iter().flat_map(|entry| entry.2.split_whitespace());
+    samples.flat_map(|sample| overloads(name, &column.replace(capital, sample))).collect()
 }
 
 fn form(row: &'static Row, column: &str, types: &mut Types) -> Option<IntrinsicForm> {
@@ -80,7 +104,8 @@ fn form(row: &'static Row, column: &str, types: &mut Types) -> Option<IntrinsicF
         ty: param.ty,
         role: signature::type_and_role(word).1,
         is_immediate: param.is_immediate,
-        is_scalar: matches!(param.role, Role::Resource | Role::ScalarOffset | Role::M0),
+        is_scalar: matches!(param.role, Role::Resource | Role::ScalarOffset | Role::M0)
+            || signature::type_and_role(word).1 == "scalar",
     });
     let opcode = row.recipe.opcode();
     (!processors.is_empty()).then(|| IntrinsicForm { results, params: params.collect(), opcode, processors })

@@ -8,7 +8,8 @@ use warpwave_ir::{
 };
 use warpwave_lower::{Builder, Rewrite, rewrite};
 
-use super::row::{Early, Identity, Late};
+use super::lanes::{reduce, shuffle};
+use super::row::{Early, Late};
 use super::{Definition, Recipe};
 use crate::lower::machine;
 use crate::{Unit, space};
@@ -36,6 +37,9 @@ pub(crate) fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) ->
             Early::Reduce(op, identity) => {
                 reduce(b, definition, (op, identity), arguments[0], unit.target_of(id).isa.wave.lanes())
             }
+            Early::Shuffle => shuffle(b, definition, arguments[0], arguments[1], unit.target_of(id).isa),
+            Early::FatToLds => fat_to_lds(b, definition, value, &arguments),
+            Early::Undefined => b.undef(definition.result),
             Early::MakeResource => make_resource(b, definition.result, &arguments),
             Early::Multiply24(shift) => {
                 let [left, right] = [0, 1].map(|index| {
@@ -90,7 +94,7 @@ pub(super) fn helper_call(b: &mut Builder, helper: GlobalId) -> (Op, Value) {
     (Op::Call(call), b.function.leaf(Op::Global(helper), Type::pointer(b.module[helper].space)))
 }
 
-fn call_helper(b: &mut Builder, helper: GlobalId, ty: Type, arguments: &[Value]) -> Value {
+pub(super) fn call_helper(b: &mut Builder, helper: GlobalId, ty: Type, arguments: &[Value]) -> Value {
     let (call, callee) = helper_call(b, helper);
     b.op(call, ty, &[&[callee], arguments].concat())
 }
@@ -110,36 +114,13 @@ fn compare(b: &mut Builder, definition: &Definition, arguments: &[Value]) -> Res
     Ok(call_helper(b, definition.helpers[0], definition.result, &[condition]))
 }
 
-/// A loop over the active lanes, which the scalar unit runs.
-fn reduce(b: &mut Builder, definition: &Definition, (op, identity): (Op, Identity), value: Value, lanes: u32) -> Value {
-    let (ty, mask_type, always) = (definition.result, Type::int(lanes), b.boolean(true));
-    let sign = 1 << (ty.width() - 1);
-    let identity = match identity {
-        Identity::Zero => 0,
-        Identity::Ones => u64::MAX,
-        Identity::SignBit => sign,
-        Identity::AllButSign => sign - 1,
-    };
-    let (identity, active) = (b.constant(ty, identity), call_helper(b, definition.helpers[0], Type::I64, &[always]));
-    let active = b.resize(active, mask_type, false);
-    let (before, body, after) = (b.block(), b.function.add_block(), b.function.add_block());
-    b.jump(body);
-
-    b.switch_to(body);
-    let (waiting, total) = (b.phi(mask_type), b.phi(ty));
-    let lane = b.intrinsic(Intrinsic::Cttz, &[waiting, always]);
-    let lane = b.resize(lane, Type::I32, false);
-    let term = call_helper(b, definition.helpers[1], ty, &[value, lane]);
-    let next_total = b.op(op, ty, &[total, term]);
-    let below = b.binary_constant(Op::Add, waiting, u64::MAX);
-    let next_waiting = b.and(waiting, below);
-    let is_more = b.icmp_constant(IntPredicate::Ne, next_waiting, 0);
-    b.branch(is_more, body, after);
-    b.function.set_incoming(waiting, &[(before, active), (body, next_waiting)]);
-    b.function.set_incoming(total, &[(before, identity), (body, next_total)]);
-
-    b.switch_to(after);
-    next_total
+fn fat_to_lds(b: &mut Builder, definition: &Definition, call: Value, arguments: &[Value]) -> Value {
+    let words = b.reinterpret(arguments[0], Type::I32.vector(5));
+    let [offset, descriptor @ ..] = [0, 1, 2, 3, 4].map(|lane| b.extract_lane(words, lane));
+    let (descriptor, zero) = (b.build_vector(&descriptor), b.constant(Type::I32, 0));
+    let (op, callee) = helper_call(b, definition.helpers[0]);
+    let operands = [callee, descriptor, arguments[1], arguments[2], offset, zero, arguments[3], arguments[4]];
+    b.emit(b.function[call].with_op(op), &operands)
 }
 
 /// From an address of 48 bits, a stride, a size and the last dword.

@@ -7,6 +7,7 @@
 mod annotate;
 mod catalog;
 mod fat;
+mod lanes;
 mod lower;
 mod row;
 mod signature;
@@ -24,8 +25,9 @@ use self::fat::Accessors;
 pub(crate) use self::fat::{has_buffer_atomic, lower_fat_access};
 pub(crate) use self::lower::{lower_call, lower_early};
 use self::row::Early;
-pub(crate) use self::row::{Buffer, Control, Lanes, Recipe, Row};
+pub(crate) use self::row::{Buffer, Control, Geometry, Lanes, Recipe, Row};
 pub(crate) use self::signature::{Param, Role};
+use crate::space;
 
 /// A row, filled in for one declaration.
 pub(crate) struct Definition {
@@ -127,7 +129,12 @@ impl<'a> Call<'a> {
 fn define(module: &Module, id: GlobalId, processor: &Processor) -> Result<Definition> {
     let (types, Global { name, value_type, .. }) = (&module.types, &module[id]);
     let rows = tables::named(name);
-    let Some(first) = rows.first() else { bail!("the intrinsic {name} is not supported for {}", processor.name) };
+    let Some(first) = rows.first() else {
+        match tables::reason_to_refuse(name) {
+            Some(reason) => bail!("the intrinsic {name} {reason}"),
+            None => bail!("the intrinsic {name} is not supported for {}", processor.name),
+        }
+    };
     let mut fitting = Vec::new();
     for &row in &rows {
         if let Some((result, params)) = signature::fit(row.signature, *value_type, types) {
@@ -163,6 +170,15 @@ fn declare_helpers(module: &mut Module, definition: &Definition) -> Vec<GlobalId
         Recipe::Early(Early::Compare) => vec![declare("ballot", result, &[Type::I1])],
         Recipe::Early(Early::Reduce(..)) => {
             vec![declare("ballot", Type::I64, &[Type::I1]), declare("readlane", result, &[result, Type::I32])]
+        }
+        Recipe::Early(Early::Shuffle) => vec![
+            declare("ballot", Type::I64, &[Type::I1]),
+            declare("readlane", result, &[result, Type::I32]),
+            declare("ds.bpermute", Type::I32, &[Type::I32; 2]),
+        ],
+        Recipe::Early(Early::FatToLds) => {
+            let params = [[Type::I32.vector(4), Type::pointer(space::LDS)].as_slice(), &[Type::I32; 5]].concat();
+            vec![self::declare(module, "raw.buffer.load.lds", params[0], Type::VOID, &params)]
         }
         _ => Vec::new(),
     }

@@ -1,6 +1,6 @@
 //! What the tables say about an intrinsic.
 
-use warpwave_amd_isa::{Opcode, Processor};
+use warpwave_amd_isa::{Features, Opcode, Processor, Special};
 use warpwave_amd_mir::Traits;
 use warpwave_ir::{Effects, Op, Type, Types};
 
@@ -72,6 +72,7 @@ pub(crate) enum Recipe {
     Buffer(Buffer),
     GlobalToLds,
     Control(Control),
+    Geometry(Geometry),
     /// Something that the calling convention supplies.
     Input,
     /// The work-item's number along an axis, which is an input too.
@@ -90,6 +91,11 @@ pub(crate) enum Early {
     /// Combines the active lanes' values by an operation, starting from its identity.
     Reduce(Op, Identity),
     MakeResource,
+    /// Reads the lane that each lane names.
+    Shuffle,
+    /// A load into LDS through a fat pointer.
+    FatToLds,
+    Undefined,
     /// The whole product of the low 24 bits, after this shift has extended them.
     Multiply24(Op),
 }
@@ -141,6 +147,8 @@ pub(crate) enum Control {
     /// Keeps accesses to memory on their side, without an instruction.
     WaveBarrier,
     ScheduleBarrier,
+    /// Waits for every load from global memory, those into LDS too.
+    AwaitLoads,
     SetRegister,
     WaveSync(Opcode),
     OrderedCount {
@@ -153,6 +161,14 @@ pub(crate) enum Control {
     SetEnvironment,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Geometry {
+    Counter(Opcode),
+    AwaitExport,
+    ExitingWave,
+    RayStack(Opcode),
+}
+
 impl Recipe {
     /// The instruction at its core, if it names one.
     pub(super) fn opcode(self) -> Option<Opcode> {
@@ -161,6 +177,8 @@ impl Recipe {
             Machine(opcode) | Plain(opcode) | Signed(opcode) | Matrix(opcode) | DivideScale(opcode) => Some(opcode),
             Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
             Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
+            Geometry(self::Geometry::Counter(opcode) | self::Geometry::RayStack(opcode)) => Some(opcode),
+            Geometry(self::Geometry::AwaitExport) => Some(Opcode::s_wait_event),
             _ => None,
         }
     }
@@ -204,17 +222,23 @@ impl Buffer {
 }
 
 impl Definition {
-    /// The type of what is stored, or else of the result.
-    pub fn data_type(&self) -> Type {
-        self.params.iter().find(|param| param.role == Role::Data).map_or(self.result, |param| param.ty)
+    /// The type of what is stored, or else of the first result.
+    pub fn data_type(&self, types: &Types) -> Type {
+        let result = types.member(self.result, 0).map_or(self.result, |first| first.0);
+        self.params.iter().find(|param| param.role == Role::Data).map_or(result, |param| param.ty)
     }
 
     pub(super) fn exists_on(&self, processor: &Processor, types: &Types) -> bool {
         use Recipe::*;
         let opcode = match self.row.recipe {
             recipe if let Some(opcode) = recipe.opcode() => Some(opcode),
-            GlobalToLds | Buffer(self::Buffer::ToLds) => Some(Opcode::global_load_lds_b32),
-            Buffer(access) => access.opcode(self.data_type(), types),
+            GlobalToLds | Buffer(self::Buffer::ToLds) | Early(self::Early::FatToLds) => {
+                Some(Opcode::global_load_lds_b32)
+            }
+            // The bit that asks for a status is the one that names AGPRs on these.
+            Buffer(_) if self.result.is_compound() && processor.has(Features::ALIGNED_VGPRS) => None,
+            Buffer(access) => access.opcode(self.data_type(types), types),
+            Geometry(self::Geometry::ExitingWave) => return Special::PopsExitingWaveId.exists_in(processor.generation),
             _ => return true,
         };
         opcode.is_some_and(|opcode| opcode.row().placement(processor).is_some())

@@ -5,7 +5,7 @@
 //! instruction's next source.
 //!
 //! A capital stands for one type throughout: `T` is any scalar or vector, `I` is `i32` or `i64`, `J` an integer, `F` a
-//! float, `P` a pointer, `R` a buffer's descriptor, and `M` metadata.
+//! float, `P` and `Q` pointers, `A` anything, `R` a buffer's descriptor, and `M` metadata.
 
 use std::ops::Range;
 
@@ -122,7 +122,8 @@ fn stands_for(word: &str, ty: Type, overloads: &mut [Option<Type>; 26]) -> bool 
         "I" => matches!(ty, Type::I32 | Type::I64),
         "J" => ty.is_int(),
         "F" => ty.is_float(),
-        "P" => ty.is_pointer(),
+        "A" => true,
+        "P" | "Q" => ty.is_pointer(),
         "R" => ty == Type::I32.vector(4) || ty == Type::pointer(space::BUFFER_RESOURCE),
         "M" => ty == Type::METADATA,
         _ => return Type::from_suffix(word) == Some(ty),

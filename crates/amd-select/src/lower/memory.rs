@@ -3,7 +3,7 @@
 
 use warpwave_amd_isa::Generation;
 use warpwave_ir::{Flags, Function, GlobalId, Module, Op, Ordering, Result, RmwOp, SyncScope, Type, Value};
-use warpwave_lower::{Builder, Rewrite, index_arrays, mark_global_pointers, rewrite, sroa};
+use warpwave_lower::{Builder, Rewrite, index_arrays, mark_global_pointers, remove_dead, rewrite, sroa};
 
 use crate::{Unit, is_entry, space};
 
@@ -13,7 +13,7 @@ const LARGEST_ARRAY: u64 = 32 * 4;
 const FREE_VGPRS: u32 = 32;
 
 pub(super) fn prepare(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
-    let mut needs_rewrite = false;
+    let (mut needs_rewrite, mut loads_through_descriptor) = (false, false);
     for value in function.values() {
         match function.op(value) {
             Op::AtomicRmw(operation, access) if only_reads(function, value, operation, access.ordering) => {
@@ -24,9 +24,17 @@ pub(super) fn prepare(unit: &Unit, id: GlobalId, function: &mut Function) -> Res
                 let flags = atomic_flags(unit, id, function, value);
                 function[value].flags |= flags;
             }
+            Op::Load(_) => {
+                let space = function.ty(function.operand(value, 0)).space();
+                loads_through_descriptor |= matches!(space, space::BUFFER_RESOURCE | space::BUFFER_STRIDED);
+            }
             Op::Alloca(..) => needs_rewrite |= function.ty(value).space() != space::PRIVATE,
             _ => needs_rewrite |= asks_lds_size(unit.module, function, value),
         }
+    }
+    // Such a load is an error only if it is needed.
+    if loads_through_descriptor {
+        remove_dead(unit.module, function);
     }
     if !needs_rewrite {
         return Ok(());

@@ -9,6 +9,7 @@ use cranelift_entity::EntityRef;
 use warpwave_amd_isa::{Implicit, Kind, Opcode, Register, Special, Switches};
 use warpwave_amd_mir::{Bank, Block, BlockId, Exit, Function, Inst, Liveness, Op, Operand, Reg, Test, Traits};
 
+use super::barriers::Barriers;
 use super::cost::Cost;
 use super::memory::MemoryOrder;
 
@@ -71,8 +72,8 @@ impl Graph {
             ..Self::default()
         };
         let regs = vec![RegState::default(); function.reg_count()];
-        let (starts, edge_of, memory) = Default::default();
-        let mut builder = Builder { function, graph, regs, starts, edge_of, memory };
+        let (starts, edge_of, memory, barriers) = Default::default();
+        let mut builder = Builder { function, graph, regs, starts, edge_of, memory, barriers };
         let liveness = [Bank::Vector, Bank::Scalar].map(|bank| Liveness::new(function, bank));
         function.blocks.iter().for_each(|(id, block)| builder.add_block(id, block, &liveness));
         builder.graph.link_successors();
@@ -137,6 +138,7 @@ struct Builder<'a> {
     /// For each node, the latest edge from it.
     edge_of: Vec<u32>,
     memory: MemoryOrder,
+    barriers: Barriers,
 }
 
 fn is_m0(operand: Operand) -> bool {
@@ -170,6 +172,7 @@ impl Builder<'_> {
         }
         self.cut(block);
         self.memory.clear();
+        self.barriers.start(&block.insts);
         let first = self.graph.nodes.len() as u32;
         let (mut barrier, count) = (None, self.starts.len() - 1);
         for index in 0..count {
@@ -280,6 +283,7 @@ impl Builder<'_> {
                 state.last_reader = node;
             }
         }
+        self.barriers.add(node, inst, |earlier| link(&mut self.graph, &mut self.edge_of, earlier, false));
         self.memory.add(node, inst, |earlier| link(&mut self.graph, &mut self.edge_of, earlier, false));
         for regs in inst.results().filter_map(Operand::regs) {
             let class = self.class(regs.first());

@@ -4,6 +4,7 @@
 //! the source's. The peak that remains sets the occupancy. Then [`eager`] starts loads early and fills stalls, which
 //! also fills the slots of hazards, with the registers that this occupancy leaves.
 
+mod barriers;
 mod cost;
 mod eager;
 mod frugal;

@@ -1,6 +1,6 @@
 use cranelift_entity::EntityRef;
 use warpwave_amd_isa::Opcode;
-use warpwave_amd_mir::{Bank, Block, Budget, Function, Inst, Memories, Operand, Role};
+use warpwave_amd_mir::{Bank, Block, Budget, Classes, Function, Inst, Memories, Operand, Role};
 use warpwave_ir::GlobalId;
 
 use super::machine;
@@ -91,5 +91,23 @@ fn nothing_comes_between_a_carry_and_its_reader() {
     }
     for pair in program.scheduled().chunks(2) {
         assert_eq!(pair[1].src[0], pair[0].dst[0]);
+    }
+}
+
+#[test]
+fn a_scheduling_barrier_holds_only_its_classes() {
+    for (held, is_early) in [(Classes::LDS_READ | Classes::VECTOR, false), (Classes::LDS_WRITE | Classes::VECTOR, true)]
+    {
+        let mut program = Program::new();
+        let address = program.vector(Opcode::v_mov_b32, &[Operand::ZERO]);
+        let inverse = program.vector(Opcode::v_not_b32, &[address]);
+        let reversed = program.vector(Opcode::v_bfrev_b32, &[inverse]);
+        program.1.push(Inst::scheduling_barrier(held));
+        let loaded = program.load(address, 0);
+        let sum = program.vector(Opcode::v_xor_b32, &[reversed, loaded]);
+        program.store(address, 0, sum);
+        let order = program.scheduled();
+        let place = |opcode| order.iter().position(|inst| inst.opcode() == Some(opcode));
+        assert_eq!(place(Opcode::ds_load_b32) < place(Opcode::v_bfrev_b32), is_early);
     }
 }

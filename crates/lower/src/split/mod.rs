@@ -136,7 +136,9 @@ impl Splitter<'_> {
                     && !(inst.op == Op::AddrSpaceCast && is_fat(self.types, inst.ty.element()))
                     || inst.op == Op::AddrSpaceCast && is_descriptor(inst.ty.element()) =>
             {
-                bail!("`{}` cannot use a pointer of address space 8 as an address", inst.op.keyword())
+                let pointer = Some(inst.ty.element()).filter(|&ty| inst.op == Op::AddrSpaceCast && is_descriptor(ty));
+                let space = pointer.unwrap_or(self.old.ty(operands[0])).space();
+                bail!("`{}` cannot use a pointer of address space {space} as an address", inst.op.keyword())
             }
             Op::Phi(_) if is_register(self.types, inst.ty) => Values::from_elem(self.b.phi(inst.ty), 1),
             Op::Phi(_) => self.layout(inst.ty)?.iter().map(|part| self.b.phi(part.ty)).collect(),

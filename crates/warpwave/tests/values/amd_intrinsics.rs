@@ -148,6 +148,28 @@ fn permutations_reach_other_lanes() {
 }
 
 #[test]
+fn a_shuffle_reaches_the_whole_wave() {
+    let body = "%source = xor i32 %t, -1
+        %own = uitofp i32 %t to float
+        %other = call float @.wave.shuffle(float %own, i32 %source)
+        %r = fptoui float %other to i32";
+    check(&ALL, body, |t, lanes| t ^ (lanes - 1));
+}
+
+#[test]
+fn intrinsics_without_a_row_say_why() {
+    for (call, cause) in [
+        ("call void @.end.cf.i64(i64 0)", "own lowering of control flow"),
+        ("call float @.rcp.legacy(float 1.0)", "needs gfx6 or gfx7"),
+        ("call float @.tanh.f32(float 1.0)", "needs gfx125x"),
+        ("call void @.s.wait.event.export.ready()", "gfx1100"),
+    ] {
+        let message = refusal(CDNA, &format!("{call}\n%r = add i32 %t, 1"));
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn a_barrier_orders_the_waves() {
     let body = r#"%own = getelementptr i32, ptr addrspace(3) @lds, i32 %t
         store i32 %t, ptr addrspace(3) %own

@@ -1,6 +1,6 @@
 //! AMD's buffer fat pointers.
 
-use crate::{Setup, check_amd};
+use crate::{Setup, check_amd, check_on};
 
 const HELPERS: &str = "
     define internal P7 @advance(i32 %skipped, P7 %pointer, i32 %bytes) noinline {
@@ -159,6 +159,21 @@ fn overlapping_buffers_are_moved_in_the_right_direction() {
         20..39 => 99 + t,
         _ => 100 + t,
     });
+}
+
+#[test]
+fn a_buffer_is_loaded_straight_into_lds() {
+    let body =
+        "%resource = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc(ptr %memory, i16 0, i64 160, i32 u0x27000)
+        %own = getelementptr i32, ptr addrspace(7) %resource, i32 %t
+        store volatile i32 %t, ptr addrspace(7) %own
+        call void @llvm.amdgcn.load.async.to.lds(ptr addrspace(7) %own, ptr addrspace(3) @lds, i32 4, i32 0, i32 0)
+        call void @llvm.amdgcn.asyncmark()
+        call void @llvm.amdgcn.wait.asyncmark(i16 0)
+        %slot = getelementptr i32, ptr addrspace(3) @lds, i32 %t
+        %r = load i32, ptr addrspace(3) %slot
+        ret i32 %r";
+    check_on(&[Setup::new("gfx942")], &["@lds = internal addrspace(3) global [64 x i32] poison"], body, |t| t);
 }
 
 #[test]

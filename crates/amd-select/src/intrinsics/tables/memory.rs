@@ -3,20 +3,27 @@
 use warpwave_amd_isa::Opcode as O;
 use warpwave_ir::Type;
 
-use crate::intrinsics::row::{Behaviour, Buffer::*, Control::*, Early::MakeResource, Recipe::*, Row};
+use crate::intrinsics::row::{Behaviour, Buffer::*, Control::*, Early::*, Recipe::*, Row};
 
 rows! {
     ROWS:
     "make.buffer.rsrc" "p8 = P i16 I i32" PURE Early(MakeResource);
     "make.buffer.rsrc" "p7 = P i16 I i32" PURE Early(MakeResource);
     "s.buffer.load" "T = R:resource i32:address i32#policy" PURE Buffer(ScalarLoad);
+    "struct.buffer.load.format" "A i32 = R:resource i32:index i32:address i32:soffset i32#policy"
+        LOAD Buffer(LoadFormat);
     "raw.buffer.load.lds" "R:resource p3:m0 i32#size i32:address i32:soffset i32#offset i32#policy"
         UPDATE Buffer(ToLds);
     "struct.buffer.load.lds" "R:resource p3:m0 i32#size i32:index i32:address i32:soffset i32#offset i32#policy"
         UPDATE Buffer(ToLds);
     "global.load.lds" "p1 p3:m0 i32#size i32#offset i32#policy" UPDATE GlobalToLds;
     "load.to.lds" "p1 p3:m0 i32#size i32#offset i32#policy" UPDATE GlobalToLds;
+    "load.to.lds" "p7 p3:m0 i32#size i32#offset i32#policy" UPDATE Early(FatToLds);
+    // A wait for all loads covers any mark.
+    "asyncmark" "" ORDERED Control(Nothing);
+    "wait.asyncmark" "i16#" ORDERED Control(AwaitLoads);
 
+    "addrspacecast.nonnull" "P = Q" PURE Layout;
     "is.shared" "i1 = p0" PURE Layout;
     "is.private" "i1 = p0" PURE Layout;
     "groupstaticsize" "i32 =" BY_WAVE Layout;
@@ -91,6 +98,7 @@ buffers! {
         Atomic(&[(Type::I32, O::buffer_atomic_inc_u32), (Type::I64, O::buffer_atomic_inc_u64)]);
     "buffer.atomic.dec" "T = T:data" UPDATE
         Atomic(&[(Type::I32, O::buffer_atomic_dec_u32), (Type::I64, O::buffer_atomic_dec_u64)]);
+    "buffer.atomic.sub.clamp.u32" "T = T:data" UPDATE Atomic(&[(Type::I32, O::buffer_atomic_csub_u32)]);
     "buffer.atomic.cmpswap" "T = T:data T:data" UPDATE
         Atomic(&[(Type::I32, O::buffer_atomic_cmpswap_b32), (Type::I64, O::buffer_atomic_cmpswap_b64)]);
     "buffer.atomic.fadd" "T = T:data" UPDATE Atomic(&[

@@ -16,7 +16,10 @@ macro_rules! rows {
 mod arithmetic;
 mod matrix;
 mod memory;
+mod refused;
 mod wave;
+
+pub(super) use self::refused::reason as reason_to_refuse;
 
 /// The tables, with what the names in each leave out.
 const TABLES: [(&str, &[Row]); 7] = [
@@ -38,6 +41,8 @@ pub(super) fn all() -> impl Iterator<Item = (&'static str, &'static Row)> {
 pub(super) fn named(name: &str) -> Vec<&'static Row> {
     // A descriptor is a pointer or a vector, to the same effect.
     let name = if name.contains(".buffer.") { name.replacen(".ptr.", ".", 1) } else { name.to_owned() };
+    // Every load into LDS is waited for where that is needed, so one that promises less is no different.
+    let name = name.replacen(".async.lds", ".lds", 1).replacen("amdgcn.load.async.to.", "amdgcn.load.to.", 1);
     let mut stem = name.as_str();
     loop {
         let tables = TABLES.iter().filter_map(|&(prefix, rows)| Some((stem.strip_prefix(prefix)?, rows)));
@@ -51,5 +56,8 @@ pub(super) fn named(name: &str) -> Vec<&'static Row> {
 
 /// A type, or the number that tells two declarations of one name apart.
 fn is_suffix(word: &str) -> bool {
-    warpwave_ir::Type::from_suffix(word).is_some() || word.starts_with("sl_") || word.parse::<u32>().is_ok()
+    warpwave_ir::Type::from_suffix(word).is_some()
+        || word.starts_with("sl_")
+        || word.starts_with("s_")
+        || word.parse::<u32>().is_ok()
 }

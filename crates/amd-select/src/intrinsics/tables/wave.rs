@@ -3,7 +3,7 @@
 use warpwave_amd_isa::Opcode as O;
 use warpwave_ir::{Intrinsic, Op};
 
-use crate::intrinsics::row::{Control::*, Early::*, Identity::*, Lanes::*, Recipe::*};
+use crate::intrinsics::row::{Control::*, Early::*, Geometry::*, Identity::*, Lanes::*, Recipe::*};
 
 rows! {
     ROWS:
@@ -42,6 +42,7 @@ rows! {
     "permlane16" "T = T:tied T:data i32 i32 i1#sel0 i1#sel1" EXCHANGE Lanes(Permute, O::v_permlane16_b32);
     "permlanex16" "T = T:tied T:data i32 i32 i1#sel0 i1#sel1" EXCHANGE Lanes(Permute, O::v_permlanex16_b32);
     "permlane64" "T = T:data" EXCHANGE Lanes(Permute, O::v_permlane64_b32);
+    "wave.shuffle" "T = T i32" EXCHANGE Early(Shuffle);
     "ds.swizzle" "i32 = i32 i32#offset" EXCHANGE Plain(O::ds_swizzle_b32);
     "ds.permute" "i32 = i32:address i32" EXCHANGE Plain(O::ds_permute_b32);
     "ds.bpermute" "i32 = i32:address i32" EXCHANGE Plain(O::ds_bpermute_b32);
@@ -66,6 +67,7 @@ rows! {
     "sched.group.barrier" "i32# i32# i32#" ORDERED Control(Nothing);
     "iglp.opt" "i32#" ORDERED Control(Nothing);
     "unreachable" "" ORDERED Control(Nothing);
+    "dead" "A =" PURE Early(Undefined);
     "s.waitcnt" "i32#" ORDERED Plain(O::s_waitcnt);
     "s.nop" "i16#" IN_PLACE Plain(O::s_nop);
     "s.sleep" "i32#" ORDERED Plain(O::s_sleep);
@@ -81,10 +83,18 @@ rows! {
     "s.sendmsg.rtn" "i32 = i32#" ORDERED Plain(O::s_sendmsg_rtn_b32);
     "s.sendmsg.rtn" "i64 = i32#" ORDERED Plain(O::s_sendmsg_rtn_b64);
     "s.getreg" "i32 = i32#" ORDERED Plain(O::s_getreg_b32);
-    "s.setreg" "i32# i32" IN_PLACE Control(SetRegister);
+    "s.setreg" "i32# i32:scalar" IN_PLACE Control(SetRegister);
     "s.getpc" "i64 =" ORDERED Plain(O::s_getpc_b64);
     "s.memtime" "i64 =" IN_PLACE Plain(O::s_memtime);
     "s.memrealtime" "i64 =" IN_PLACE Plain(O::s_memrealtime);
+
+    "ds.add.gs.reg.rtn" "I = i32 i32#offset" UPDATE Geometry(Counter(O::ds_add_gs_reg_rtn));
+    "ds.sub.gs.reg.rtn" "I = i32 i32#offset" UPDATE Geometry(Counter(O::ds_sub_gs_reg_rtn));
+    "ds.bvh.stack.rtn" "i32 i32 = i32 i32 v4i32 i32#offset" UPDATE Geometry(RayStack(O::ds_bvh_stack_rtn_b32));
+    "ds.bvh.stack.push4.pop1.rtn" "i32 i32 = i32 i32 v4i32 i32#offset"
+        UPDATE Geometry(RayStack(O::ds_bvh_stack_rtn_b32));
+    "s.wait.event.export.ready" "" IN_PLACE Geometry(AwaitExport);
+    "pops.exiting.wave.id" "i32 =" ORDERED Geometry(ExitingWave);
 }
 
 rows! {

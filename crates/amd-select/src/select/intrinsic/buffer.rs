@@ -34,7 +34,7 @@ impl Selector<'_> {
             Buffer::ScalarLoad => return self.scalar_buffer_load(call),
             Buffer::ToLds => self.lds_loads(call)?[0],
             _ => access
-                .opcode(call.definition.data_type(), &self.module.types)
+                .opcode(call.definition.data_type(&self.module.types), &self.module.types)
                 .ok_or_else(|| call.error(self.module, "cannot move a value of this type"))?,
         };
         let (mut inst, data) = (self.buffer_inst(call, opcode, 0)?, self.words_with_role(call, Role::Data)?);
@@ -53,6 +53,12 @@ impl Selector<'_> {
                 inst.modifiers.switches |= Switches::LDS;
                 inst.memories |= Memories::LDS;
                 self.set_m0(call.argument(1))?;
+            }
+            // Where the status tells of a fault, nothing else is written.
+            Buffer::LoadFormat if call.definition.result.is_compound() => {
+                inst.modifiers.switches |= Switches::TFE;
+                let dwords = opcode.row().dst[0].dwords(self.target.isa.wave) + 1;
+                inst.tied = self.copy_words(Bank::Vector, &Words::from_elem(Operand::ZERO, dwords.into()));
             }
             _ if opcode.row().implicit.contains(Implicit::READS_DST) => inst.tied = Operand::Undef,
             _ => {}
@@ -126,9 +132,10 @@ impl Selector<'_> {
             self.finish(call, inst);
             return Ok(());
         }
-        let opcode = [Opcode::buffer_load_b32, Opcode::buffer_load_b64, Opcode::buffer_load_b128];
+        let opcode =
+            [Opcode::buffer_load_b32, Opcode::buffer_load_b64, Opcode::buffer_load_b96, Opcode::buffer_load_b128];
         for start in (0..bits / 8).step_by(16) {
-            let inst = self.buffer_inst(call, opcode[dwords.min(4).ilog2() as usize], start)?;
+            let inst = self.buffer_inst(call, opcode[(bits / 8 - start).min(16) as usize / 4 - 1], start)?;
             let [loaded, _] = self.emit_inst(inst);
             words.extend((0..loaded.dwords()).map(|index| loaded.word(index)));
         }

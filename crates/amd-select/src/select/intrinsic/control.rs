@@ -2,7 +2,7 @@
 
 use warpwave_amd_isa::immediate::{Hwreg, Sendmsg};
 use warpwave_amd_isa::{Features, Opcode, Switches};
-use warpwave_amd_mir::{Bank, Counters, Inst, Memories, Op, Operand, Traits};
+use warpwave_amd_mir::{Bank, Classes, Counters, Inst, Memories, Op, Operand, Traits};
 use warpwave_ir::{self as ir, Intrinsic, Result, Value, bail};
 
 use super::M0;
@@ -32,8 +32,17 @@ const ROUNDING_NUMBERS: u64 = 0x0c96_f385_eb24_da71;
 const ROUNDING_MODES: u64 = 0xb73e_62d9_1c84_a50f;
 const STANDARD_ROUNDINGS: Operand = Operand::Constant(4);
 
-/// The bits of a scheduling barrier's mask that let any kind of access to memory cross it.
-const MEMORY_MAY_CROSS: u32 = 0x3f0;
+/// The bits of a scheduling barrier's mask that let each class cross it: its own, and that of its family.
+const CROSSINGS: [(Classes, u32); 8] = [
+    (Classes::VECTOR, 0x2 | 0x1),
+    (Classes::SCALAR, 0x4 | 0x1),
+    (Classes::MATRIX, 0x8 | 0x1),
+    (Classes::TRANSCENDENTAL, 0x400 | 0x1),
+    (Classes::MEMORY_READ, 0x20 | 0x10),
+    (Classes::MEMORY_WRITE, 0x40 | 0x10),
+    (Classes::LDS_READ, 0x100 | 0x80),
+    (Classes::LDS_WRITE, 0x200 | 0x80),
+];
 
 impl Selector<'_> {
     /// A generic intrinsic with effects, such as a trap or a clock.
@@ -70,9 +79,12 @@ impl Selector<'_> {
             Control::Barrier | Control::WaveBarrier => self.separate(Traits::ORDERED),
             Control::ScheduleBarrier => match call.immediate(0) {
                 0 => self.separate(Traits::BARRIER),
-                mask if mask & MEMORY_MAY_CROSS == 0 => self.separate(Traits::ORDERED),
-                _ => {}
+                mask => {
+                    let held = CROSSINGS.iter().filter(|entry| entry.1 & mask == 0).map(|entry| entry.0);
+                    self.push(Inst::scheduling_barrier(held.collect()));
+                }
             },
+            Control::AwaitLoads => self.push(Inst::new(Op::Wait(Counters::VECTOR_LOADS), &[], &[])),
             Control::WaveSync(opcode) => self.synchronize_waves(call, opcode)?,
             Control::OrderedCount { swaps } => self.ordered_count(call, swaps)?,
             Control::SetRegister => {

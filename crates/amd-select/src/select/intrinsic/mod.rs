@@ -3,6 +3,7 @@
 mod buffer;
 mod control;
 mod dpp;
+mod geometry;
 mod lanes;
 
 use warpwave_amd_isa::{Encoding, Format, Implicit, Opcode, Register, Sdwa, Select, Switches, Type as Place};
@@ -65,6 +66,7 @@ impl Selector<'_> {
             Recipe::InverseBallot => self.inverse_ballot(call)?,
             Recipe::Buffer(access) => self.buffer_access(call, access)?,
             Recipe::GlobalToLds => self.global_to_lds(call)?,
+            Recipe::Geometry(recipe) => self.geometry(call, recipe)?,
             Recipe::Control(control) => self.control_wave(call, control)?,
             _ => {
                 let Some(input) = Input::ALL.into_iter().find(|input| input.name() == row.name) else {
