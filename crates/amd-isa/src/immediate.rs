@@ -27,7 +27,7 @@ impl Waitcnt {
         match generation {
             Generation::Gfx9 => Waitcnt { vm: at(0, 4) | at(14, 2) << 4, exp: at(4, 3), lgkm: at(8, 4) },
             Generation::Gfx10 => Waitcnt { vm: at(0, 4) | at(14, 2) << 4, exp: at(4, 3), lgkm: at(8, 6) },
-            Generation::Gfx11 => Waitcnt { vm: at(10, 6), exp: at(0, 3), lgkm: at(4, 6) },
+            Generation::Gfx11 | Generation::Gfx12 => Waitcnt { vm: at(10, 6), exp: at(0, 3), lgkm: at(4, 6) },
         }
     }
 
@@ -37,7 +37,7 @@ impl Waitcnt {
         let [vm, exp, lgkm] = [self.vm.min(most.vm), self.exp.min(most.exp), self.lgkm.min(most.lgkm)].map(u16::from);
         match generation {
             Generation::Gfx9 | Generation::Gfx10 => vm & 0xf | vm >> 4 << 14 | exp << 4 | lgkm << 8,
-            Generation::Gfx11 => vm << 10 | exp | lgkm << 4,
+            Generation::Gfx11 | Generation::Gfx12 => vm << 10 | exp | lgkm << 4,
         }
     }
 
@@ -153,14 +153,21 @@ impl DelayAlu {
     }
 }
 
-/// Numbers with names, each in one generation or (`None`) in all.
-type Names = [(u8, &'static str, Option<Generation>)];
-const GFX9: Option<Generation> = Some(Generation::Gfx9);
-const GFX10: Option<Generation> = Some(Generation::Gfx10);
-const GFX11: Option<Generation> = Some(Generation::Gfx11);
+/// Numbers with names, each with the first and the last generation that has it.
+type Names = [(u8, &'static str, [Generation; 2])];
+const GFX9: [Generation; 2] = [Generation::Gfx9; 2];
+const GFX10: [Generation; 2] = [Generation::Gfx10; 2];
+const GFX11: [Generation; 2] = [Generation::Gfx11; 2];
+const GFX12: [Generation; 2] = [Generation::Gfx12; 2];
+const TO_GFX11: [Generation; 2] = [Generation::Gfx9, Generation::Gfx11];
+const FROM_GFX11: [Generation; 2] = [Generation::Gfx11, Generation::Gfx12];
+const ALL: [Generation; 2] = [Generation::Gfx9, Generation::Gfx12];
 
 fn names_in(names: &'static Names, generation: Generation) -> impl Iterator<Item = (u8, &'static str)> {
-    names.iter().filter(move |entry| entry.2.is_none_or(|only| only == generation)).map(|entry| (entry.0, entry.1))
+    names
+        .iter()
+        .filter(move |(.., [first, last])| (*first..=*last).contains(&generation))
+        .map(|entry| (entry.0, entry.1))
 }
 
 /// The bits of a hardware register that `s_getreg_b32` reads or `s_setreg_b32` writes.
@@ -176,14 +183,14 @@ impl Hwreg {
     pub const MODE: u8 = 1;
 
     const NAMES: &Names = &[
-        (1, "HW_REG_MODE", None),
-        (2, "HW_REG_STATUS", None),
-        (3, "HW_REG_TRAPSTS", None),
+        (1, "HW_REG_MODE", TO_GFX11),
+        (2, "HW_REG_STATUS", TO_GFX11),
+        (3, "HW_REG_TRAPSTS", TO_GFX11),
         (4, "HW_REG_HW_ID", GFX9),
-        (5, "HW_REG_GPR_ALLOC", None),
-        (6, "HW_REG_LDS_ALLOC", None),
-        (7, "HW_REG_IB_STS", None),
-        (15, "HW_REG_SH_MEM_BASES", None),
+        (5, "HW_REG_GPR_ALLOC", TO_GFX11),
+        (6, "HW_REG_LDS_ALLOC", TO_GFX11),
+        (7, "HW_REG_IB_STS", ALL),
+        (15, "HW_REG_SH_MEM_BASES", TO_GFX11),
         (16, "HW_REG_TBA_LO", GFX9),
         (17, "HW_REG_TBA_HI", GFX9),
         (18, "HW_REG_TMA_LO", GFX9),
@@ -211,6 +218,32 @@ impl Hwreg {
         (24, "HW_REG_HW_ID2", GFX11),
         (27, "HW_REG_PERF_SNAPSHOT_DATA", GFX11),
         (29, "HW_REG_SHADER_CYCLES", GFX11),
+        (1, "HW_REG_WAVE_MODE", GFX12),
+        (2, "HW_REG_WAVE_STATUS", GFX12),
+        (4, "HW_REG_WAVE_STATE_PRIV", GFX12),
+        (5, "HW_REG_WAVE_GPR_ALLOC", GFX12),
+        (6, "HW_REG_WAVE_LDS_ALLOC", GFX12),
+        (10, "HW_REG_PERF_SNAPSHOT_DATA", GFX12),
+        (11, "HW_REG_PERF_SNAPSHOT_PC_LO", GFX12),
+        (12, "HW_REG_PERF_SNAPSHOT_PC_HI", GFX12),
+        (15, "HW_REG_PERF_SNAPSHOT_DATA1", GFX12),
+        (16, "HW_REG_PERF_SNAPSHOT_DATA2", GFX12),
+        (17, "HW_REG_WAVE_EXCP_FLAG_PRIV", GFX12),
+        (18, "HW_REG_WAVE_EXCP_FLAG_USER", GFX12),
+        (19, "HW_REG_WAVE_TRAP_CTRL", GFX12),
+        (20, "HW_REG_WAVE_SCRATCH_BASE_LO", GFX12),
+        (21, "HW_REG_WAVE_SCRATCH_BASE_HI", GFX12),
+        (23, "HW_REG_WAVE_HW_ID1", GFX12),
+        (24, "HW_REG_WAVE_HW_ID2", GFX12),
+        (26, "HW_REG_WAVE_SCHED_MODE", GFX12),
+        (29, "HW_REG_SHADER_CYCLES_LO", GFX12),
+        (30, "HW_REG_SHADER_CYCLES_HI", GFX12),
+        (31, "HW_REG_WAVE_DVGPR_ALLOC_LO", GFX12),
+        (32, "HW_REG_WAVE_DVGPR_ALLOC_HI", GFX12),
+        (1, "HW_REG_MODE", GFX12),
+        (2, "HW_REG_STATUS", GFX12),
+        (23, "HW_REG_HW_ID1", GFX12),
+        (24, "HW_REG_HW_ID2", GFX12),
     ];
 
     /// The ids that have a name.
@@ -253,15 +286,15 @@ impl Sendmsg {
     pub const GET_REALTIME: u8 = 131;
 
     const NAMES: &Names = &[
-        (1, "MSG_INTERRUPT", None),
+        (1, "MSG_INTERRUPT", ALL),
         (2, "MSG_GS", GFX9),
         (3, "MSG_GS_DONE", GFX9),
         (4, "MSG_SAVEWAVE", GFX9),
-        (5, "MSG_STALL_WAVE_GEN", None),
-        (6, "MSG_HALT_WAVES", None),
+        (5, "MSG_STALL_WAVE_GEN", TO_GFX11),
+        (6, "MSG_HALT_WAVES", TO_GFX11),
         (7, "MSG_ORDERED_PS_DONE", GFX9),
         (8, "MSG_EARLY_PRIM_DEALLOC", GFX9),
-        (9, "MSG_GS_ALLOC_REQ", None),
+        (9, "MSG_GS_ALLOC_REQ", ALL),
         (10, "MSG_GET_DOORBELL", GFX9),
         (15, "MSG_SYSMSG", GFX9),
         (2, "MSG_GS", GFX10),
@@ -272,15 +305,16 @@ impl Sendmsg {
         (10, "MSG_GET_DOORBELL", GFX10),
         (11, "MSG_GET_DDID", GFX10),
         (15, "MSG_SYSMSG", GFX10),
-        (2, "MSG_HS_TESSFACTOR", GFX11),
-        (3, "MSG_DEALLOC_VGPRS", GFX11),
-        (128, "MSG_RTN_GET_DOORBELL", GFX11),
-        (129, "MSG_RTN_GET_DDID", GFX11),
-        (130, "MSG_RTN_GET_TMA", GFX11),
-        (131, "MSG_RTN_GET_REALTIME", GFX11),
-        (132, "MSG_RTN_SAVE_WAVE", GFX11),
-        (133, "MSG_RTN_GET_TBA", GFX11),
-        (134, "MSG_RTN_GET_TBA_TO_PC", GFX11),
+        (2, "MSG_HS_TESSFACTOR", FROM_GFX11),
+        (3, "MSG_DEALLOC_VGPRS", FROM_GFX11),
+        (128, "MSG_RTN_GET_DOORBELL", FROM_GFX11),
+        (129, "MSG_RTN_GET_DDID", FROM_GFX11),
+        (130, "MSG_RTN_GET_TMA", FROM_GFX11),
+        (131, "MSG_RTN_GET_REALTIME", FROM_GFX11),
+        (132, "MSG_RTN_SAVE_WAVE", FROM_GFX11),
+        (133, "MSG_RTN_GET_TBA", FROM_GFX11),
+        (134, "MSG_RTN_GET_TBA_TO_PC", FROM_GFX11),
+        (135, "MSG_RTN_GET_SE_AID_ID", GFX12),
     ];
 
     /// The ids that have a name.
@@ -309,7 +343,7 @@ impl Sendmsg {
             Generation::Gfx9 | Generation::Gfx10 => {
                 Sendmsg { id: field(bits, 0, 4), operation: field(bits, 4, 3), stream: field(bits, 8, 2) }
             }
-            Generation::Gfx11 => Sendmsg { id: bits as u8, ..Sendmsg::default() },
+            Generation::Gfx11 | Generation::Gfx12 => Sendmsg { id: bits as u8, ..Sendmsg::default() },
         }
     }
 

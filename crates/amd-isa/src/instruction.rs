@@ -320,5 +320,9 @@ bitflags! {
         const TFE = 1 << 9;
         /// A scalar load of gfx9 has an offset of zero beside its offset register, which is encoded unlike none.
         const ZERO_OFFSET = 1 << 10;
+        /// gfx12's scope: the shader engine, the device, or with both the system. `GLC`, `SLC` and `DLC` are the bits
+        /// of its temporal hint.
+        const SCOPE_SE = 1 << 11;
+        const SCOPE_DEV = 1 << 12;
     }
 }

@@ -173,6 +173,8 @@ pub struct Layouts {
     pub null: u32,
     smem: Fields,
     ds: Fields,
+    /// The cache bits, where all vector memory instructions have them in one place.
+    policy: Fields,
     /// The fields that the three flat formats share, and those of each.
     any_flat: Fields,
     flat: Fields,
@@ -225,6 +227,7 @@ const GFX9: Layouts = Layouts {
         (Operand(SRC2, Vector), split(48, 8, 25)),
         (Operand(DST, Vector), split(56, 8, 25)),
     ],
+    policy: &[],
     any_flat: &[
         (Switch(Switches::GLC), bit(16)),
         (Switch(Switches::SLC), bit(17)),
@@ -381,6 +384,7 @@ const GFX11: Layouts = Layouts {
         (Operand(SRC2, Vector), bits(48, 8)),
         (Operand(DST, Vector), bits(56, 8)),
     ],
+    policy: &[],
     any_flat: &[
         (Switch(Switches::DLC), bit(13)),
         (Switch(Switches::GLC), bit(14)),
@@ -414,6 +418,58 @@ const GFX11: Layouts = Layouts {
         (Operand(SRC3, Code), bits(56, 8)),
     ],
     accumulators: &[],
+};
+
+const GFX12: Layouts = Layouts {
+    headers: replaced(
+        GFX11.headers,
+        &[
+            header(Format::Smem, 0b111101, 6, bits(13, 6), 2),
+            header(Format::Flat, 0xec, 8, bits(14, 8), 3),
+            header(Format::Scratch, 0xed, 8, bits(14, 8), 3),
+            header(Format::Global, 0xee, 8, bits(14, 8), 3),
+            header(Format::Mubuf, 0b110001, 6, bits(14, 8), 3),
+        ],
+    ),
+    smem: &[
+        (Switch(Switches::SCOPE_SE), bit(21)),
+        (Switch(Switches::SCOPE_DEV), bit(22)),
+        (Switch(Switches::GLC), bit(23)),
+        (Switch(Switches::SLC), bit(24)),
+        (Operand(DST, Code), bits(6, 7)),
+        (Operand(DATA, Code), bits(6, 7)),
+        (Operand(BASE, Aligned(1)), bits(0, 6)),
+        (SignedOffset, bits(32, 24)),
+        (Operand(SRC3, CodeOr(124)), SMEM_REGISTER),
+    ],
+    policy: &[
+        (Switch(Switches::SCOPE_SE), bit(50)),
+        (Switch(Switches::SCOPE_DEV), bit(51)),
+        (Switch(Switches::GLC), bit(52)),
+        (Switch(Switches::SLC), bit(53)),
+        (Switch(Switches::DLC), bit(54)),
+    ],
+    any_flat: &[
+        (Operand(DATA, Vector), bits(55, 8)),
+        (Operand(DST, Vector), bits(32, 8)),
+        (SignedOffset, bits(72, 24)),
+    ],
+    flat: &[(Fixed(124), bits(0, 7)), (Operand(ADDRESS, Vector), bits(64, 8))],
+    scratch: &[(Operand(BASE, CodeOr(124)), bits(0, 7)), (Operand(ADDRESS, OptionalVector), split(64, 8, 49))],
+    global: &[(Operand(BASE, CodeOr(124)), bits(0, 7)), (Operand(ADDRESS, Vector), bits(64, 8))],
+    mubuf: &[
+        (Switch(Switches::TFE), bit(22)),
+        (Fixed(1), bits(55, 7)),
+        (Switch(Switches::OFFEN), bit(62)),
+        (Switch(Switches::IDXEN), bit(63)),
+        (SignedOffset, bits(72, 24)),
+        (Operand(ADDRESS, Vector), bits(64, 8)),
+        (Operand(DATA, Vector), bits(32, 8)),
+        (Operand(DST, Vector), bits(32, 8)),
+        (Operand(BASE, Code), bits(41, 7)),
+        (Operand(SRC3, Code), bits(0, 7)),
+    ],
+    ..GFX11
 };
 
 const fn replaced(mut headers: [Header; Format::COUNT], mut changes: &[Header]) -> [Header; Format::COUNT] {
@@ -532,6 +588,7 @@ impl Layouts {
             Generation::Gfx9 => &GFX9,
             Generation::Gfx10 => &GFX10,
             Generation::Gfx11 => &GFX11,
+            Generation::Gfx12 => &GFX12,
         }
     }
 
@@ -568,6 +625,7 @@ impl Layouts {
             Encoding::E64 if !matches!(row.kind, Kind::Mfma(_) | Kind::Smfmac(_)) => {
                 (&[], &[(Operand(SRC0, Code), E64_SRC0)])
             }
+            _ if format.is_vector_memory() => (&[], self.policy),
             _ => (&[], &[]),
         };
         let [first, second] = self.format_fields(format, row, matches!(encoding, Encoding::Sdwa(_)));
@@ -598,6 +656,7 @@ impl Layouts {
             Format::Smem => only(self.smem),
             Format::Ds => only(self.ds),
             Format::Flat => [self.any_flat, self.flat],
+            Format::Global if row.kind == Kind::Cache => only(self.flat),
             Format::Scratch => [self.any_flat, self.scratch],
             Format::Global => [self.any_flat, self.global],
             Format::Mubuf => only(self.mubuf),

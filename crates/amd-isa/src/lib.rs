@@ -11,6 +11,7 @@ mod instruction;
 mod layout;
 mod matrix;
 mod operand;
+mod policy;
 mod print;
 mod processor;
 mod row;

@@ -223,6 +223,9 @@ pub enum Type {
     Mask,
     /// WMMA's accumulator: eight registers in a wave of 32, and four in a wave of 64.
     Tile,
+    /// A half and a quarter of that.
+    HalfTile,
+    QuarterTile,
     /// 32 bits of a vector instruction that must be scalar.
     Sgpr,
     /// 32 bits that must be in a vector register.
@@ -237,6 +240,8 @@ pub enum Type {
     Count,
     /// A number that is written in hexadecimal.
     Hex,
+    /// A number that is written with its sign.
+    Signed,
     /// A number that is left out if it is zero.
     Optional,
     /// A signed distance in dwords from the next instruction.
@@ -263,6 +268,8 @@ impl Type {
             Type::B1024 => 32,
             Type::Mask => wave.mask_dwords(),
             Type::Tile => 8 / wave.mask_dwords(),
+            Type::HalfTile => 4 / wave.mask_dwords(),
+            Type::QuarterTile => 2 / wave.mask_dwords(),
             _ => 1,
         }
     }

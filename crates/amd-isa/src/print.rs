@@ -28,6 +28,7 @@ impl Isa {
     pub fn text_order(self, opcode: Opcode) -> &'static [usize] {
         let has_data = opcode.row().src[Instruction::DATA] != Type::None;
         match opcode.row().format() {
+            Format::Smem if opcode.row().is_prefetch() => &[BASE, SRC3, DATA],
             Format::Smem if has_data => &[DATA, BASE, SRC3],
             Format::Mubuf if has_data => &[DATA, ADDRESS, BASE, SRC3],
             _ => &[DST, CARRY, SRC0, SRC1, SRC2, SRC3],
@@ -37,7 +38,9 @@ impl Isa {
     /// The switches with their names, in the order of the text.
     pub fn switch_names(self, format: Format) -> &'static [(Switches, &'static str)] {
         use Switches as S;
-        if self.has(Features::SCOPE_BITS) && format != Format::Smem {
+        if self.has(Features::TEMPORAL_HINTS) {
+            &[(S::TFE, "tfe")]
+        } else if self.has(Features::SCOPE_BITS) && format != Format::Smem {
             &[(S::GLC, "sc0"), (S::SLC, "nt"), (S::SC1, "sc1"), (S::LDS, "lds"), (S::GDS, "gds")]
         } else if self.has(Features::CDNA2) {
             &[(S::GLC, "glc"), (S::SLC, "slc"), (S::SC1, "scc"), (S::LDS, "lds")]
@@ -106,7 +109,8 @@ impl Display for Text {
 
 impl Text {
     fn dual_half(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "v_dual_{}", self.instruction.row().name.trim_start_matches("v_"))?;
+        let name = self.instruction.opcode.name_on(self.isa.processor).unwrap_or(self.instruction.row().name);
+        write!(f, "v_dual_{}", name.trim_start_matches("v_"))?;
         let mut half = Text { instruction: self.instruction, ..*self };
         if half.instruction.opcode == Opcode::v_cndmask_b32 {
             half.instruction.src[2] = Operand::None;
@@ -165,12 +169,22 @@ impl Text {
     fn scalar_offsets(&self, f: &mut Formatter) -> fmt::Result {
         let offset = self.instruction.modifiers.offset;
         let hex = format_args!("{}{:#x}", if offset < 0 { "-" } else { "" }, offset.unsigned_abs());
-        if self.instruction.src[Instruction::SCALAR_OFFSET].is_none() {
-            let is_null = offset == 0 && self.isa.generation() > Generation::Gfx9;
+        let has_register = !self.instruction.src[Instruction::SCALAR_OFFSET].is_none();
+        let shows_zero = self.isa.generation() >= Generation::Gfx12;
+        if self.instruction.row().is_prefetch() {
+            write!(f, "{hex}, ")?;
+            return if has_register { self.operand(f, SRC3) } else { f.write_str("null") };
+        }
+        if !has_register {
+            let is_null = offset == 0 && self.isa.generation() > Generation::Gfx9 && !shows_zero;
             return if is_null { f.write_str("null") } else { f.write_fmt(hex) };
         }
         self.operand(f, SRC3)?;
-        if offset != 0 || self.instruction.has(Switches::ZERO_OFFSET) { write!(f, " offset:{hex}") } else { Ok(()) }
+        if offset != 0 || shows_zero || self.instruction.has(Switches::ZERO_OFFSET) {
+            write!(f, " offset:{hex}")
+        } else {
+            Ok(())
+        }
     }
 
     /// A source with its `neg`, `abs` and `sext`.
@@ -202,7 +216,9 @@ impl Text {
             Operand::Null => f.write_str("null"),
             Operand::Register(register) => {
                 self.isa.display_register(register).fmt(f)?;
-                if register.file != File::Vector || !self.isa.names_half(self.instruction.opcode, place) {
+                let is_named =
+                    self.isa.names_half(self.instruction.opcode, place) && !self.isa.has(Features::UNNAMED_HALVES);
+                if register.file != File::Vector || !is_named {
                     return Ok(());
                 }
                 let is_high =
@@ -234,6 +250,7 @@ impl Text {
                 write!(f, "gpr_idx({})", list(names.map(|(_, name)| name)))
             }
             Type::Label | Type::Optional => write!(f, "{bits}"),
+            Type::Signed if Inline::integer((bits as i16).into()).is_some() => write!(f, "{}", bits as i16),
             Type::Count if bits <= 64 => write!(f, "{bits}"),
             _ => write!(f, "{bits:#x}"),
         }
@@ -255,7 +272,10 @@ impl Text {
             opcode if is_dpp_compare || self.isa.writes_only_exec(opcode.row()) => opcode.row().source_mask(),
             opcode => op_sel_bits(opcode),
         };
-        if self.instruction.encoding.is_e64() && modifiers.op_sel & shown != 0 {
+        if self.placement.options.contains(Options::BYTE_SEL) {
+            let byte = self.instruction.row().byte_selections().iter().position(|&bits| bits == modifiers.op_sel);
+            write_number(f, "byte_sel", byte.unwrap_or(0) as i32)?;
+        } else if self.instruction.encoding.is_e64() && modifiers.op_sel & shown != 0 {
             write_mask(f, "op_sel", modifiers.op_sel, shown)?;
         }
         self.switches(f, &[(Switches::CLAMP, "clamp")])?;
@@ -268,8 +288,10 @@ impl Text {
             write_number(f, name, value.into())?;
         }
         let neg = if self.placement.options.contains(Options::MIX) { 0 } else { modifiers.neg };
+        let (index_key, op_sel) = if row.has_index_key() { (modifiers.op_sel, 0) } else { (0, modifiers.op_sel) };
+        write_number(f, "index_key", index_key.into())?;
         let masks = [
-            ("op_sel", modifiers.op_sel, 0),
+            ("op_sel", op_sel, 0),
             ("op_sel_hi", modifiers.op_sel_hi, row.default_op_sel_hi()),
             (if row.negates_by_blgp() { "neg" } else { "neg_lo" }, neg, 0),
             ("neg_hi", modifiers.neg_hi, 0),
@@ -291,6 +313,9 @@ impl Text {
                 write_number(f, "offset1", offset >> 8)?;
             }
             _ => write_number(f, "offset", offset)?,
+        }
+        if self.isa.has(Features::TEMPORAL_HINTS) {
+            self.instruction.modifiers.switches.write_policy(f, self.instruction.row().hint_names())?;
         }
         self.switches(f, self.isa.switch_names(self.placement.format))
     }

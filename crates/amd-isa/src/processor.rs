@@ -9,6 +9,7 @@ pub enum Generation {
     /// RDNA2 alone, gfx103x.
     Gfx10,
     Gfx11,
+    Gfx12,
 }
 
 impl Generation {
@@ -18,6 +19,7 @@ impl Generation {
             Generation::Gfx9 => 9,
             Generation::Gfx10 => 10,
             Generation::Gfx11 => 11,
+            Generation::Gfx12 => 12,
         }
     }
 }
@@ -61,6 +63,8 @@ features! {
     GFX10,
     /// The instructions of the gfx11 generation.
     GFX11,
+    /// The instructions of the gfx12 generation.
+    GFX12,
     /// The scalar unit computes with `float` and `half`.
     SCALAR_FLOAT,
     /// No processor, but what the members of a family have in common.
@@ -90,6 +94,12 @@ features! {
     E64_LITERAL,
     /// 16-bit operands name a half of a vector register, and a 16-bit result keeps the other half.
     TRUE16,
+    /// Assembly, as LLVM 22 has it, names no halves: a 16-bit operand is the low one, unless it has an `op_sel`.
+    UNNAMED_HALVES,
+    /// The cache bits are a temporal hint and a scope.
+    TEMPORAL_HINTS,
+    /// A kernel's work-group ids arrive in `ttmp9` and `ttmp7`.
+    IDS_IN_TTMPS,
     /// The cache bits are `sc0`, `nt` and `sc1`, not `glc`, `slc` and `dlc`.
     SCOPE_BITS,
     GDS,
@@ -144,6 +154,8 @@ families! {
     ANY_GFX11 = GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | ARCHITECTED_SCRATCH;
     RDNA3 = ANY_GFX11 | TRANSCENDENTAL_HAZARD | WIDE_MAD_BUG | PRIVILEGED_TRAP_BUG;
     RDNA3_5 = ANY_GFX11 | SCALAR_FLOAT | DPP_SCALAR_SOURCE;
+    RDNA4 = GFX12 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | UNNAMED_HALVES | VOPD | PACKED_IDS | SCALAR_FLOAT
+        | ARCHITECTED_SCRATCH | DPP_SCALAR_SOURCE | TEMPORAL_HINTS | IDS_IN_TTMPS | EXTRA_VGPRS;
 }
 
 // A generic target comes before its members, which run its code.
@@ -177,6 +189,9 @@ processors! {
     "gfx1151" 0x4a Gfx11 RDNA3_5 | EXTRA_VGPRS;
     "gfx1152" 0x55 Gfx11 RDNA3_5;
     "gfx1153" 0x58 Gfx11 RDNA3_5;
+    "gfx12-generic" 0x59 Gfx12 RDNA4 | GENERIC;
+    "gfx1200" 0x48 Gfx12 RDNA4;
+    "gfx1201" 0x4e Gfx12 RDNA4;
 }
 
 impl Processor {

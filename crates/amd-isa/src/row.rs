@@ -6,7 +6,7 @@ use crate::{Features, Processor, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
-    /// The name in the newest generation that has the instruction.
+    /// gfx11's name for the instruction, or else that of the newest generation that has it.
     pub name: &'static str,
     pub kind: Kind,
     /// The types of [`Instruction::dst`](crate::Instruction) and `src`, place by place. Addresses have their widest.
@@ -153,6 +153,8 @@ bitflags! {
         const NO_RETURN = 1 << 24;
         /// `offset` is the truth table of the three sources.
         const TRUTH_TABLE = 1 << 25;
+        /// `op_sel` picks a byte, and is written `byte_sel`.
+        const BYTE_SEL = 1 << 20;
         const FLOAT = Self::NEG.bits() | Self::CLAMP.bits() | Self::OMOD.bits();
     }
 }
@@ -199,6 +201,7 @@ pub enum Kind {
     Mfma(Matrix),
     /// Sparse: accumulates into the destination, and the third source holds the indices.
     Smfmac(Matrix),
+    /// With [`Implicit::READS_DST`] it is sparse, as `Smfmac` is.
     Wmma(Matrix),
     /// The row's format tells which memory.
     Load(Access),
@@ -298,6 +301,10 @@ pub enum Atomic {
     ReverseSub,
     /// `old - data`, or zero if that would be negative.
     ClampedSub,
+    /// `old - data`, or `old` if that would be negative.
+    ConditionalSub,
+    /// If the low dwords are equal, counts the low one up and adds the high ones.
+    OrderedAdd,
     Min,
     Max,
     And,

@@ -4,8 +4,8 @@
 use crate::layout::{ADDRESS, BASE, DATA, DST, HALVES, SRC0, SRC1, SRC2, SRC3};
 use crate::{
     Access, Atomic, Dpp, DppControl, Element, EncodeError, Encoding, Features, File, Format, Generation, Implicit,
-    Instruction, Isa, Kind, Modifiers, Omod, Opcode, Operand, Options, Placement, Register, Row, Select, Shape,
-    Switches, Type, Unused, WaveSize,
+    Instruction, Isa, Kind, Matrix, Modifiers, Omod, Opcode, Operand, Options, Placement, Register, Row, Select, Shape,
+    Switches, Type, Unused, WaveSize, policy,
 };
 
 /// The DS instructions that cannot have `gds`.
@@ -130,15 +130,17 @@ impl Isa {
         let Some(placement) = row.placement(self.processor) else { return Modifiers::default() };
         match encoding {
             Encoding::Fixed => self.memory_modifiers(opcode, placement),
-            Encoding::Scaled(_) => Modifiers { op_sel: 3, op_sel_hi: 3, ..packed_modifiers(row, placement.options) },
-            _ if placement.format == Format::Vop3p => packed_modifiers(row, placement.options),
+            Encoding::Scaled(_) => {
+                Modifiers { op_sel: 3, op_sel_hi: 3, ..packed_modifiers(row, placement.options, self.wave) }
+            }
+            _ if placement.format == Format::Vop3p => packed_modifiers(row, placement.options, self.wave),
             _ => self.vector_modifiers(opcode, placement.options, encoding),
         }
     }
 
     fn memory_modifiers(self, opcode: Opcode, placement: &Placement) -> Modifiers {
         let row = opcode.row();
-        let cache = Switches::GLC | Switches::SLC | Switches::DLC | Switches::SC1;
+        let cache = Switches::GLC | Switches::SLC | Switches::DLC | Switches::SC1 | Switches::SCOPE_SYS;
         let mut switches = match (placement.format, row.kind) {
             (Format::Smem, Kind::Cache | Kind::Other) => Switches::ZERO_OFFSET,
             (Format::Smem, _) => cache | Switches::ZERO_OFFSET,
@@ -187,9 +189,11 @@ impl Isa {
             }
         }
         let halves = HALVES.iter().filter(|half| self.names_half(opcode, half.0)).fold(0, |mask, half| mask | half.1);
+        let halves = if self.has(Features::UNNAMED_HALVES) { 0 } else { halves };
         allowed.op_sel = match encoding {
             _ if !encoding.is_e64() => halves,
             _ if row.swaps_lanes() => op_sel_bits(opcode),
+            _ if options.contains(Options::BYTE_SEL) => row.byte_selections()[3],
             _ if !options.contains(Options::OP_SEL) => 0,
             _ if opcode == Opcode::v_fmac_f16 => op_sel_bits(opcode),
             _ if halves != 0 && (row.kind == Kind::Dot || row.format() != Format::Vop3 || row.src[2] == Type::Mask) => {
@@ -212,7 +216,8 @@ impl Isa {
             if have.are_none() { have } else { self.allowed_modifiers(instruction.opcode, instruction.encoding) };
         let masks =
             |m: Modifiers| u64::from_le_bytes([m.neg, m.abs, m.sext, m.op_sel, m.op_sel_hi, m.neg_hi, m.blgp, 0]);
-        let is_always_returning = matches!(instruction.row().kind, Kind::Atomic(Atomic::ClampedSub, _));
+        let is_always_returning = matches!(instruction.row().kind, Kind::Atomic(Atomic::ClampedSub, _))
+            && self.generation() < Generation::Gfx12;
         if masks(have) & !masks(allowed) != 0
             || !allowed.switches.contains(have.switches)
             || have.omod != Omod::None && allowed.omod == Omod::None
@@ -247,7 +252,7 @@ impl Isa {
                 register.range().end <= 256
                     && match register.file {
                         File::Accumulator => self.has(Features::AGPRS) && (ty == Type::Agpr || takes_agprs),
-                        _ => !matches!(ty, Type::Agpr | Type::Sgpr | Type::Mask),
+                        _ => !matches!(ty, Type::Agpr | Type::Sgpr | Type::Mask) && !row.is_pseudo_scalar(),
                     }
             }
             _ => self.fits_scalar(instruction, place, operand, ty),
@@ -296,13 +301,16 @@ fn is_scalar_tuple(register: Register) -> bool {
         Register::EXEC..=127 => 128,
         _ => return false,
     };
-    register.first.is_multiple_of(register.dwords.min(4)) && register.range().end <= end.into()
+    register.first.is_multiple_of(register.dwords.min(4).next_power_of_two()) && register.range().end <= end.into()
 }
 
 /// The bits that VOP3's `op_sel` has in assembly.
 pub(crate) fn op_sel_bits(opcode: Opcode) -> u8 {
     match opcode {
-        Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => 0b0011,
+        Opcode::v_permlane16_b32
+        | Opcode::v_permlanex16_b32
+        | Opcode::v_permlane16_var_b32
+        | Opcode::v_permlanex16_var_b32 => 0b0011,
         Opcode::v_fmac_f16 | Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32 => 0b1111,
         Opcode::v_cvt_scalef32_pk_fp4_f16 | Opcode::v_cvt_scalef32_pk_fp4_bf16 => 0b1111,
         _ if opcode.row().swaps_lanes() => 0b0011,
@@ -310,7 +318,7 @@ pub(crate) fn op_sel_bits(opcode: Opcode) -> u8 {
     }
 }
 
-fn packed_modifiers(row: &Row, options: Options) -> Modifiers {
+fn packed_modifiers(row: &Row, options: Options, wave: WaveSize) -> Modifiers {
     let sources_if = |option| if options.intersects(option) { row.source_mask() } else { 0 };
     let (neg, op_sel) = (sources_if(Options::NEG), sources_if(Options::PACKED | Options::MIX));
     let mut allowed = Modifiers { neg, op_sel, op_sel_hi: op_sel, ..Modifiers::default() };
@@ -321,6 +329,20 @@ fn packed_modifiers(row: &Row, options: Options) -> Modifiers {
         Kind::Mfma(_) if row.chooses_elements() => Modifiers { blgp: 7, cbsz: 7, ..allowed },
         Kind::Mfma(_) => Modifiers { blgp: 7, cbsz: 7, abid: 15, ..allowed },
         Kind::Smfmac(_) => Modifiers { cbsz: 7, abid: 15, ..allowed },
+        Kind::Wmma(matrix) if row.has_index_key() => {
+            // `op_sel` picks the part of the register that holds a lane's indices.
+            let keys = match (matrix.a, matrix.k) {
+                (Element::Iu4, 32) => 2,
+                (_, k) => 64 / k * wave.mask_dwords(),
+            };
+            let (op_sel, neg) = (keys - 1, neg & 0b011);
+            Modifiers { op_sel, neg, neg_hi: if matrix.result == Element::I32 { 0 } else { neg }, ..allowed }
+        }
+        // Only the addend of a product of 8-bit floats has modifiers.
+        Kind::Wmma(Matrix { a: Element::Fp8 | Element::Bf8, .. }) => Modifiers { neg: 0b100, neg_hi: 0b100, ..allowed },
+        Kind::Dot if row.src[0] == Type::U32 && row.src[2] == Type::F32 => {
+            Modifiers { neg: 0b100, neg_hi: 0b100, ..allowed }
+        }
         _ => allowed,
     }
 }
@@ -346,6 +368,30 @@ impl Row {
     /// Whether `op_sel` is written as `fi` and `bound_ctrl`.
     pub(crate) fn swaps_lanes(&self) -> bool {
         self.implicit.contains(Implicit::WRITES_SRC) && !self.placements[0].options.contains(Options::E32_ONLY)
+    }
+
+    /// Whether the vector unit computes one value, from a scalar into a scalar.
+    pub fn is_pseudo_scalar(&self) -> bool {
+        self.kind == Kind::Transcendental && self.dst[0] == Type::Sgpr
+    }
+
+    /// Whether it is a sparse WMMA, whose `op_sel` is written `index_key`.
+    pub fn has_index_key(&self) -> bool {
+        matches!(self.kind, Kind::Wmma(_)) && self.src[2] == Type::Vgpr
+    }
+
+    /// The `op_sel` for each `byte_sel`: of the source of a conversion to f32, or else of the destination.
+    pub fn byte_selections(&self) -> [u8; 4] {
+        if self.dst[0] == Type::F32 { [0, 2, 1, 3] } else { [0, 4, 8, 12] }
+    }
+
+    /// A scalar prefetch is written with its base, its offset, its offset register and its length.
+    pub(crate) fn is_prefetch(&self) -> bool {
+        self.kind == Kind::Cache && self.src[Instruction::DATA] == Type::Count
+    }
+
+    pub(crate) fn hint_names(&self) -> &'static [(u8, &'static str)] {
+        policy::hint_names(self.kind, self.src[Instruction::DATA] != Type::None)
     }
 
     /// Whether `neg` is encoded in the place of `blgp`.

@@ -50,12 +50,17 @@ impl Isa {
                 Type::K16 | Type::K32 => Operand::Literal,
                 _ if ty.is_immediate() => Operand::Immediate(if ty == Type::Hwreg { 0x1881 } else { 1 }),
                 _ if format == Format::Sopk && row.name.starts_with("s_waitcnt") => Operand::Null,
+                _ if row.name.contains("_barrier") && format == Format::Sop1 && place == SRC0 => {
+                    Operand::scalar(Register::M0, 1)
+                }
                 Type::Mask if !sample.encoding.is_e64() => Operand::vcc(self.wave),
                 Type::Sgpr if place == SRC1 && row.src[0] == Type::Sgpr => Operand::scalar(Register::M0, 1),
                 _ if only_agprs && matches!(place, DST | SRC2) => Operand::accumulator(vector, dwords),
                 Type::Agpr => Operand::accumulator(vector, dwords),
                 Type::Mask | Type::Sgpr => Operand::scalar(scalar, dwords),
-                _ if is_base || format.is_scalar_alu() || format == Format::Smem => Operand::scalar(scalar, dwords),
+                _ if is_base || row.is_pseudo_scalar() || format.is_scalar_alu() || format == Format::Smem => {
+                    Operand::scalar(scalar, dwords)
+                }
                 _ => Operand::vector(vector, dwords),
             };
         }
@@ -113,9 +118,11 @@ impl Isa {
         let lowest = |mask: u8| mask & mask.wrapping_neg();
         let halves = |place, bit| if self.names_half(plain.opcode, place) { bit } else { 0 };
         let op_sel = match plain.row().kind {
+            _ if plain.row().has_index_key() => allowed.op_sel,
             Kind::Wmma(_) => 0b100,
             Kind::Dot => 0,
             _ if plain.opcode == Opcode::v_fmac_f16 => 1,
+            _ if self.has(Features::UNNAMED_HALVES) => allowed.op_sel & 0b1001,
             _ if self.has(Features::TRUE16) && plain.row().format() != Format::Vop3p => {
                 halves(SRC0, 1) | halves(DST, Modifiers::DST_HIGH)
             }
@@ -138,7 +145,11 @@ impl Isa {
             });
         }
         let switches = allowed.switches.difference(Switches::ZERO_OFFSET).iter();
-        all.extend(switches.map(|switch| Modifiers { switches: base.switches | switch, ..base }));
+        // gfx12's atomics cascade only at the device's scope.
+        let scope = |switch| {
+            if switch == Switches::DLC && self.has(Features::TEMPORAL_HINTS) { Switches::SCOPE_DEV } else { switch }
+        };
+        all.extend(switches.map(|switch| Modifiers { switches: base.switches | switch | scope(switch), ..base }));
         let changed = all.into_iter().filter(|&modifiers| modifiers != base);
         let variants = changed.map(|modifiers| {
             let mut variant = Instruction { modifiers, ..*plain };

@@ -102,8 +102,10 @@ impl Target {
             Generation::Gfx9 if isa.has(Features::GFX906) => (&VEGA20, Setting::Any),
             Generation::Gfx9 => (&VEGA, Setting::Any),
             Generation::Gfx10 => (&RDNA2, Setting::Unsupported),
-            Generation::Gfx11 if isa.has(Features::EXTRA_VGPRS) => (&LARGE_RDNA3, Setting::Unsupported),
-            Generation::Gfx11 => (&RDNA3, Setting::Unsupported),
+            Generation::Gfx11 | Generation::Gfx12 if isa.has(Features::EXTRA_VGPRS) => {
+                (&LARGE_RDNA3, Setting::Unsupported)
+            }
+            Generation::Gfx11 | Generation::Gfx12 => (&RDNA3, Setting::Unsupported),
         };
         let (cu_mode, contract) = (!isa.has(Features::WAVE32), Contract::On);
         let sramecc = if isa.has(Features::SRAMECC) { Setting::Any } else { Setting::Unsupported };

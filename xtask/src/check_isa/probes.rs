@@ -95,11 +95,27 @@ const GFX11: &[Layout] = &[
     (0xe000_0000, 18, 256, &[0, 1 << 14]),
 ];
 
+/// With and without a scalar base and a returned value.
+const GFX12_FLAT: &[u128] = &[0, 0x7c, 1 << 52, 0x7c | 1 << 52];
+
+const GFX12: &[Layout] = &[
+    (0xf400_0000, 13, 64, &[0, 0x7c << 57]),
+    (0xd400_0000, 16, 1024, E64),
+    (0xcc00_0000, 16, 128, E64),
+    (0xc800_0000, 17, 512, &[0x100 | 0x101 << 32]),
+    (0xd800_0000, 18, 256, PLAIN),
+    (0xec00_0000, 14, 256, GFX12_FLAT),
+    (0xed00_0000, 14, 256, GFX12_FLAT),
+    (0xee00_0000, 14, 256, GFX12_FLAT),
+    (0xc400_0000, 14, 128, &[1 << 55, 1 << 55 | 1 << 52]),
+];
+
 pub fn all(generation: Generation) -> Vec<Vec<u8>> {
     let own = match generation {
         Generation::Gfx9 => GFX9,
         Generation::Gfx10 => GFX10,
         Generation::Gfx11 => GFX11,
+        Generation::Gfx12 => GFX12,
     };
     let words = SHARED.iter().chain(own).flat_map(|&(fixed, shift, count, variants)| {
         (0..count).flat_map(move |opcode| variants.iter().map(move |bits| bits | u128::from(fixed | opcode << shift)))

@@ -35,7 +35,7 @@ impl Parser<'_> {
         )
     }
 
-    fn name_or_byte(&mut self, names: impl Iterator<Item = (u8, &'static str)>, most: u8) -> Result<u8> {
+    pub fn name_or_byte(&mut self, names: impl Iterator<Item = (u8, &'static str)>, most: u8) -> Result<u8> {
         let (names, word): (Vec<_>, _) = (names.collect(), self.cursor.peek_word());
         let is_name = word.starts_with(|c: char| c.is_ascii_uppercase()) && !self.symbols.named.contains_key(word);
         if is_name && !names.is_empty() { self.name_among(names) } else { self.byte(0, most) }

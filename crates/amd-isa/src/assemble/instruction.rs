@@ -208,6 +208,10 @@ impl<'a> Parser<'a> {
                     if !std::mem::take(&mut is_first) {
                         self.cursor.eat(",");
                     }
+                    if place == SRC3 && row.is_prefetch() {
+                        draft.instruction.modifiers.offset = self.offset()?;
+                        self.cursor.eat(",");
+                    }
                     draft.operands_at[place] = self.cursor.at;
                     self.operand(&mut draft, place)?
                 }

@@ -3,8 +3,11 @@
 use super::Parser;
 use super::cursor::{Result, flaw};
 use super::instruction::Draft;
+use crate::policy::SCOPE_NAMES;
 use crate::rules::op_sel_bits;
-use crate::{Dpp, DppControl, Format, Generation, Instruction, Omod, Opcode, Row, Select, Switches, Unused};
+use crate::{
+    Dpp, DppControl, Features, Format, Generation, Instruction, Omod, Opcode, Options, Row, Select, Switches, Unused,
+};
 
 /// Those that are named alike on every processor.
 const SWITCHES: [(Switches, &str); 3] =
@@ -78,6 +81,14 @@ impl Parser<'_> {
             "bitop3" if row.has_truth_table() => modifiers.offset = self.byte(0, 255)?.into(),
             "fi" if row.swaps_lanes() => modifiers.op_sel |= self.byte(0, 1)?,
             "bound_ctrl" if row.swaps_lanes() => modifiers.op_sel |= self.byte(0, 1)? << 1,
+            "index_key" if row.has_index_key() => modifiers.op_sel = self.byte(0, 3)?,
+            "byte_sel" if draft.placement.options.contains(Options::BYTE_SEL) => {
+                modifiers.op_sel = row.byte_selections()[usize::from(self.byte(0, 3)?)]
+            }
+            "th" if self.isa.has(Features::TEMPORAL_HINTS) => {
+                modifiers.switches |= Switches::hint(self.name_or_byte(row.hint_names().iter().copied(), 7)?)
+            }
+            "scope" => modifiers.switches |= Switches::scope(self.name_among((0..4).zip(SCOPE_NAMES))?),
             "cbsz" => modifiers.cbsz = self.byte(0, 7)?,
             "abid" => modifiers.abid = self.byte(0, 15)?,
             "blgp" => modifiers.blgp = self.byte(0, 7)?,

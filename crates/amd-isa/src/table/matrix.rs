@@ -1,4 +1,6 @@
 //! Matrix products: `product([m, n, k, blocks], [a, b, result], passes)`.
+//!
+//! gfx12's WMMA holds each element once, where gfx11's repeats it: its rows of the same name end in `_compact`.
 
 use super::product;
 use crate::Element::*;
@@ -160,4 +162,49 @@ rows! {
         CDNA4 Vop3p 90;
     v_smfmac_f32_32x32x32_f16 [B512] [B128 B256 Vgpr] Smfmac(product([32, 32, 32, 1], [F16, F16, F32], 8)) =>
         CDNA4 Vop3p 91;
+
+    v_wmma_f32_16x16x16_f16_compact [Tile] [HalfTile HalfTile Tile] Wmma(product([16, 16, 16, 1], [F16, F16, F32], 4)) =>
+        GFX12 Vop3p 64 "v_wmma_f32_16x16x16_f16" NEG;
+    v_wmma_f32_16x16x16_bf16_compact [Tile] [HalfTile HalfTile Tile] Wmma(product([16, 16, 16, 1], [BF16, BF16, F32], 4)) =>
+        GFX12 Vop3p 65 "v_wmma_f32_16x16x16_bf16" NEG;
+    v_wmma_f16_16x16x16_f16_compact [HalfTile] [HalfTile HalfTile HalfTile] Wmma(product([16, 16, 16, 1], [F16, F16, F16], 4)) =>
+        GFX12 Vop3p 66 "v_wmma_f16_16x16x16_f16" NEG;
+    v_wmma_bf16_16x16x16_bf16_compact [HalfTile] [HalfTile HalfTile HalfTile] Wmma(product([16, 16, 16, 1], [BF16, BF16, BF16], 4)) =>
+        GFX12 Vop3p 67 "v_wmma_bf16_16x16x16_bf16" NEG;
+    v_wmma_i32_16x16x16_iu8_compact [Tile] [QuarterTile QuarterTile Tile] Wmma(product([16, 16, 16, 1], [Iu8, Iu8, I32], 2)) =>
+        GFX12 Vop3p 68 "v_wmma_i32_16x16x16_iu8" NEG CLAMP;
+    v_wmma_i32_16x16x16_iu4_compact [Tile] [U32 U32 Tile] Wmma(product([16, 16, 16, 1], [Iu4, Iu4, I32], 2)) =>
+        GFX12 Vop3p 69 "v_wmma_i32_16x16x16_iu4" NEG CLAMP;
+    v_wmma_f32_16x16x16_fp8_fp8 [Tile] [QuarterTile QuarterTile Tile] Wmma(product([16, 16, 16, 1], [Fp8, Fp8, F32], 2)) =>
+        GFX12 Vop3p 70 NEG;
+    v_wmma_f32_16x16x16_fp8_bf8 [Tile] [QuarterTile QuarterTile Tile] Wmma(product([16, 16, 16, 1], [Fp8, Bf8, F32], 2)) =>
+        GFX12 Vop3p 71 NEG;
+    v_wmma_f32_16x16x16_bf8_fp8 [Tile] [QuarterTile QuarterTile Tile] Wmma(product([16, 16, 16, 1], [Bf8, Fp8, F32], 2)) =>
+        GFX12 Vop3p 72 NEG;
+    v_wmma_f32_16x16x16_bf8_bf8 [Tile] [QuarterTile QuarterTile Tile] Wmma(product([16, 16, 16, 1], [Bf8, Bf8, F32], 2)) =>
+        GFX12 Vop3p 73 NEG;
+    v_wmma_i32_16x16x32_iu4 [Tile] [QuarterTile QuarterTile Tile] Wmma(product([16, 16, 32, 1], [Iu4, Iu4, I32], 2)) =>
+        GFX12 Vop3p 74 NEG CLAMP;
+    v_swmmac_f32_16x16x32_f16 [Tile] [HalfTile Tile Vgpr] Wmma(product([16, 16, 32, 1], [F16, F16, F32], 4)) {READS_DST} =>
+        GFX12 Vop3p 80 NEG;
+    v_swmmac_f32_16x16x32_bf16 [Tile] [HalfTile Tile Vgpr] Wmma(product([16, 16, 32, 1], [BF16, BF16, F32], 4)) {READS_DST} =>
+        GFX12 Vop3p 81 NEG;
+    v_swmmac_f16_16x16x32_f16 [HalfTile] [HalfTile Tile Vgpr] Wmma(product([16, 16, 32, 1], [F16, F16, F16], 4)) {READS_DST} =>
+        GFX12 Vop3p 82 NEG;
+    v_swmmac_bf16_16x16x32_bf16 [HalfTile] [HalfTile Tile Vgpr] Wmma(product([16, 16, 32, 1], [BF16, BF16, BF16], 4)) {READS_DST} =>
+        GFX12 Vop3p 83 NEG;
+    v_swmmac_i32_16x16x32_iu8 [Tile] [QuarterTile HalfTile Vgpr] Wmma(product([16, 16, 32, 1], [Iu8, Iu8, I32], 2)) {READS_DST} =>
+        GFX12 Vop3p 84 NEG CLAMP;
+    v_swmmac_i32_16x16x32_iu4 [Tile] [U32 QuarterTile Vgpr] Wmma(product([16, 16, 32, 1], [Iu4, Iu4, I32], 2)) {READS_DST} =>
+        GFX12 Vop3p 85 NEG CLAMP;
+    v_swmmac_i32_16x16x64_iu4 [Tile] [QuarterTile HalfTile Vgpr] Wmma(product([16, 16, 64, 1], [Iu4, Iu4, I32], 2)) {READS_DST} =>
+        GFX12 Vop3p 86 NEG CLAMP;
+    v_swmmac_f32_16x16x32_fp8_fp8 [Tile] [QuarterTile HalfTile Vgpr] Wmma(product([16, 16, 32, 1], [Fp8, Fp8, F32], 2)) {READS_DST} =>
+        GFX12 Vop3p 87;
+    v_swmmac_f32_16x16x32_fp8_bf8 [Tile] [QuarterTile HalfTile Vgpr] Wmma(product([16, 16, 32, 1], [Fp8, Bf8, F32], 2)) {READS_DST} =>
+        GFX12 Vop3p 88;
+    v_swmmac_f32_16x16x32_bf8_fp8 [Tile] [QuarterTile HalfTile Vgpr] Wmma(product([16, 16, 32, 1], [Bf8, Fp8, F32], 2)) {READS_DST} =>
+        GFX12 Vop3p 89;
+    v_swmmac_f32_16x16x32_bf8_bf8 [Tile] [QuarterTile HalfTile Vgpr] Wmma(product([16, 16, 32, 1], [Bf8, Bf8, F32], 2)) {READS_DST} =>
+        GFX12 Vop3p 90;
 }

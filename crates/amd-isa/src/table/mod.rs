@@ -103,8 +103,8 @@ fn number_opcodes(processor: &Processor) -> Vec<Option<Opcode>> {
     index
 }
 
-/// An instruction, whatever its generation and encoding. The constants, which can be patterns, are named as the newest
-/// generation spells the instruction: `Opcode::ds_load_b32` is also gfx9's `ds_read_b32`.
+/// An instruction, whatever its generation and encoding. The constants, which can be patterns, are named as
+/// [`Row::name`] is: `Opcode::ds_load_b32` is also gfx9's `ds_read_b32`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Opcode(u16);
 

@@ -23,8 +23,8 @@ rows! {
 
     s_add_f32 [F32] [F32 F32] Salu => SCALAR_FLOAT Sop2 64;
     s_sub_f32 [F32] [F32 F32] Salu => SCALAR_FLOAT Sop2 65;
-    s_min_f32 [F32] [F32 F32] Salu => SCALAR_FLOAT Sop2 66;
-    s_max_f32 [F32] [F32 F32] Salu => SCALAR_FLOAT Sop2 67;
+    s_min_f32 [F32] [F32 F32] Salu => GFX12 Sop2 66 "s_min_num_f32", SCALAR_FLOAT Sop2 66;
+    s_max_f32 [F32] [F32 F32] Salu => GFX12 Sop2 67 "s_max_num_f32", SCALAR_FLOAT Sop2 67;
     s_mul_f32 [F32] [F32 F32] Salu => SCALAR_FLOAT Sop2 68;
     s_fmaak_f32 [F32] [F32 F32 K32] Salu => SCALAR_FLOAT Sop2 69;
     s_fmamk_f32 [F32] [F32 K32 F32] Salu => SCALAR_FLOAT Sop2 70;
@@ -32,8 +32,8 @@ rows! {
     s_cvt_pk_rtz_f16_f32 [PkF16] [F32 F32] Salu => SCALAR_FLOAT Sop2 72;
     s_add_f16 [F16] [F16 F16] Salu => SCALAR_FLOAT Sop2 73;
     s_sub_f16 [F16] [F16 F16] Salu => SCALAR_FLOAT Sop2 74;
-    s_min_f16 [F16] [F16 F16] Salu => SCALAR_FLOAT Sop2 75;
-    s_max_f16 [F16] [F16 F16] Salu => SCALAR_FLOAT Sop2 76;
+    s_min_f16 [F16] [F16 F16] Salu => GFX12 Sop2 75 "s_min_num_f16", SCALAR_FLOAT Sop2 75;
+    s_max_f16 [F16] [F16 F16] Salu => GFX12 Sop2 76 "s_max_num_f16", SCALAR_FLOAT Sop2 76;
     s_mul_f16 [F16] [F16 F16] Salu => SCALAR_FLOAT Sop2 77;
     s_fmac_f16 [F16] [F16 F16] Salu {READS_DST} => SCALAR_FLOAT Sop2 78;
 

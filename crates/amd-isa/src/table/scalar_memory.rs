@@ -1,35 +1,35 @@
 //! Scalar memory instructions.
 
-use super::bytes;
+use super::{bytes, signed};
 use crate::{Atomic::*, Shape::*, Type::*};
 
 rows! {
     from super::scalar_float::END;
 
     s_load_b32 [U32] [None None U64 U32] Load(bytes(4, Plain)) =>
-        GFX9 Smem 0 "s_load_dword", GFX10 Smem 0 "s_load_dword", GFX11 Smem 0;
+        GFX9 Smem 0 "s_load_dword", GFX10 Smem 0 "s_load_dword", GFX11 Smem 0, GFX12 Smem 0;
     s_load_b64 [U64] [None None U64 U32] Load(bytes(8, Plain)) =>
-        GFX9 Smem 1 "s_load_dwordx2", GFX10 Smem 1 "s_load_dwordx2", GFX11 Smem 1;
+        GFX9 Smem 1 "s_load_dwordx2", GFX10 Smem 1 "s_load_dwordx2", GFX11 Smem 1, GFX12 Smem 1;
     s_load_b128 [B128] [None None U64 U32] Load(bytes(16, Plain)) =>
-        GFX9 Smem 2 "s_load_dwordx4", GFX10 Smem 2 "s_load_dwordx4", GFX11 Smem 2;
+        GFX9 Smem 2 "s_load_dwordx4", GFX10 Smem 2 "s_load_dwordx4", GFX11 Smem 2, GFX12 Smem 2;
     s_load_b256 [B256] [None None U64 U32] Load(bytes(32, Plain)) =>
-        GFX9 Smem 3 "s_load_dwordx8", GFX10 Smem 3 "s_load_dwordx8", GFX11 Smem 3;
+        GFX9 Smem 3 "s_load_dwordx8", GFX10 Smem 3 "s_load_dwordx8", GFX11 Smem 3, GFX12 Smem 3;
     s_load_b512 [B512] [None None U64 U32] Load(bytes(64, Plain)) =>
-        GFX9 Smem 4 "s_load_dwordx16", GFX10 Smem 4 "s_load_dwordx16", GFX11 Smem 4;
+        GFX9 Smem 4 "s_load_dwordx16", GFX10 Smem 4 "s_load_dwordx16", GFX11 Smem 4, GFX12 Smem 4;
     s_buffer_load_b32 [U32] [None None B128 U32] Load(bytes(4, Plain)) =>
-        GFX9 Smem 8 "s_buffer_load_dword", GFX10 Smem 8 "s_buffer_load_dword", GFX11 Smem 8;
+        GFX9 Smem 8 "s_buffer_load_dword", GFX10 Smem 8 "s_buffer_load_dword", GFX11 Smem 8, GFX12 Smem 16;
     s_buffer_load_b64 [U64] [None None B128 U32] Load(bytes(8, Plain)) =>
-        GFX9 Smem 9 "s_buffer_load_dwordx2", GFX10 Smem 9 "s_buffer_load_dwordx2", GFX11 Smem 9;
+        GFX9 Smem 9 "s_buffer_load_dwordx2", GFX10 Smem 9 "s_buffer_load_dwordx2", GFX11 Smem 9, GFX12 Smem 17;
     s_buffer_load_b128 [B128] [None None B128 U32] Load(bytes(16, Plain)) =>
-        GFX9 Smem 10 "s_buffer_load_dwordx4", GFX10 Smem 10 "s_buffer_load_dwordx4", GFX11 Smem 10;
+        GFX9 Smem 10 "s_buffer_load_dwordx4", GFX10 Smem 10 "s_buffer_load_dwordx4", GFX11 Smem 10, GFX12 Smem 18;
     s_buffer_load_b256 [B256] [None None B128 U32] Load(bytes(32, Plain)) =>
-        GFX9 Smem 11 "s_buffer_load_dwordx8", GFX10 Smem 11 "s_buffer_load_dwordx8", GFX11 Smem 11;
+        GFX9 Smem 11 "s_buffer_load_dwordx8", GFX10 Smem 11 "s_buffer_load_dwordx8", GFX11 Smem 11, GFX12 Smem 19;
     s_buffer_load_b512 [B512] [None None B128 U32] Load(bytes(64, Plain)) =>
-        GFX9 Smem 12 "s_buffer_load_dwordx16", GFX10 Smem 12 "s_buffer_load_dwordx16", GFX11 Smem 12;
+        GFX9 Smem 12 "s_buffer_load_dwordx16", GFX10 Smem 12 "s_buffer_load_dwordx16", GFX11 Smem 12, GFX12 Smem 20;
     s_gl1_inv [] [] Cache => GFX10 Smem 31, GFX11 Smem 32;
-    s_dcache_inv [] [] Cache => GFX9 Smem 32, GFX10 Smem 32, GFX11 Smem 33;
-    s_atc_probe [] [None Count U64 U32] Other => GFX9 Smem 38, GFX10 Smem 38, GFX11 Smem 34;
-    s_atc_probe_buffer [] [None Count B128 U32] Other => GFX9 Smem 39, GFX10 Smem 39, GFX11 Smem 35;
+    s_dcache_inv [] [] Cache => GFX9 Smem 32, GFX10 Smem 32, GFX11 Smem 33, GFX12 Smem 33;
+    s_atc_probe [] [None Count U64 U32] Other => GFX9 Smem 38, GFX10 Smem 38, GFX11 Smem 34, GFX12 Smem 34;
+    s_atc_probe_buffer [] [None Count B128 U32] Other => GFX9 Smem 39, GFX10 Smem 39, GFX11 Smem 35, GFX12 Smem 35;
     s_scratch_load_b32 [U32] [None None U64 U32] Load(bytes(4, Plain)) => GFX9 Smem 5 "s_scratch_load_dword";
     s_scratch_load_b64 [U64] [None None U64 U32] Load(bytes(8, Plain)) => GFX9 Smem 6 "s_scratch_load_dwordx2";
     s_scratch_load_b128 [B128] [None None U64 U32] Load(bytes(16, Plain)) => GFX9 Smem 7 "s_scratch_load_dwordx4";
@@ -103,4 +103,20 @@ rows! {
     s_atomic_xor_b64 [U64] [None U64 U64 U32] Atomic(Xor, U64) => GFX9 Smem 170 "s_atomic_xor_x2";
     s_atomic_inc_u64 [U64] [None U64 U64 U32] Atomic(Inc, U64) => GFX9 Smem 171 "s_atomic_inc_x2";
     s_atomic_dec_u64 [U64] [None U64 U64 U32] Atomic(Dec, U64) => GFX9 Smem 172 "s_atomic_dec_x2";
+
+    s_load_b96 [B96] [None None U64 U32] Load(bytes(12, Plain)) => GFX12 Smem 5;
+    s_load_i8 [U32] [None None U64 U32] Load(signed(1, Plain)) => GFX12 Smem 8;
+    s_load_u8 [U32] [None None U64 U32] Load(bytes(1, Plain)) => GFX12 Smem 9;
+    s_load_i16 [U32] [None None U64 U32] Load(signed(2, Plain)) => GFX12 Smem 10;
+    s_load_u16 [U32] [None None U64 U32] Load(bytes(2, Plain)) => GFX12 Smem 11;
+    s_buffer_load_b96 [B96] [None None B128 U32] Load(bytes(12, Plain)) => GFX12 Smem 21;
+    s_buffer_load_i8 [U32] [None None B128 U32] Load(signed(1, Plain)) => GFX12 Smem 24;
+    s_buffer_load_u8 [U32] [None None B128 U32] Load(bytes(1, Plain)) => GFX12 Smem 25;
+    s_buffer_load_i16 [U32] [None None B128 U32] Load(signed(2, Plain)) => GFX12 Smem 26;
+    s_buffer_load_u16 [U32] [None None B128 U32] Load(bytes(2, Plain)) => GFX12 Smem 27;
+    s_prefetch_inst [] [None Count U64 U32] Cache => GFX12 Smem 36;
+    s_prefetch_data [] [None Count U64 U32] Cache => GFX12 Smem 38;
+    s_buffer_prefetch_data [] [None Count B128 U32] Cache => GFX12 Smem 39;
+    s_prefetch_inst_pc_rel [] [None Count None U32] Cache => GFX12 Smem 37;
+    s_prefetch_data_pc_rel [] [None Count None U32] Cache => GFX12 Smem 40;
 }

@@ -114,7 +114,7 @@ fn is_native(unit: &Unit, id: GlobalId, function: &Function, atomic: Value, op: 
     let is_system = matches!(module.sync_scope_name(scope), "" | "one-as");
     let caches_do_atomics = match unit.target.isa.generation() {
         Generation::Gfx9 => true,
-        Generation::Gfx10 | Generation::Gfx11 => false,
+        Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => false,
     };
     says("amdgpu.no.fine.grained.memory")
         || is_float && is_unsafe

@@ -70,7 +70,7 @@ impl Rules {
         match (isa.generation(), isa.wave) {
             (Generation::Gfx9, _) => &const { Self::new(CDNA3) },
             (Generation::Gfx10, _) => &const { Self::new(&[]) },
-            (Generation::Gfx11, wave) => match (isa.has(Features::TRANSCENDENTAL_HAZARD), wave) {
+            (Generation::Gfx11 | Generation::Gfx12, wave) => match (isa.has(Features::TRANSCENDENTAL_HAZARD), wave) {
                 (true, WaveSize::Wave32) => &const { Self::new(RDNA3.split_at(RDNA3.len() - 2).0) },
                 (true, WaveSize::Wave64) => &const { Self::new(RDNA3) },
                 (false, WaveSize::Wave32) => &const { Self::new(RDNA3_5.split_at(RDNA3_5.len() - 2).0) },

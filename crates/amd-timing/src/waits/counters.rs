@@ -144,7 +144,7 @@ impl Counting {
         match generation {
             Generation::Gfx9 => &GFX9,
             Generation::Gfx10 => &GFX10,
-            Generation::Gfx11 => &GFX11,
+            Generation::Gfx11 | Generation::Gfx12 => &GFX11,
         }
     }
 

@@ -163,7 +163,7 @@ impl<'a> Image<'a> {
         let (opcode, line_bytes, lines) = match isa.generation() {
             Generation::Gfx9 => (Opcode::s_nop, 64, 16),
             Generation::Gfx10 => (Opcode::s_code_end, 64, 3),
-            Generation::Gfx11 => (Opcode::s_code_end, 128, 3),
+            Generation::Gfx11 | Generation::Gfx12 => (Opcode::s_code_end, 128, 3),
         };
         let (word, size) = (filler(isa, opcode)?, line_bytes * lines);
         for section in 0..self.object.sections.len() {

@@ -51,7 +51,7 @@ impl Resource {
                 stride |= if adds_lane { format << 14 } else { 0 };
                 (4 * (low >> 63), check)
             }
-            generation @ (Generation::Gfx10 | Generation::Gfx11) => {
+            generation @ (Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12) => {
                 let (element, format) = match generation {
                     Generation::Gfx10 => (4 * (low >> 63), word3 >> 12 & 0x7f),
                     _ => ([0, 4, 8, 16][(low >> 62) as usize], word3 >> 12 & 0x3f),

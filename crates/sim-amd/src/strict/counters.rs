@@ -111,7 +111,7 @@ impl Counting {
     pub fn of(isa: Isa) -> &'static Self {
         match isa.generation() {
             Generation::Gfx9 => &GFX9,
-            Generation::Gfx10 | Generation::Gfx11 => &GFX11,
+            Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => &GFX11,
         }
     }
 

@@ -17,7 +17,7 @@ use crate::wave::Declared;
 fn constant_bus(isa: Isa) -> usize {
     match isa.generation() {
         Generation::Gfx9 => 1,
-        Generation::Gfx10 | Generation::Gfx11 => 2,
+        Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => 2,
     }
 }
 

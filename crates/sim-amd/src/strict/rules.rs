@@ -35,7 +35,7 @@ pub fn of(isa: Isa) -> &'static [Rule] {
         Generation::Gfx9 => CDNA3,
         Generation::Gfx10 => &[],
         Generation::Gfx11 if isa.has(Features::TRANSCENDENTAL_HAZARD) => RDNA3,
-        Generation::Gfx11 => &RDNA3[..2],
+        Generation::Gfx11 | Generation::Gfx12 => &RDNA3[..2],
     }
 }
 

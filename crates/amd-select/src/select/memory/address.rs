@@ -30,7 +30,7 @@ impl Offsets {
     pub fn of(target: &Target) -> Self {
         match target.isa.generation() {
             Generation::Gfx10 => Self { flat: 0..2048, global: -2048..2048, scratch: 0..2048, scalar: 0..1 << 20 },
-            Generation::Gfx9 | Generation::Gfx11 => {
+            Generation::Gfx9 | Generation::Gfx11 | Generation::Gfx12 => {
                 Self { flat: 0..4096, global: -4096..4096, scratch: 0..4096, scalar: 0..1 << 20 }
             }
         }

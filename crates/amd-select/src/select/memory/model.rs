@@ -96,7 +96,7 @@ fn model(target: &Target) -> &'static Model {
     match target.isa.generation() {
         Generation::Gfx9 => &GFX942,
         Generation::Gfx10 => &GFX10,
-        Generation::Gfx11 => &GFX11,
+        Generation::Gfx11 | Generation::Gfx12 => &GFX11,
     }
 }
 
