@@ -114,7 +114,7 @@ fn is_move(inst: &Inst) -> bool {
 
 fn is_allocated(before: &Function, operand: Operand) -> bool {
     operand.fixed().is_some_and(|register| {
-        register.file != Bank::Scalar || register.first < Register::TTMP && !before.reserved.overlaps(register)
+        (register.file != Bank::Scalar || register.first < Register::TTMP) && !before.reserved.overlaps(register)
     })
 }
 

@@ -37,6 +37,7 @@ impl Function {
         for block in self.blocks.values_mut() {
             block.phis.retain(|_| is_live.next() == Some(true));
             block.insts.retain(|_| is_live.next() == Some(true));
+            block.insts.shrink_to_fit();
         }
     }
 

@@ -66,7 +66,7 @@ bitflags! {
     }
 
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Traits: u8 {
+    pub struct Traits: u16 {
         /// Never removed, and keeps its order with its like and with every access that has [`Memories`].
         const ORDERED = 1 << 0;
         /// Never removed, and nothing at all moves across it.
@@ -77,6 +77,15 @@ bitflags! {
         const QUADS = 1 << 6;
         /// Added by the allocator, or made from a copy: it moves a value, or computes one again.
         const MOVE = 1 << 7;
+        /// A copy of a value that is computed in every lane, or in whole quads, whatever the control flow.
+        const WHOLE_WAVE = 1 << 15;
+        const STRICT_QUADS = 1 << 14;
+        /// Chooses its first source for the lanes that are inactive in its block, and its second for the others.
+        const SETS_INACTIVE = 1 << 13;
+        /// Gives `exec` its first value.
+        const FIRST_LANES = 1 << 12;
+        /// Its last two extra operands are the lanes that it runs with, and those of its block.
+        const OTHER_LANES = 1 << 11;
     }
 }
 

@@ -3,7 +3,8 @@
 use warpwave_amd_alloc::{allocate, build_frame, check};
 use warpwave_amd_mir as mir;
 use warpwave_amd_select::{
-    Legality, Unit, find_global_pointers, lower_calls, lower_early, lower_late, prepare_flow, promote_allocas, select,
+    Legality, Unit, assign_lanes, find_global_pointers, lower_calls, lower_early, lower_late, prepare_flow,
+    promote_allocas, select, switch_lanes,
 };
 use warpwave_amd_timing::{add_delays, form_clauses, insert_waits, pad_hazards, pair_duals, schedule, shrink};
 use warpwave_ir::{Function, GlobalId, Module, Result};
@@ -40,6 +41,7 @@ pub const PASSES: &[&str] = &[
     "flow",
     "select",
     "schedule",
+    "modes",
     "allocate",
     "frame",
     "jumps",
@@ -60,11 +62,16 @@ pub(crate) fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>,
         schedule(&mut function);
         done("schedule", &function);
     }
+    let has_modes = assign_lanes(unit, &mut function)?;
+    done("modes", &function);
     let unallocated = cfg!(debug_assertions).then(|| function.clone());
     allocate(&mut function)?;
     done("allocate", &function);
     if let Some(unallocated) = unallocated {
         check(&unallocated, &function)?;
+    }
+    if has_modes {
+        switch_lanes(&mut function);
     }
     build_frame(&mut function)?;
     done("frame", &function);

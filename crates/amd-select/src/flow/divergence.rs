@@ -9,6 +9,7 @@ use warpwave_ir::{Function, GlobalId, Op, Result, Value};
 
 use super::escapes::for_each_escape;
 use super::{Layout, Routes, Users};
+use crate::lower::kill::IN_LIVE_QUAD;
 use crate::select::{asm, calls, intrinsic};
 use crate::{Unit, space};
 
@@ -35,7 +36,7 @@ fn uniformity(unit: &Unit, function: &Function, value: Value) -> Uniformity {
         Op::Load(_) if matches!(function.ty(function.operand(value, 0)).space(), space::FLAT | space::PRIVATE) => {
             Uniformity::Never
         }
-        Op::AtomicRmw(..) | Op::CmpXchg(..) => Uniformity::Never,
+        Op::AtomicRmw(..) | Op::CmpXchg(..) | IN_LIVE_QUAD => Uniformity::Never,
         Op::Alloca(..) | READ_FIRST_LANE => Uniformity::Always,
         Op::Part(_) if is_asm(function.operand(value, 0)) => of_asm(value),
         Op::Call(_) if is_asm(value) && function.parts(value).len() == 1 => of_asm(value),

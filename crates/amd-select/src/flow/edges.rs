@@ -29,8 +29,10 @@ pub fn redirect(function: &mut Function, from: Block, old: Block, new: Block) {
 
 /// The one value of the entries, or else a new phi of them at the end of `block`.
 pub fn merge(function: &mut Function, block: Block, incoming: &[(Block, Value)]) -> Value {
-    let first = incoming[0].1;
-    if incoming.iter().all(|entry| entry.1 == first) {
+    // A leaf is there on every path, so it can also stand for what is undefined.
+    let is_undefined = |value| matches!(function.op(value), Op::Undef | Op::Poison);
+    let first = incoming.iter().map(|entry| entry.1).find(|&value| !is_undefined(value)).unwrap_or(incoming[0].1);
+    if incoming.iter().all(|entry| entry.1 == first || is_undefined(entry.1) && function.op(first).is_leaf()) {
         return first;
     }
     let phi = function.append(block, Inst::new(Op::Undef, function.ty(first)), &[]);

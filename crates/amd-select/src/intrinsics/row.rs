@@ -35,6 +35,10 @@ impl Behaviour {
     pub const BY_WAVE: Self = Self::new(Effects::empty(), Uniformity::Always, Traits::empty());
     /// Gives each lane something of the others.
     pub const EXCHANGE: Self = Self::new(Effects::CONVERGENT, Uniformity::Never, Traits::empty());
+    /// Gives each lane its own value, for which the others have to run too.
+    pub const ACROSS_LANES: Self = Self::new(Effects::CONVERGENT, Uniformity::LikeOperands, Traits::empty());
+    /// No access to memory passes it.
+    pub const KILL: Self = Self::new(Self::MEMORY.union(Self::TOGETHER), Uniformity::Always, Traits::ORDERED);
     /// Gives one result for all active lanes.
     pub const VOTE: Self = Self::new(Effects::CONVERGENT, Uniformity::Always, Traits::empty());
     pub const LOAD: Self = Self::new(Effects::READ, Uniformity::Never, Traits::empty());
@@ -73,6 +77,7 @@ pub(crate) enum Recipe {
     GlobalToLds,
     Control(Control),
     Geometry(Geometry),
+    Mode(Mode),
     /// Something that the calling convention supplies.
     Input,
     /// The work-item's number along an axis, which is an input too.
@@ -182,6 +187,20 @@ impl Recipe {
             _ => None,
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mode {
+    /// Gives its operand, which is computed in the lanes that the traits say.
+    Mark(Traits),
+    SetInactive,
+    QuadVote,
+    Kill,
+    Demote,
+    IsLive,
+    FirstLanes,
+    FirstLanesFromInput,
+    FirstLanesAll,
 }
 
 impl Buffer {

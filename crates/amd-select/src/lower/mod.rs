@@ -2,6 +2,7 @@
 
 mod divide;
 pub(crate) mod float;
+pub(crate) mod kill;
 mod memory;
 mod pointers;
 
@@ -35,6 +36,7 @@ pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<
             }
             Op::AddrSpaceCast => pointers::cast(b, value)?,
             Op::Call(_) if let Some(new) = pointers::call(b, value) => Rewrite::Replace(new),
+            Op::Call(_) if let Some(lowered) = kill::lower(unit, id, b, value) => lowered?,
             Op::Call(_) => intrinsics::lower_call(unit, b, value),
             _ => Rewrite::Keep,
         })

@@ -354,6 +354,8 @@ impl Linearizer<'_> {
 
     fn write(&mut self, block: BlockId, [narrow, wide]: MaskOp, result: Operand, sources: &[Operand]) {
         let inst = Inst::machine(self.out.target.for_mask(narrow, wide), &[result], sources);
+        // Most of these blocks hold one instruction, and there are more of them than of any other.
+        self.out.blocks[block].insts.reserve_exact(1);
         self.out.blocks[block].insts.push(inst.at(self.selected[self.block].site));
     }
 

@@ -7,6 +7,7 @@ use warpwave_ir::{Block, Function, GlobalId, Op, Result, Type, Value};
 
 use super::Selector;
 use crate::flow::READ_FIRST_LANE;
+use crate::lower::kill::IN_LIVE_QUAD;
 use crate::masks::{Condition, End, Selected, linearize};
 use crate::{Flow, Unit};
 
@@ -47,6 +48,10 @@ impl Selector<'_> {
             let selected = match function.op(value) {
                 Op::Freeze => self.keep_in_lanes(value),
                 READ_FIRST_LANE => self.read_first_lane(value),
+                IN_LIVE_QUAD => {
+                    self.is_in_live_quad(value);
+                    Ok(())
+                }
                 _ => self.instruction(value),
             };
             selected.map_err(|error| error.at(self.site))?;

@@ -16,6 +16,7 @@ mod graphs;
 mod idioms;
 mod memory;
 mod registers;
+mod modes;
 mod setup;
 mod shaders;
 mod warps;

@@ -16,14 +16,16 @@ macro_rules! rows {
 mod arithmetic;
 mod matrix;
 mod memory;
+mod modes;
 mod refused;
 mod wave;
 
 pub(super) use self::refused::reason as reason_to_refuse;
 
 /// The tables, with what the names in each leave out.
-const TABLES: [(&str, &[Row]); 7] = [
+const TABLES: [(&str, &[Row]); 8] = [
     ("llvm.amdgcn.", wave::ROWS),
+    ("llvm.amdgcn.", modes::ROWS),
     ("llvm.amdgcn.", arithmetic::ROWS),
     ("llvm.amdgcn.", memory::ROWS),
     ("llvm.amdgcn.", matrix::ROWS),

@@ -5,6 +5,7 @@ mod control;
 mod dpp;
 mod geometry;
 mod lanes;
+mod modes;
 
 use warpwave_amd_isa::{Encoding, Format, Implicit, Opcode, Register, Sdwa, Select, Switches, Type as Place};
 use warpwave_amd_mir::{Bank, Extra, Inst, Memories, Operand, Traits};
@@ -62,6 +63,7 @@ impl Selector<'_> {
             }
             Recipe::Matrix(opcode) => self.matrix_product(call, opcode)?,
             Recipe::Lanes(kind, opcode) => self.exchange(call, kind, opcode)?,
+            Recipe::Mode(mode) => self.set_mode(call, mode)?,
             Recipe::Ballot => self.ballot(call)?,
             Recipe::InverseBallot => self.inverse_ballot(call)?,
             Recipe::Buffer(access) => self.buffer_access(call, access)?,
