@@ -657,8 +657,8 @@ impl Layouts {
             Format::Ds => only(self.ds),
             Format::Flat => [self.any_flat, self.flat],
             Format::Global if row.kind == Kind::Cache => only(self.flat),
-            Format::Scratch => [self.any_flat, self.scratch],
-            Format::Global => [self.any_flat, self.global],
+            Format::Scratch => [self.scratch, self.any_flat],
+            Format::Global => [self.global, self.any_flat],
             Format::Mubuf => only(self.mubuf),
         }
     }
