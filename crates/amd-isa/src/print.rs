@@ -136,7 +136,8 @@ impl Text {
         let has_both = format.is_e32() && !options.contains(Options::E32_ONLY);
         match self.instruction.encoding {
             Encoding::E32 if has_both => "_e32",
-            Encoding::E64 if has_both => "_e64",
+            // LLVM prints both sizes of `v_nop` alike, and would read that back as the short one.
+            Encoding::E64 if format.is_e32() => "_e64",
             Encoding::E32Dpp(_) if format != Format::Vopc => "_dpp",
             Encoding::E64Dpp(_) => "_e64_dpp",
             Encoding::Sdwa(_) => "_sdwa",

@@ -85,7 +85,7 @@ impl Isa {
         let Some(placement @ Placement { format, options, .. }) = opcode.row().placement(self.processor) else {
             return false;
         };
-        let has_e64 = format.is_vector_alu() && !options.contains(Options::E32_ONLY);
+        let has_e64 = format.is_vector_alu() && (!options.contains(Options::E32_ONLY) || opcode == Opcode::v_nop);
         let has_dpp = |dpp| options.contains(Options::DPP) && self.has_dpp(opcode.row(), dpp);
         match encoding {
             Encoding::Fixed => !format.is_vector_alu(),

@@ -180,6 +180,10 @@ impl Isa {
 const LITERAL: u32 = 0x1234;
 
 fn encodings(isa: Isa, opcode: Opcode) -> Vec<Encoding> {
+    // LLVM's text for its long form is that of the short one.
+    if opcode == Opcode::v_nop {
+        return vec![Encoding::E32];
+    }
     let control = if isa.has(Features::GCN) { DppControl::RowShr(5) } else { DppControl::RowShare(5) };
     let row = opcode.row();
     let has_dst_select = row.placements[0].selects_result();

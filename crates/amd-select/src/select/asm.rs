@@ -75,6 +75,16 @@ enum Home {
     Pinned(Register),
     /// A register that is never allocated.
     Fixed(Register),
+    /// A word that is nonzero where `scc` is set.
+    Scc,
+}
+
+const SCC: &str = "scc";
+
+impl Home {
+    fn binding(self, index: usize) -> Binding<'static> {
+        if let Self::Scc = self { Binding::Symbol(SCC) } else { Binding::Registers(index) }
+    }
 }
 
 impl<'a> Selector<'a> {
@@ -94,8 +104,9 @@ impl<'a> Selector<'a> {
                     Home::Bank(bank) => self.out.new_regs(bank, dwords).into(),
                     Home::Pinned(register) => self.out.new_pinned(register).into(),
                     Home::Fixed(register) => register.into(),
+                    Home::Scc => Operand::None,
                 });
-                bindings.push(Binding::Registers(index));
+                bindings.push(homes[index].binding(index));
             } else if let Some(binding) = self.asm_constant(constraint, parts) {
                 bindings.push(binding);
             } else {
@@ -109,21 +120,34 @@ impl<'a> Selector<'a> {
                     text.ties.push((output, inputs.len()));
                 }
                 words.resize(dwords.into(), Operand::Undef);
-                bindings.push(Binding::Registers(homes.len() + inputs.len()));
+                bindings.push(home.binding(homes.len() + inputs.len()));
                 inputs.push((home, words));
             }
         }
         extra.operands = self.place_inputs(&inputs);
         self.write_text(value, assembly, &bindings, &mut text)?;
-        let results = extra.results.clone();
+        let mut results = extra.results.clone();
         let inst = self.asm_inst(assembly, text, extra);
+        for (_, words) in inputs.iter().filter(|input| matches!(input.0, Home::Scc)) {
+            self.beside_asm(Opcode::s_cmp_lg_u32, &[words[0], Operand::ZERO]);
+        }
         self.push(inst);
+        for (result, _) in results.iter_mut().zip(&homes).filter(|output| matches!(output.1, Home::Scc)) {
+            *result = self.beside_asm(Opcode::s_cselect_b32, &[Operand::Constant(1), Operand::ZERO]);
+        }
         self.take_outputs(assembly, &operands, &homes, &results);
         Ok(())
     }
 
+    fn beside_asm(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
+        self.emit_inst(Inst { traits: Traits::BARRIER, ..Inst::machine(opcode, &[], sources) })[0]
+    }
+
     fn asm_dwords(&self, constraint: &Constraint, parts: &[Held]) -> Result<u8> {
         let is_scalar = bank_of(constraint) == Some(Bank::Scalar);
+        if constraint.register == Some(SCC) && parts.iter().any(|held| held.0.ty == Type::I1) {
+            bail!("`scc` is an `i32` in inline assembly, since an `i1` has a value for each lane");
+        }
         let size = |(part, _): &Held| if part.ty == Type::I1 && !is_scalar { 1 } else { self.dwords(part.ty).into() };
         match parts.iter().map(size).sum() {
             dwords @ 1..=MAX_DWORDS => Ok(dwords as u8),
@@ -155,6 +179,9 @@ impl<'a> Selector<'a> {
             None => bail!("an operand of inline assembly does not suit its constraint '{code}'"),
         };
         let Some(name) = constraint.register else { return Ok(Home::Bank(bank)) };
+        if name == SCC && dwords == 1 {
+            return Ok(Home::Scc);
+        }
         // The name of one register stands for the tuple that starts there.
         let named = isa.register_named(name).filter(|named| named.dwords == 1 || named.dwords >= dwords);
         let register = named.map(|named| Register { dwords, ..named }).filter(|register| {
@@ -212,7 +239,7 @@ impl<'a> Selector<'a> {
                     }
                     register.into()
                 }
-                Home::Bank(_) => continue,
+                Home::Bank(_) | Home::Scc => continue,
             };
         }
         operands
@@ -233,7 +260,9 @@ impl<'a> Selector<'a> {
         if is_ordered {
             (inst.traits, inst.memories) = (Traits::ORDERED, Memories::all());
         }
-        if names.any(|name| name.starts_with("exec")) || is_ordered && assembly.source.text.contains("exec") {
+        let has_scc = assembly.constraints.iter().any(|constraint| constraint.register == Some(SCC));
+        if has_scc || names.any(|name| name.starts_with("exec")) || is_ordered && assembly.source.text.contains("exec")
+        {
             inst.traits |= Traits::BARRIER;
         }
         if assembly.constraints.iter().any(|constraint| constraint.is_early_clobber) {
@@ -247,7 +276,7 @@ impl<'a> Selector<'a> {
     fn take_outputs(&mut self, assembly: &Assembly, operands: &Operands, homes: &[Home], results: &[Operand]) {
         let words_of = |tuple: Operand| (0..tuple.dwords()).map(|index| tuple.word(index)).collect::<Words>();
         let copy = |(&home, &result): (&Home, &Operand)| match home {
-            Home::Bank(Bank::Scalar | Bank::Vector) => result,
+            Home::Bank(Bank::Scalar | Bank::Vector) | Home::Scc => result,
             Home::Bank(Bank::Accumulator) => self.copy_words(Bank::Vector, &words_of(result)),
             Home::Pinned(register) => self
                 .copy_words(if register.file == Bank::Scalar { Bank::Scalar } else { Bank::Vector }, &words_of(result)),

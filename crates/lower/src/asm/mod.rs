@@ -31,8 +31,12 @@ pub struct Assembly<'a> {
 impl<'a> Assembly<'a> {
     /// The names of what it overwrites, such as `memory`.
     pub fn clobbers(&self) -> impl Iterator<Item = &'a str> {
-        self.source.constraints.split(',').filter_map(|code| code.strip_prefix("~{")?.strip_suffix('}'))
+        clobbers(self.source)
     }
+}
+
+fn clobbers(source: &InlineAsm) -> impl Iterator<Item = &str> {
+    source.constraints.split(',').filter_map(|code| code.strip_prefix("~{")?.strip_suffix('}'))
 }
 
 /// The inline assembly of a module. A failure is kept until a call needs it.
@@ -42,7 +46,7 @@ impl<'a> Assemblies<'a> {
     pub fn new(module: &'a Module, dialect: &Dialect) -> Self {
         let parse = |source: &'a InlineAsm| {
             let constraints = constraints::parse(&source.constraints, dialect)?;
-            Ok(Assembly { source, fragments: template::parse(&source.text, constraints.len(), dialect)?, constraints })
+            Ok(Assembly { source, fragments: template::parse(source, constraints.len(), dialect)?, constraints })
         };
         Self(module.inline_asm.values().map(parse).collect())
     }

@@ -1,8 +1,8 @@
 //! Cuts the text of inline assembly at its `$` escapes.
 
-use warpwave_ir::{Result, bail};
+use warpwave_ir::{InlineAsm, Result, bail};
 
-use super::Dialect;
+use super::{Dialect, clobbers};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fragment<'a> {
@@ -22,8 +22,8 @@ pub enum Modifier {
 }
 
 /// Of the variants in `$(first$|second$)`, GPUs take the first.
-pub(super) fn parse<'a>(mut text: &'a str, operand_count: usize, dialect: &Dialect) -> Result<Vec<Fragment<'a>>> {
-    let mut fragments = Vec::new();
+pub(super) fn parse<'a>(source: &'a InlineAsm, operand_count: usize, dialect: &Dialect) -> Result<Vec<Fragment<'a>>> {
+    let (mut text, mut fragments) = (source.text.as_str(), Vec::new());
     let mut variant = None;
     while !text.is_empty() {
         let (fragment, length) = match (text.as_bytes(), variant) {
@@ -35,12 +35,12 @@ pub(super) fn parse<'a>(mut text: &'a str, operand_count: usize, dialect: &Diale
             ([b'$', b'$' | b'|', ..], _) => (Fragment::Text(&text[1..2]), 2),
             ([b'$', b')', ..], _) => (Fragment::Text("}"), 2),
             ([b'$', b'{', ..], _) => match text.find('}') {
-                Some(end) => (escape(&text[2..end], operand_count, dialect)?, end + 1),
+                Some(end) => (escape(&text[2..end], source, operand_count, dialect)?, end + 1),
                 None => bail!("inline assembly has a `${{` with no `}}`"),
             },
             ([b'$', rest @ ..], _) => {
                 let end = 1 + rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-                (escape(&text[1..end], operand_count, dialect)?, end)
+                (escape(&text[1..end], source, operand_count, dialect)?, end)
             }
             _ => {
                 let end = text.find('$').unwrap_or(text.len());
@@ -58,8 +58,8 @@ pub(super) fn parse<'a>(mut text: &'a str, operand_count: usize, dialect: &Diale
     Ok(fragments)
 }
 
-/// What `${inside}` stands for.
-fn escape(inside: &str, operand_count: usize, dialect: &Dialect) -> Result<Fragment<'static>> {
+/// What `${inside}` stands for. The registers that are overwritten are numbered after the operands.
+fn escape<'a>(inside: &str, source: &'a InlineAsm, operand_count: usize, dialect: &Dialect) -> Result<Fragment<'a>> {
     let (number, modifier) = match inside.split_once(':').unwrap_or((inside, "")) {
         ("", "uid") => return Ok(Fragment::Unique),
         ("", "comment") => return Ok(Fragment::Text(dialect.comment)),
@@ -72,6 +72,9 @@ fn escape(inside: &str, operand_count: usize, dialect: &Dialect) -> Result<Fragm
     };
     match number.parse() {
         Ok(index) if index < operand_count => Ok(Fragment::Operand(index, modifier)),
+        Ok(index) if let Some(name) = clobbers(source).filter(|&name| name != "memory").nth(index - operand_count) => {
+            Ok(Fragment::Text(name))
+        }
         Ok(index) => bail!("inline assembly names operand ${index}, and has {operand_count} operands"),
         Err(_) => bail!("inline assembly has a `$` with no operand number: write `$$` for the sign itself"),
     }

@@ -36,6 +36,9 @@ pub(super) fn build(builder: &mut Builder, name: &str, call: Inst, arguments: &[
 fn fits(op: Op, result: Type, operands: &[Type]) -> bool {
     let Some(&first) = operands.first() else { return false };
     let (to, from) = (result.element(), first.element());
+    if let (Op::Intrinsic(Intrinsic::Ldexp), &[_, exponent]) = (op, operands) {
+        return result == first && to.is_float() && exponent.element().is_int() && exponent.with_element(to) == result;
+    }
     let same_shape = result == first.with_element(to) && operands.iter().all(|&other| other == first);
     let between_floats = to.is_float() && from.is_float();
     same_shape
@@ -45,6 +48,9 @@ fn fits(op: Op, result: Type, operands: &[Type]) -> bool {
             (Op::FpTrunc, 1) => between_floats && to.width() < from.width(),
             (Op::FpToSi | Op::FpToUi, 1) => from.is_float() && to.is_int(),
             (Op::SiToFp | Op::UiToFp, 1) => from.is_int() && to.is_float(),
+            (Op::Intrinsic(Intrinsic::LRint | Intrinsic::LlRint | Intrinsic::LRound | Intrinsic::LlRound), 1) => {
+                from.is_float() && to.is_int()
+            }
             (Op::Intrinsic(intrinsic), count) => {
                 between_floats && to == from && intrinsic.signature() == format!("F:{}", "F".repeat(count))
             }

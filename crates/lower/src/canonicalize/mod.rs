@@ -8,12 +8,14 @@ mod calls;
 mod constants;
 mod constrained;
 mod gep;
+mod named;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use warpwave_ir::{Block, Cfg, ConstId, Flags, Function, Inst, Module, Op, Result, Type, Value};
 
+use self::named::Named;
 use crate::Builder;
 
 type Operands = SmallVec<[Value; 8]>;
@@ -167,6 +169,12 @@ impl Canonicalizer<'_> {
                     && let Some(name) = self.builder.module[callee].name.strip_prefix(constrained::PREFIX) =>
             {
                 Some(constrained::build(&mut self.builder, name, inst, &operands[1..])?)
+            }
+            Op::Call(_)
+                if let Some(callee) = self.source.callee(value)
+                    && let Some(named) = Named::of(&self.builder.module[callee].name) =>
+            {
+                named.build(&mut self.builder, inst.ty, &operands[1..])?
             }
             Op::LandingPad { .. } => None,
             op if op.is_terminator() => {

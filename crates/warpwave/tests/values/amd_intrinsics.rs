@@ -319,3 +319,15 @@ fn misuse_is_named() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn assembly_reads_and_writes_scc_and_names_what_it_overwrites() {
+    let body = r#"
+          %set = call i32 asm "s_cselect_b32 $0, 30, 4", "=s,{scc}"(i32 8)
+          %clear = call i32 asm "s_cselect_b32 $0, 30, 4", "=s,{scc}"(i32 0)
+          %less = call i32 asm "s_mov_b32 $2, $1\0Av_nop_e64\0As_cmp_lt_u32 $2, 5", "={scc},s,~{s20}"(i32 %clear)
+          %both = add i32 %set, %clear
+          %all = add i32 %both, %less
+          ret i32 %all"#;
+    crate::check_amd("", body, |_| 35);
+}

@@ -137,3 +137,21 @@ fn recursion_through_pointers_gives_each_call_its_own_frame() {
           ret i32 %result";
     check(functions, body, |t| 5 + (0..=t % 9).sum::<u32>());
 }
+
+#[test]
+fn intrinsics_that_only_move_lanes_or_give_hints() {
+    let body = r#"
+          %steps = call <4 x i8> @llvm.stepvector.v4i8()
+          %back = call <4 x i8> @llvm.vector.reverse.v4i8(<4 x i8> %steps)
+          %spliced = call <4 x i8> @llvm.vector.splice.v4i8(<4 x i8> %steps, <4 x i8> %back, i32 -3)
+          %own = bitcast i32 %t to <4 x i8>
+          %mixed = call <8 x i8> @llvm.vector.interleave2.v8i8(<4 x i8> %own, <4 x i8> %spliced)
+          %pair = call <2 x i8> @llvm.vector.extract.v2i8.v8i8(<8 x i8> %mixed, i64 0)
+          %all = call <4 x i8> @llvm.vector.insert.v4i8.v2i8(<4 x i8> %back, <2 x i8> %pair, i64 2)
+          %word = bitcast <4 x i8> %all to i32
+          call void (...) @llvm.fake.use(i32 %word)
+          %allowed = call i1 @llvm.allow.ubsan.check(i8 7)
+          %result = select i1 %allowed, i32 %word, i32 0
+          ret i32 %result"#;
+    check("declare void @llvm.fake.use(...)", body, |t| 0x0100_0203 | t << 16);
+}
