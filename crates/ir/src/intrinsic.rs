@@ -146,6 +146,7 @@ intrinsics! {
     Memmove "llvm.memmove" "v:PQIb" MEMORY,
     Memset "llvm.memset" "v:PcIb" MEMORY,
     MemsetInline "llvm.memset.inline" "v:PcIb" MEMORY,
+    MemsetPattern "llvm.experimental.memset.pattern" "v:PTIb" MEMORY,
     MaskedLoad "llvm.masked.load" "T:PmT" MEMORY,
     MaskedStore "llvm.masked.store" "v:TPm" MEMORY,
     MaskedGather "llvm.masked.gather" "T:PmT" MEMORY,

@@ -59,7 +59,7 @@ fn first_immediate(intrinsic: Intrinsic) -> Option<usize> {
     match intrinsic {
         UbsanTrap => Some(0),
         Abs | Ctlz | Cttz | IsFpClass | ObjectSize | Prefetch => Some(1),
-        Memcpy | MemcpyInline | Memmove | Memset | MemsetInline => Some(3),
+        Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | MemsetPattern => Some(3),
         _ => None,
     }
 }

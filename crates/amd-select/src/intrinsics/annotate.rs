@@ -54,7 +54,7 @@ impl Annotator<'_> {
                     self.bound(function, call, bound + most);
                 }
             }
-            Recipe::NamedRegister => self.name_register(function, call, definition),
+            Recipe::NamedRegister | Recipe::NamedConstant => self.name_in_assembly(function, call, definition),
             _ => {
                 let policy = definition.params.iter().position(|param| param.role == Role::CachePolicy);
                 let policy = policy.and_then(|index| function.const_bits(function.operand(call, 1 + index)));
@@ -95,14 +95,19 @@ impl Annotator<'_> {
         }
     }
 
-    /// Makes the call empty inline assembly with that register for its operand, since legal form has no metadata.
-    fn name_register(&mut self, function: &mut Function, value: Value, definition: &Definition) {
+    /// Makes the call inline assembly that names the register or the symbol, since legal form has no metadata.
+    fn name_in_assembly(&mut self, function: &mut Function, value: Value, definition: &Definition) {
         let (mut inst, mut operands) = (function[value], function.operands(value)[1..].to_vec());
         let (Op::Call(call), Op::Metadata(node)) = (&mut inst.op, function.op(operands[0])) else { return };
         let metadata = &self.module.metadata;
         let Some(name) = metadata.items(node).first().and_then(|&item| metadata.string(item?)) else { return };
-        let constraints = format!("{}{{{name}}}", if definition.result == Type::VOID { "" } else { "=" });
-        let asm = InlineAsm { text: String::new(), constraints, side_effects: true, align_stack: false };
+        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_.$".contains(letter);
+        let (text, constraints) = match definition.row.recipe {
+            Recipe::NamedConstant if !name.chars().all(is_plain) => return,
+            Recipe::NamedConstant => (format!("s_mov_b32 $0, {}@abs32@lo", name.replace('$', "$$")), "=s".to_owned()),
+            _ => (String::new(), format!("{}{{{name}}}", if definition.result == Type::VOID { "" } else { "=" })),
+        };
+        let asm = InlineAsm { side_effects: text.is_empty(), text, constraints, align_stack: false };
         let params = definition.params[1..].iter().map(|param| param.ty).collect();
         call.signature = self.module.types.intern(Compound::Function { result: inst.ty, params, variadic: false });
         call.attributes = Attributes::NONE;

@@ -1,6 +1,6 @@
 //! Reductions and shuffles over a wave, built from simpler intrinsics on canonical form.
 
-use warpwave_amd_isa::{Features, Isa, WaveSize};
+use warpwave_amd_isa::{DppControl, Features, Isa, WaveSize};
 use warpwave_ir::{IntPredicate, Intrinsic, Op, Type, Value};
 use warpwave_lower::Builder;
 
@@ -8,14 +8,25 @@ use super::Definition;
 use super::lower::call_helper;
 use super::row::Identity;
 
+/// The strategy that asks for a loop.
+const BY_LOOP: u64 = 1;
+const ROW: usize = 16;
+/// Each reaches the other half of a group of 2, 4, 8 and 16 lanes.
+const PARTNERS: [DppControl; 4] = [
+    DppControl::QuadPerm(0b10_11_00_01),
+    DppControl::QuadPerm(0b01_00_11_10),
+    DppControl::RowHalfMirror,
+    DppControl::RowMirror,
+];
+
 pub(super) fn reduce(
     b: &mut Builder,
     definition: &Definition,
     (op, identity): (Op, Identity),
-    value: Value,
+    arguments: &[Value],
     lanes: u32,
 ) -> Value {
-    let ty = definition.result;
+    let (ty, value) = (definition.result, arguments[0]);
     let sign = 1 << (ty.width() - 1);
     let identity = match identity {
         Identity::Zero => 0,
@@ -24,7 +35,31 @@ pub(super) fn reduce(
         Identity::AllButSign => sign - 1,
     };
     let identity = b.constant(ty, identity);
-    fold_lanes(b, definition, lanes, [identity, value], |b, total, _, term| b.op(op, ty, &[total, term]))
+    // A sum of floats depends on its order.
+    if matches!(op, Op::FAdd | Op::FSub) || b.function.const_bits(arguments[1]) == Some(BY_LOOP) {
+        return fold_lanes(b, definition, lanes, [identity, value], |b, total, _, term| b.op(op, ty, &[total, term]));
+    }
+    let total = combine_rows(b, definition, if op == Op::Sub { Op::Add } else { op }, [identity, value], lanes);
+    if op == Op::Sub { b.neg(total) } else { total }
+}
+
+/// In the whole wave, each lane gathers the total of its row. The scalar unit then combines the rows.
+fn combine_rows(b: &mut Builder, definition: &Definition, op: Op, [identity, value]: [Value; 2], lanes: u32) -> Value {
+    let (ty, [read, set_inactive, exchange, whole_wave]) = (b.ty(value), [1, 2, 3, 4].map(|i| definition.helpers[i]));
+    let (all, undefined, bound) = (b.constant(Type::I32, 0xf), b.undef(ty), b.boolean(true));
+    let mut rows = call_helper(b, set_inactive, ty, &[value, identity]);
+    for control in PARTNERS {
+        let control = b.constant(Type::I32, control.code().unwrap_or(0).into());
+        let partner = call_helper(b, exchange, ty, &[undefined, rows, control, all, all, bound]);
+        rows = b.op(op, ty, &[partner, rows]);
+    }
+    let mut total = None;
+    for first in (0..lanes).step_by(ROW) {
+        let lane = b.constant(Type::I32, first.into());
+        let row = call_helper(b, read, ty, &[rows, lane]);
+        total = Some(total.map_or(row, |total| b.op(op, ty, &[total, row])));
+    }
+    call_helper(b, whole_wave, ty, &[total.unwrap_or(identity)])
 }
 
 pub(super) fn shuffle(b: &mut Builder, definition: &Definition, value: Value, source: Value, isa: Isa) -> Value {

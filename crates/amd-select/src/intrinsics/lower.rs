@@ -35,7 +35,7 @@ pub(crate) fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) ->
         Ok(Rewrite::Replace(match recipe {
             Early::Compare => compare(b, definition, &arguments)?,
             Early::Reduce(op, identity) => {
-                reduce(b, definition, (op, identity), arguments[0], unit.target_of(id).isa.wave.lanes())
+                reduce(b, definition, (op, identity), &arguments, unit.target_of(id).isa.wave.lanes())
             }
             Early::Shuffle => shuffle(b, definition, arguments[0], arguments[1], unit.target_of(id).isa),
             Early::FatToLds => fat_to_lds(b, definition, value, &arguments),

@@ -34,7 +34,7 @@ pub(crate) struct Definition {
     pub row: &'static Row,
     pub result: Type,
     pub params: Vec<Param>,
-    /// The intrinsics that it is built from, if it is: a ballot, and then perhaps a read of a lane.
+    /// The intrinsics that it is built from, if it is, in the order of [`declare_helpers`].
     helpers: Vec<GlobalId>,
 }
 
@@ -168,9 +168,13 @@ fn declare_helpers(module: &mut Module, definition: &Definition) -> Vec<GlobalId
     let result = definition.result;
     match definition.row.recipe {
         Recipe::Early(Early::Compare) => vec![declare("ballot", result, &[Type::I1])],
-        Recipe::Early(Early::Reduce(..)) => {
-            vec![declare("ballot", Type::I64, &[Type::I1]), declare("readlane", result, &[result, Type::I32])]
-        }
+        Recipe::Early(Early::Reduce(..)) => vec![
+            declare("ballot", Type::I64, &[Type::I1]),
+            declare("readlane", result, &[result, Type::I32]),
+            declare("set.inactive", result, &[result; 2]),
+            declare("update.dpp", result, &[result, result, Type::I32, Type::I32, Type::I32, Type::I1]),
+            declare("strict.wwm", result, &[result]),
+        ],
         Recipe::Early(Early::Shuffle) => vec![
             declare("ballot", Type::I64, &[Type::I1]),
             declare("readlane", result, &[result, Type::I32]),

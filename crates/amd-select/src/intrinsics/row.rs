@@ -85,6 +85,8 @@ pub(crate) enum Recipe {
     WaveSize,
     /// Reads or writes a register by its name.
     NamedRegister,
+    /// The value that the linker gives a symbol.
+    NamedConstant,
     /// Depends on the layout of memory, and is lowered with it.
     Layout,
 }

@@ -134,6 +134,10 @@ impl<'e, 'f> Expander<'e, 'f> {
             (ConvertToFp16, &[x]) => x.cast(Op::FpTrunc, Type::F16).bits(),
             (ConvertFromFp16, &[x]) => x.cast(Op::Bitcast, Type::F16).cast(Op::FpExt, result),
 
+            (MemsetPattern, &[destination, pattern, count, is_volatile]) => {
+                destination.fill(pattern, count, is_volatile.const_bits() == Some(1));
+                self.undef(inst.ty)
+            }
             (MaskedLoad | MaskedGather | MaskedStore | MaskedScatter, _) => self.masked(intrinsic, inst, operands),
             _ if let Some(step) = vector::reduction_step(intrinsic) => self.reduce(step, inst, operands),
             _ => self.float_operation(inst, operands),

@@ -58,6 +58,18 @@ impl<'e, 'f> Expander<'e, 'f> {
 }
 
 impl Term<'_, '_> {
+    /// Stores a pattern so many times, as the elements of an array.
+    pub fn fill(self, pattern: Self, count: Self, is_volatile: bool) {
+        let (types, flags) = (&self.cx.module.types, if is_volatile { Flags::VOLATILE } else { Flags::empty() });
+        let (count, size) = (count.resize(types.index_type(self.ty())), types.size(pattern.ty()));
+        let align = Align::from_log2(self.trailing_zeros()).at_offset(size);
+        let round = |[index]: [Self; 1]| {
+            self.advance(index * size).store(pattern, align, flags);
+            ([index + 1], (index + 1).differs(count))
+        };
+        count.differs(0).either(|| _ = self.cx.repeat([count.constant(0)], round), || {});
+    }
+
     /// A fat pointer as a generic one: its offset, past the address in the low 48 bits of its descriptor.
     fn unfattened(self) -> Self {
         if !is_fat(&self.cx.module.types, self.ty()) {

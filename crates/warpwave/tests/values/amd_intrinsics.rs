@@ -94,11 +94,27 @@ fn reductions_combine_the_active_lanes() {
     type Combine = fn(u32, u32) -> u32;
     let operations: [(&str, Combine); 4] =
         [("add", |a, b| a + b), ("umin", u32::min), ("max", u32::max), ("xor", |a, b| a ^ b)];
-    for (name, combine) in operations {
-        let body = in_some_lanes(&format!("%x = call i32 @.wave.reduce.{name}.i32(i32 %t, i32 0)"));
+    for ((name, combine), strategy) in operations.into_iter().zip([0, 2, 0, 1]) {
+        let body = in_some_lanes(&format!("%x = call i32 @.wave.reduce.{name}.i32(i32 %t, i32 {strategy})"));
         let total = |t, lanes| wave(t, lanes).filter(|other| other % 3 != 0).reduce(combine).unwrap();
         check(&ALL, &body, |t, lanes| if t % 3 == 0 { 7 } else { total(t, lanes) });
     }
+}
+
+#[test]
+fn reductions_take_wide_integers_and_floats() {
+    let others = |t, lanes| wave(t, lanes).filter(|other| other % 3 != 0);
+    let body = "%wide = zext i32 %t to i64
+        %scaled = shl i64 %wide, 28
+        %total = call i64 @.wave.reduce.sub.i64(i64 %scaled, i32 0)
+        %back = ashr i64 %total, 28
+        %x = trunc i64 %back to i32";
+    let negated_sum = |t, lanes| others(t, lanes).sum::<u32>().wrapping_neg();
+    check(&ALL, &in_some_lanes(body), |t, lanes| if t % 3 == 0 { 7 } else { negated_sum(t, lanes) });
+    let body = "%own = uitofp i32 %t to float
+        %least = call float @.wave.reduce.fmin.f32(float %own, i32 0)
+        %x = fptoui float %least to i32";
+    check(&ALL, &in_some_lanes(body), |t, lanes| if t % 3 == 0 { 7 } else { others(t, lanes).min().unwrap() });
 }
 
 #[test]

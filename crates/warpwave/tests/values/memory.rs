@@ -104,3 +104,15 @@ fn copies_overlap_either_way_at_any_alignment() {
         });
     }
 }
+
+#[test]
+fn a_pattern_is_stored_so_many_times() {
+    let body = "%slots = alloca [4 x i24]
+        call void @llvm.memset(ptr %slots, i8 0, i32 16, i1 false)
+        %count = and i32 %t, 3
+        call void @llvm.experimental.memset.pattern(ptr %slots, i24 66051, i32 %count, i1 false)
+        %second = getelementptr i32, ptr %slots, i32 1
+        %r = load i32, ptr %second
+        ret i32 %r";
+    check("", body, |t| if t % 4 > 1 { 66051 } else { 0 });
+}

@@ -52,6 +52,7 @@ rows! {
     "fmul.legacy" "f32 = f32 f32" PURE Machine(O::v_mul_dx9_zero_f32);
     "fma.legacy" "f32 = f32 f32 f32" PURE Machine(O::v_fma_dx9_zero_f32);
     "fmad.ftz" "f16 = f16 f16 f16" PURE Machine(O::v_mad_f16);
+    "fmad.ftz" "f32 = f32 f32 f32" PURE Machine(O::v_mad_f32);
     "cubeid" "f32 = f32 f32 f32" PURE Machine(O::v_cubeid_f32);
     "cubesc" "f32 = f32 f32 f32" PURE Machine(O::v_cubesc_f32);
     "cubetc" "f32 = f32 f32 f32" PURE Machine(O::v_cubetc_f32);

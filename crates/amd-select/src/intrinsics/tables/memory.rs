@@ -41,6 +41,8 @@ rows! {
     "ds.gws.sema.p" "i32:m0" UPDATE Control(WaveSync(O::ds_gws_sema_p));
     "ds.gws.sema.release.all" "i32:m0" UPDATE Control(WaveSync(O::ds_gws_sema_release_all));
 
+    "buffer.wbinvl1" "" ORDERED Plain(O::buffer_wbinvl1);
+    "buffer.wbinvl1.vol" "" ORDERED Plain(O::buffer_wbinvl1_vol);
     "s.dcache.inv" "" ORDERED Plain(O::s_dcache_inv);
     "s.dcache.inv.vol" "" ORDERED Plain(O::s_dcache_inv_vol);
     "s.dcache.wb" "" ORDERED Plain(O::s_dcache_wb);

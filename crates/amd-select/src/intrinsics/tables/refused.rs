@@ -13,7 +13,10 @@ const REFUSED: [(&str, &str); 3] = [
          ds.atomic.async.barrier ds.atomic.barrier ds.load flat.load.monitor flat.prefetch global.load.async.to.lds
          global.load.monitor global.load.tr4 global.load.tr6 global.prefetch global.store.async
          s.cluster.barrier s.monitor.sleep s.setprio.inc.wg s.wait.asynccnt s.wait.tensorcnt s.wakeup.barrier
-         wmma.scale wmma.scale16",
+         wmma.scale wmma.scale16 wmma.bf16f32 wmma.bf16.16x16x32 wmma.f16.16x16x32 wmma.f16.16x16x64 wmma.f16.16x16x128
+         wmma.f32.16x16x4 wmma.f32.16x16x32 wmma.f32.16x16x64 wmma.f32.16x16x128 wmma.f32.32x16x128 wmma.i32.16x16x64
+         swmmac.bf16f32 swmmac.bf16.16x16x64 swmmac.f16.16x16x64 swmmac.f16.16x16x128 swmmac.f32.16x16x64
+         swmmac.f32.16x16x128 swmmac.i32.16x16x128",
     ),
 ];
 

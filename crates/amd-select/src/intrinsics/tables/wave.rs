@@ -19,6 +19,7 @@ rows! {
     "kernarg.segment.ptr" "p4 =" BY_WAVE Input;
     "implicitarg.ptr" "p4 =" BY_WAVE Input;
     "lds.kernel.id" "i32 =" BY_WAVE Input;
+    "reloc.constant" "i32 = M" BY_WAVE NamedConstant;
     "wavefrontsize" "i32 =" BY_WAVE WaveSize;
     "mbcnt.lo" "i32 = i32 i32" BY_LANE Plain(O::v_mbcnt_lo_u32_b32);
     "mbcnt.hi" "i32 = i32 i32" BY_LANE Plain(O::v_mbcnt_hi_u32_b32);
