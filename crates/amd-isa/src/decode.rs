@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+use crate::graphics::layout::{Graphics, exported};
 use crate::layout::{self, ADDRESS, BASE, Bits, Class, Field, Layouts, SRC0, SRC3};
 use crate::{
     Dpp, DppControl, Dual, Encoding, Features, File, Format, Inline, Instruction, Isa, Omod, Opcode, Operand, Options,
@@ -45,13 +46,16 @@ impl Isa {
 
         let is_dual = self.has(Features::VOPD) && layout::DUAL_HEADER.matches(first);
         let (mut instruction, words) = if is_dual { decoder.dual() } else { decoder.single(available) }?;
+        let words = words + instruction.row().image().map_or(0, |_| self.decode_parts(&mut instruction, bytes));
         let size = 4 * (usize::from(words) + usize::from(instruction.has_literal()));
         let bytes = bytes.get(..size).ok_or(DecodeError::Truncated)?;
         if instruction.has_literal() {
             instruction.literal = (decoder.bits >> (32 * words)) as u32;
         }
+        // The field of a source that an export leaves out can hold anything.
+        let compared = if instruction.opcode == Opcode::exp { 4 } else { size };
         match self.encode(&instruction) {
-            Ok(code) if code.bytes() == bytes => Ok((instruction, size)),
+            Ok(code) if code.bytes().len() == size && code.bytes()[..compared] == bytes[..compared] => Ok((instruction, size)),
             _ => Err(DecodeError::Malformed(instruction.opcode)),
         }
     }
@@ -70,16 +74,21 @@ impl Decoder {
 
     /// Returns the number of words before a literal.
     fn single(&self, available: usize) -> Result<(Instruction, u8), DecodeError> {
-        let headers = self.layouts.headers.iter().filter(|header| header.matches(self.bits as u32));
+        let graphics = Graphics::of(self.isa);
+        let headers = self.layouts.headers.iter().chain(graphics.headers).filter(|header| header.matches(self.bits as u32));
         let header = headers.max_by_key(|header| header.mask).ok_or(self.unknown())?;
         let number = header.number.read(self.bits) as u16;
         let (format, number) = match header.format {
+            format if let Some(listed) = graphics.listed(format, number) => listed,
             Format::Vop3 => self.layouts.demoted(number),
             format => (format, number),
         };
         let opcode = Opcode::numbered(self.isa.processor, format, number).ok_or(self.unknown())?;
-        let mut instruction = Instruction::new(opcode, self.encoding(header.format), &[], &[]);
-        let layout = self.layouts.layout(header.format, opcode.row(), instruction.encoding);
+        let mut instruction = Instruction::new(opcode, self.encoding(header.format, opcode), &[], &[]);
+        let layout = match opcode.is_graphics() {
+            true => self.layouts.graphics_layout(graphics, header.format, opcode.row()),
+            false => self.layouts.layout(header.format, opcode.row(), instruction.encoding),
+        };
         let words = header.words + u8::from(!layout.extension.is_empty());
         if available < 4 * usize::from(words) {
             return Err(DecodeError::Truncated);
@@ -109,13 +118,14 @@ impl Decoder {
     }
 
     /// The encoding, with an extension's fields still to be read.
-    fn encoding(&self, format: Format) -> Encoding {
+    fn encoding(&self, format: Format, opcode: Opcode) -> Encoding {
         if !format.is_vector_alu() {
             return Encoding::Fixed;
         }
         let code = if format.is_e32() { layout::E32_SRC0 } else { layout::E64_SRC0 }.read(self.bits);
         let dpp8 = Dpp::new(DppControl::Dpp8([0; 8]));
         let dpp = match code {
+            _ if opcode.is_graphics() => return if format.is_e32() { Encoding::E32 } else { Encoding::E64 },
             layout::SDWA_CODE if format.is_e32() => return Encoding::Sdwa(Sdwa::default()),
             layout::DPP16_CODE => Dpp::new(DppControl::RowMirror),
             layout::DPP8_CODE => dpp8,
@@ -165,6 +175,13 @@ impl Decoder {
             }
             Field::AddressOrBase { .. } => return self.operand(instruction, BASE, layout::NO_SCRATCH_BASE, value),
             Field::Fixed(_) => {}
+            Field::Exported(index) => {
+                let source = Field::Operand(SRC0 + index, Class::OptionalVector);
+                return self.field(instruction, source, exported(instruction, index, bits));
+            }
+            Field::Dmask => modifiers.dmask = small,
+            Field::BufferFormat if !instruction.opcode.is_graphics() => {}
+            Field::Setting | Field::BufferFormat => modifiers.setting = small,
             Field::Switch(switch) => modifiers.switches.set(switch, value != 0),
             Field::Offset => modifiers.offset = value as i32,
             Field::SignedOffset => modifiers.offset = (value as i32) << (32 - bits.width) >> (32 - bits.width),
@@ -206,6 +223,7 @@ impl Decoder {
         let ty = self.isa.operand_type(instruction, place);
         let code = match class {
             _ if ty == Type::None => return Some(()),
+            Class::Attribute => return self.operand(instruction, place, Class::Code, (value as u8).rotate_left(2).into()),
             _ if ty.is_immediate() => {
                 *instruction.operand_mut(place) = Operand::Immediate(value as u16);
                 return Some(());

@@ -4,6 +4,7 @@
 use std::fmt;
 use std::mem::take;
 
+use crate::graphics::layout::{Graphics, exported};
 use crate::layout::{self, ADDRESS, BASE, Bits, Class, DST, Field, Layouts, SRC0, SRC3};
 use crate::{
     DppControl, Encoding, Features, File, Format, Instruction, Isa, Modifiers, Opcode, Operand, Options, Placement,
@@ -13,17 +14,24 @@ use crate::{
 /// The words of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Code {
-    bytes: [u8; 16],
+    bytes: [u8; 20],
     length: u8,
 }
 
 impl Code {
+    #[inline]
+    fn new(bits: u128, words: u8) -> Code {
+        let mut bytes = [0; 20];
+        bytes[..16].copy_from_slice(&bits.to_le_bytes());
+        Code { bytes, length: 4 * words }
+    }
+
     pub(crate) fn of_four_words(bits: u128) -> Code {
-        Code { bytes: bits.to_le_bytes(), length: 16 }
+        Code::new(bits, 4)
     }
 
     pub(crate) fn bits(&self) -> u128 {
-        u128::from_le_bytes(self.bytes)
+        u128::from_le_bytes(std::array::from_fn(|index| self.bytes[index]))
     }
 
     #[inline]
@@ -75,13 +83,14 @@ impl Isa {
         let mut encoder = Encoder::new(self, instruction, placement, 0)?;
         let mut words = match instruction.second_half() {
             Some(second) => encoder.dual(&second)?,
+            None if instruction.opcode.is_graphics() => return encoder.graphics(),
             None => encoder.single()?,
         };
         if instruction.has_literal() {
             encoder.bits |= u128::from(instruction.literal) << (32 * words);
             words += 1;
         }
-        Ok(Code { bytes: encoder.bits.to_le_bytes(), length: 4 * words })
+        Ok(Code::new(encoder.bits, words))
     }
 }
 
@@ -145,6 +154,24 @@ impl<'a> Encoder<'a> {
         }
         self.finish()?;
         Ok(header.words + u8::from(!layout.extension.is_empty()))
+    }
+
+    fn graphics(&mut self) -> Result<Code> {
+        let (graphics, row, Placement { format, number, .. }) = (Graphics::of(self.isa), self.instruction.row(), *self.placement);
+        let (format, number) = graphics.encoded(row, format, number, self.instruction.encoding.is_e64());
+        let header = graphics.header(format).unwrap_or_else(|| &self.layouts.headers[format as usize]);
+        self.bits = header.value.into();
+        self.put(header.number, number.into()).ok_or(EncodeError::Opcode)?;
+        for fields in self.layouts.graphics_layout(graphics, format, row).fields {
+            self.fields(fields, 0)?;
+        }
+        self.finish()?;
+        let mut code = Code::new(self.bits, header.words);
+        if row.image().is_some() {
+            let length = self.isa.encode_parts(self.instruction, &mut code.bytes, code.length);
+            code.length = length.ok_or(EncodeError::Operand(ADDRESS))?;
+        }
+        Ok(code)
     }
 
     fn dual(&mut self, second: &Instruction) -> Result<u8> {
@@ -220,6 +247,10 @@ impl<'a> Encoder<'a> {
                 Field::AddressOrBase { vector } => {
                     self.address_or_base(vector, bits).ok_or(EncodeError::Operand(BASE))?
                 }
+                Field::Exported(index) => {
+                    let (place, bits) = (SRC0 + index, exported(self.instruction, index, bits));
+                    self.operand(place, Class::OptionalVector, bits).ok_or(EncodeError::Operand(place))?
+                }
                 Field::ScalarOffsets => self.scalar_offsets()?,
                 Field::Neg | Field::Abs | Field::OpSel | Field::Omod | Field::Switch(_) if !self.has_modifiers => {}
                 _ => self.modifier(field).and_then(|value| self.put(bits, value)).ok_or(EncodeError::Modifier)?,
@@ -293,6 +324,7 @@ impl<'a> Encoder<'a> {
             Class::SdwaSource => code ^ layout::VECTOR_CODE,
             Class::SdwaMask if code == Register::VCC.into() => 0,
             Class::SdwaMask => code | 0x80,
+            Class::Attribute => u8::try_from(code).ok()?.rotate_right(2).into(),
             Class::DualDst => number? >> 1,
         };
         self.put(bits, value)
@@ -346,6 +378,9 @@ impl<'a> Encoder<'a> {
             Field::OpSelHi => 0b111,
             Field::NegHi => take(&mut modifiers.neg_hi) | take(&mut modifiers.abs),
             Field::Omod => take(&mut modifiers.omod) as u8,
+            Field::Dmask => take(&mut modifiers.dmask),
+            Field::BufferFormat if !self.instruction.opcode.is_graphics() => 1,
+            Field::Setting | Field::BufferFormat => take(&mut modifiers.setting),
             Field::Cbsz => take(&mut modifiers.cbsz),
             Field::Abid => take(&mut modifiers.abid),
             Field::Blgp => take(&mut modifiers.blgp) | take(&mut modifiers.neg),

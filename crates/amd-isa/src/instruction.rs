@@ -30,6 +30,8 @@ impl Instruction {
     pub const BASE: usize = 2;
     /// The scalar offset of a buffer or scalar memory instruction.
     pub const SCALAR_OFFSET: usize = 3;
+    /// The descriptor of an image instruction's sampler.
+    pub const SAMPLER: usize = 3;
 
     /// An instruction without modifiers, but for the `op_sel_hi` that leaves packed operands as they are.
     pub fn new(opcode: Opcode, encoding: Encoding, dst: &[Operand], src: &[Operand]) -> Instruction {
@@ -105,6 +107,8 @@ pub enum Encoding {
     Sdwa(Sdwa),
     /// VOPD: the instruction is the first half, and this the second.
     Dual(Dual),
+    /// An image's address in several parts, with the first register of each but the first part, which is the operand.
+    Scattered([u8; 12]),
     /// `v_mfma_scale_*`, with the vector registers that hold the scales of the two matrices. `op_sel` and `op_sel_hi`
     /// have the low and the high bit of the number of each one's byte.
     Scaled([u8; 2]),
@@ -283,6 +287,11 @@ pub struct Modifiers {
     pub cbsz: u8,
     pub abid: u8,
     pub blgp: u8,
+    /// The channels of an image's texels.
+    pub dmask: u8,
+    /// An export's target, an image's [`Dimension`](crate::Dimension), a typed access's format, the `wait_exp` of an
+    /// interpolation, or the `wait_vdst` of a load of a parameter.
+    pub setting: u8,
     pub switches: Switches,
     /// In bytes. A DS instruction with two addresses has `offset0` in the low byte and `offset1` in the next.
     /// Also the truth table of `v_bitop3_b32`, whose bit 4 is the result when only the first source is set.
@@ -296,16 +305,16 @@ impl Modifiers {
     /// The same as being the default, without a branch for each field.
     #[inline]
     pub(crate) fn are_none(&self) -> bool {
-        let Modifiers { neg, abs, sext, op_sel, op_sel_hi, neg_hi, omod, cbsz, abid, blgp, switches, offset } = *self;
-        let small = neg | abs | sext | op_sel | op_sel_hi | neg_hi | omod as u8 | cbsz | abid | blgp;
-        i32::from(small) | i32::from(switches.bits()) | offset == 0
+        let Modifiers { neg, abs, sext, op_sel, op_sel_hi, neg_hi, omod, cbsz, abid, blgp, dmask, setting, switches, offset } = *self;
+        let small = neg | abs | sext | op_sel | op_sel_hi | neg_hi | omod as u8 | cbsz | abid | blgp | dmask | setting;
+        i32::from(small) | switches.bits() as i32 | offset == 0
     }
 }
 
 bitflags! {
     /// The modifiers that are on or off.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Switches: u16 {
+    pub struct Switches: u32 {
         const CLAMP = 1 << 0;
         /// Also `sc0`. Makes an atomic return the old value.
         const GLC = 1 << 1;
@@ -324,5 +333,27 @@ bitflags! {
         /// of its temporal hint.
         const SCOPE_SE = 1 << 11;
         const SCOPE_DEV = 1 << 12;
+        /// An image's coordinates count texels.
+        const UNORM = 1 << 16;
+        /// `da`: gfx9's image is an array or a cube.
+        const LAYERED = 1 << 17;
+        const R128 = 1 << 18;
+        /// An image's coordinates are halves.
+        const A16 = 1 << 19;
+        /// An image's data are halves.
+        const D16 = 1 << 20;
+        const LWE = 1 << 21;
+        /// The last export of its kind.
+        const DONE = 1 << 22;
+        /// `vm`: `exec` tells which pixels are valid.
+        const VALID_MASK = 1 << 23;
+        /// `compr`: the first two sources are the halves of one register, and so are the others.
+        const COMPRESSED = 1 << 24;
+        /// `row_en`: `m0` has the row to export to.
+        const ROW = 1 << 25;
+        /// Interpolates the attribute's high half.
+        const HIGH = 1 << 26;
+        /// `wait_vm_vsrc:1`: does not wait for vector memory instructions to read their sources.
+        const PASSES_VMEM = 1 << 27;
     }
 }

@@ -1,5 +1,6 @@
 //! Where the parts of an instruction lie in its words. The decoder and the encoder both walk these tables.
 
+use crate::graphics::layout::Graphics;
 use crate::{DppControl, Encoding, Features, Format, Generation, Isa, Kind, Modifiers, Row, Switches, Type};
 
 /// Places among an instruction's [`operands`](crate::Instruction::operands).
@@ -38,11 +39,11 @@ pub const fn bits(low: u8, width: u8) -> Bits {
     Bits { low, width, top: None }
 }
 
-const fn bit(low: u8) -> Bits {
+pub const fn bit(low: u8) -> Bits {
     bits(low, 1)
 }
 
-const fn split(low: u8, width: u8, top: u8) -> Bits {
+pub const fn split(low: u8, width: u8, top: u8) -> Bits {
     Bits { low, width, top: Some(top) }
 }
 
@@ -81,6 +82,8 @@ pub enum Class {
     SdwaMask,
     /// By the number of a vector register without its low bit, which is not that of the first half's destination.
     DualDst,
+    /// By the number of an attribute, with its channel on top.
+    Attribute,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +102,12 @@ pub enum Field {
     Cbsz,
     Abid,
     Blgp,
+    Dmask,
+    Setting,
+    /// The format of a typed access, or 1.
+    BufferFormat,
+    /// The bit that enables this source of an export.
+    Exported(usize),
     /// These bits of a truth table.
     Truth(u8),
     Offset,
@@ -149,7 +158,7 @@ impl Header {
 }
 
 /// `prefix` is the top `width` bits.
-const fn header(format: Format, prefix: u32, width: u8, number: Bits, words: u8) -> Header {
+pub const fn header(format: Format, prefix: u32, width: u8, number: Bits, words: u8) -> Header {
     Header { format, mask: !(u32::MAX >> width), value: prefix << (32 - width), number, words }
 }
 
@@ -459,7 +468,7 @@ const GFX12: Layouts = Layouts {
     global: &[(Operand(BASE, CodeOr(124)), bits(0, 7)), (Operand(ADDRESS, Vector), bits(64, 8))],
     mubuf: &[
         (Switch(Switches::TFE), bit(22)),
-        (Fixed(1), bits(55, 7)),
+        (Field::BufferFormat, bits(55, 7)),
         (Switch(Switches::OFFEN), bit(62)),
         (Switch(Switches::IDXEN), bit(63)),
         (SignedOffset, bits(72, 24)),
@@ -496,14 +505,14 @@ const E32_SRC1: (Field, Bits) = (Operand(SRC1, Vector), bits(9, 8));
 /// `v_fmamk_f32` and its like have the literal as their second source.
 const E32_SRC2: (Field, Bits) = (Operand(SRC2, Vector), bits(9, 8));
 
-const E64_DST: (Field, Bits) = (Operand(DST, Vector), bits(0, 8));
-const E64_SRC1: (Field, Bits) = (Operand(SRC1, Code), bits(41, 9));
-const E64_SRC2: (Field, Bits) = (Operand(SRC2, Code), bits(50, 9));
-const E64_CLAMP: (Field, Bits) = (Switch(Switches::CLAMP), bit(15));
+pub const E64_DST: (Field, Bits) = (Operand(DST, Vector), bits(0, 8));
+pub const E64_SRC1: (Field, Bits) = (Operand(SRC1, Code), bits(41, 9));
+pub const E64_SRC2: (Field, Bits) = (Operand(SRC2, Code), bits(50, 9));
+pub const E64_CLAMP: (Field, Bits) = (Switch(Switches::CLAMP), bit(15));
 const E64_OMOD: (Field, Bits) = (Field::Omod, bits(59, 2));
 const E64_NEG: (Field, Bits) = (Neg, bits(61, 3));
 
-const VOP3: Fields =
+pub const VOP3: Fields =
     &[E64_DST, (Abs, bits(8, 3)), (Field::OpSel, bits(11, 4)), E64_CLAMP, E64_SRC1, E64_SRC2, E64_OMOD, E64_NEG];
 const VOP3_CARRYING: Fields =
     &[E64_DST, (Operand(CARRY, Code), bits(8, 7)), E64_CLAMP, E64_SRC1, E64_SRC2, E64_OMOD, E64_NEG];
@@ -592,6 +601,13 @@ impl Layouts {
         }
     }
 
+    /// The fields of a graphics instruction. `format` is the one that is encoded.
+    pub fn graphics_layout(&self, graphics: &Graphics, format: Format, row: &Row) -> Layout {
+        let [first, second] = graphics.fields(format, row, self.mubuf);
+        let has_policy = row.format().is_vector_memory();
+        Layout { fields: [first, second, if has_policy { self.policy } else { &[] }], extension: &[] }
+    }
+
     /// The VOP3 number of an instruction with a 32-bit encoding.
     pub fn promoted(&self, format: Format, number: u16) -> u16 {
         match format {
@@ -659,7 +675,7 @@ impl Layouts {
             Format::Global if row.kind == Kind::Cache => only(self.flat),
             Format::Scratch => [self.scratch, self.any_flat],
             Format::Global => [self.global, self.any_flat],
-            Format::Mubuf => only(self.mubuf),
+            _ => only(self.mubuf),
         }
     }
 }

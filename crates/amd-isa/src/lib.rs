@@ -6,6 +6,7 @@
 mod assemble;
 mod decode;
 mod encode;
+mod graphics;
 pub mod immediate;
 mod instruction;
 mod layout;
@@ -22,6 +23,7 @@ mod table;
 pub use assemble::{Assembly, AssemblyError, Reference, Specifier};
 pub use decode::DecodeError;
 pub use encode::{Code, EncodeError};
+pub use graphics::{Arguments, Dimension, Image, ImageOperation};
 pub use instruction::{Dpp, DppControl, Dual, Encoding, Instruction, Modifiers, Omod, Sdwa, Select, Switches, Unused};
 pub use operand::{File, Inline, Operand, Register, Special, Type};
 pub use processor::{Features, Generation, Isa, PROCESSORS, Processor, WaveSize};

@@ -217,6 +217,7 @@ pub enum Type {
     B128,
     B192,
     B256,
+    B320,
     B512,
     B1024,
     /// A bit for each lane, in scalar registers.
@@ -232,6 +233,9 @@ pub enum Type {
     Vgpr,
     /// 32 bits that must be in an accumulation register.
     Agpr,
+    /// An image instruction's data and its address, whose sizes its modifiers decide.
+    Texels,
+    Coordinates,
     /// Always the literal.
     K16,
     K32,
@@ -252,6 +256,10 @@ pub enum Type {
     Hwreg,
     Sendmsg,
     GprIndex,
+    /// Four times the number of an attribute, plus that of its channel.
+    Attribute,
+    /// The parameter of a primitive: `p10`, `p20` or `p0`.
+    Vertex,
 }
 
 impl Type {
@@ -261,9 +269,10 @@ impl Type {
             Type::None => 0,
             Type::I64 | Type::U64 | Type::F64 | Type::PkF32 => 2,
             Type::B96 => 3,
-            Type::B128 => 4,
+            Type::B128 | Type::Texels | Type::Coordinates => 4,
             Type::B192 => 6,
             Type::B256 => 8,
+            Type::B320 => 10,
             Type::B512 => 16,
             Type::B1024 => 32,
             Type::Mask => wave.mask_dwords(),

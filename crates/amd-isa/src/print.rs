@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::graphics::names::{CHANNELS, VERTICES};
 use crate::immediate::{DelayAlu, Depctr, GPR_INDEX_NAMES, Hwreg, Sendmsg, Swizzle, Waitcnt};
 use crate::layout::{self, ADDRESS, BASE, CARRY, DATA, DST, SRC0, SRC1, SRC2, SRC3};
 
@@ -30,7 +31,8 @@ impl Isa {
         match opcode.row().format() {
             Format::Smem if opcode.row().is_prefetch() => &[BASE, SRC3, DATA],
             Format::Smem if has_data => &[DATA, BASE, SRC3],
-            Format::Mubuf if has_data => &[DATA, ADDRESS, BASE, SRC3],
+            Format::Mubuf | Format::Mimg if has_data => &[DATA, ADDRESS, BASE, SRC3],
+            _ if opcode.row().src[0] == Type::Attribute => &[DST, SRC1, SRC0, SRC2],
             _ => &[DST, CARRY, SRC0, SRC1, SRC2, SRC3],
         }
     }
@@ -76,10 +78,10 @@ impl Isa {
     }
 }
 
-struct Text {
-    isa: Isa,
-    instruction: Instruction,
-    placement: &'static Placement,
+pub(crate) struct Text {
+    pub isa: Isa,
+    pub instruction: Instruction,
+    pub placement: &'static Placement,
 }
 
 impl Display for Text {
@@ -93,8 +95,16 @@ impl Display for Text {
             return self.scaled(f, scales);
         }
         write!(f, "{}{}", self.placement.name, self.suffix())?;
+        if self.placement.format == Format::Exp {
+            self.export_target(f)?;
+        }
         self.operands(f)?;
         match self.placement.format {
+            Format::Exp | Format::Ldsdir | Format::Mimg => self.graphics_modifiers(f),
+            Format::Vinterp => {
+                self.vector_modifiers(f)?;
+                write!(f, " wait_exp:{}", self.instruction.modifiers.setting)
+            }
             Format::Vop3p => self.packed_modifiers(f),
             format if format.is_vector_alu() => self.vector_modifiers(f),
             _ => self.memory_modifiers(f),
@@ -158,6 +168,7 @@ impl Text {
             if !is_omitted {
                 f.write_str(std::mem::replace(&mut separator, ", "))?;
                 match (row.format(), place) {
+                    (_, ADDRESS) if matches!(instruction.encoding, Encoding::Scattered(_)) => self.scattered_address(f),
                     (Format::Smem, SRC3) => self.scalar_offsets(f),
                     (_, SRC0..) if row.format().is_vector_alu() => self.modified(f, place),
                     _ => self.operand(f, place),
@@ -250,6 +261,8 @@ impl Text {
                 let names = (0..).zip(GPR_INDEX_NAMES).filter(|(bit, _)| bits >> bit & 1 != 0);
                 write!(f, "gpr_idx({})", list(names.map(|(_, name)| name)))
             }
+            Type::Attribute => write!(f, "attr{}.{}", bits / 4, CHANNELS[usize::from(bits % 4)]),
+            Type::Vertex if let Some(name) = VERTICES.get(usize::from(bits)) => f.write_str(name),
             Type::Label | Type::Optional => write!(f, "{bits}"),
             Type::Signed if Inline::integer((bits as i16).into()).is_some() => write!(f, "{}", bits as i16),
             Type::Count if bits <= 64 => write!(f, "{bits}"),
@@ -270,9 +283,11 @@ impl Text {
         let is_dpp_compare = self.placement.format == Format::Vopc && self.instruction.encoding.dpp().is_some();
         let shown = match self.instruction.opcode {
             Opcode::v_cndmask_b16 => 0,
+            _ if self.placement.format == Format::Vinterp && !self.isa.has(Features::UNNAMED_HALVES) => 0,
             opcode if is_dpp_compare || self.isa.writes_only_exec(opcode.row()) => opcode.row().source_mask(),
             opcode => op_sel_bits(opcode),
         };
+        self.switches(f, &[(Switches::HIGH, "high")])?;
         if self.placement.options.contains(Options::BYTE_SEL) {
             let byte = self.instruction.row().byte_selections().iter().position(|&bits| bits == modifiers.op_sel);
             write_number(f, "byte_sel", byte.unwrap_or(0) as i32)?;
@@ -305,6 +320,9 @@ impl Text {
 
     fn memory_modifiers(&self, f: &mut Formatter) -> fmt::Result {
         let offset = self.instruction.modifiers.offset;
+        if self.instruction.opcode.is_graphics() {
+            self.buffer_format(f)?;
+        }
         self.switches(f, &[(Switches::IDXEN, "idxen"), (Switches::OFFEN, "offen")])?;
         match Swizzle::decode(offset as u16).filter(|_| self.instruction.opcode == Opcode::ds_swizzle_b32) {
             Some(swizzle) if offset != 0 => write!(f, " offset:{swizzle}")?,
@@ -315,14 +333,20 @@ impl Text {
             }
             _ => write_number(f, "offset", offset)?,
         }
+        self.cache_policy(f)
+    }
+
+    /// With the switches that follow it.
+    pub(crate) fn cache_policy(&self, f: &mut Formatter) -> fmt::Result {
         if self.isa.has(Features::TEMPORAL_HINTS) {
             self.instruction.modifiers.switches.write_policy(f, self.instruction.row().hint_names())?;
         }
-        self.switches(f, self.isa.switch_names(self.placement.format))
+        let format = self.placement.format;
+        self.switches(f, self.isa.switch_names(format).iter().filter(|entry| format != Format::Mimg || entry.0 != Switches::TFE))
     }
 
-    fn switches(&self, f: &mut Formatter, names: &[(Switches, &str)]) -> fmt::Result {
-        names.iter().filter(|entry| self.instruction.has(entry.0)).try_for_each(|(_, name)| write!(f, " {name}"))
+    pub(crate) fn switches(&self, f: &mut Formatter, names: impl IntoIterator<Item = &'static (Switches, &'static str)>) -> fmt::Result {
+        names.into_iter().filter(|entry| self.instruction.has(entry.0)).try_for_each(|(_, name)| write!(f, " {name}"))
     }
 
     fn dpp(&self, f: &mut Formatter, dpp: Dpp) -> fmt::Result {

@@ -72,6 +72,8 @@ features! {
     WAVE32,
     /// Half as many vector registers again as others of its generation.
     EXTRA_VGPRS,
+    /// A wave must lower its priority after its exports.
+    EXPORT_PRIORITY,
     /// A transcendental result can be read before it is written.
     TRANSCENDENTAL_HAZARD,
     /// `v_mad_u64_u32` and `v_mad_i64_i32` go wrong if the result overlaps a source.
@@ -153,7 +155,7 @@ families! {
     RDNA2 = GFX10 | WAVE32 | SDWA | DPP8 | E64_LITERAL | GDS;
     ANY_GFX11 = GFX11 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | GDS | VOPD | PACKED_IDS | ARCHITECTED_SCRATCH;
     RDNA3 = ANY_GFX11 | TRANSCENDENTAL_HAZARD | WIDE_MAD_BUG | PRIVILEGED_TRAP_BUG;
-    RDNA3_5 = ANY_GFX11 | SCALAR_FLOAT | DPP_SCALAR_SOURCE;
+    RDNA3_5 = ANY_GFX11 | EXPORT_PRIORITY | SCALAR_FLOAT | DPP_SCALAR_SOURCE;
     RDNA4 = GFX12 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | UNNAMED_HALVES | VOPD | PACKED_IDS | SCALAR_FLOAT
         | ARCHITECTED_SCRATCH | DPP_SCALAR_SOURCE | TEMPORAL_HINTS | IDS_IN_TTMPS | EXTRA_VGPRS;
 }

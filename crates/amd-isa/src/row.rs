@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use crate::{Features, Processor, Type};
+use crate::{Features, Image, Processor, Type};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
@@ -100,9 +100,20 @@ pub enum Format {
     Scratch,
     Global,
     Mubuf,
+    Exp,
+    Vintrp,
+    Vinterp,
+    /// Also gfx12's VDSDIR.
+    Ldsdir,
+    /// Also gfx12's VIMAGE.
+    Mimg,
+    /// These two are in code alone. The table has their instructions under `Mubuf` and `Mimg`.
+    Mtbuf,
+    Vsample,
 }
 
 impl Format {
+    /// Of those before the graphics formats.
     pub(crate) const COUNT: usize = Format::Mubuf as usize + 1;
 
     pub const fn is_scalar_alu(self) -> bool {
@@ -110,15 +121,15 @@ impl Format {
     }
 
     pub const fn is_vector_alu(self) -> bool {
-        self.is_e32() || matches!(self, Format::Vop3 | Format::Vop3p)
+        self.is_e32() || matches!(self, Format::Vop3 | Format::Vop3p | Format::Vinterp)
     }
 
     pub const fn is_e32(self) -> bool {
-        matches!(self, Format::Vop1 | Format::Vop2 | Format::Vopc)
+        matches!(self, Format::Vop1 | Format::Vop2 | Format::Vopc | Format::Vintrp)
     }
 
     pub const fn is_vector_memory(self) -> bool {
-        matches!(self, Format::Flat | Format::Scratch | Format::Global | Format::Mubuf)
+        matches!(self, Format::Flat | Format::Scratch | Format::Global | Format::Mubuf | Format::Mimg)
     }
 }
 
@@ -212,6 +223,8 @@ pub enum Kind {
     Cache,
     /// Moves data between lanes through the LDS hardware.
     Permute,
+    /// Loads what a quad shares from LDS, apart from the other LDS instructions.
+    Parameter,
     /// Any other instruction of a memory format.
     Other,
 }
@@ -286,6 +299,8 @@ pub enum Shape {
     Transposed(u8),
     /// Converted as the buffer's descriptor says. `bytes` is the size in registers.
     Formatted,
+    /// `dmask` and the switches decide the size.
+    Image(Image),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

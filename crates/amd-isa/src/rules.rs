@@ -64,7 +64,12 @@ impl Isa {
 
     #[inline]
     fn dwords_as(self, instruction: &Instruction, place: usize, ty: Type) -> u8 {
-        ty.dwords(self.wave) + u8::from(place == DST && instruction.has(Switches::TFE))
+        let dwords = match ty {
+            Type::Texels => instruction.texel_dwords(),
+            Type::Coordinates => self.first_part_dwords(instruction),
+            _ => ty.dwords(self.wave),
+        };
+        dwords + u8::from(place == DST && instruction.has(Switches::TFE))
     }
 
     pub(crate) fn writes_only_exec(self, row: &Row) -> bool {
@@ -91,6 +96,7 @@ impl Isa {
             Encoding::Fixed => !format.is_vector_alu(),
             Encoding::E32 => format.is_e32() && !options.contains(Options::DUAL_ONLY),
             Encoding::E64 => has_e64,
+            Encoding::Scattered(_) => *format == Format::Mimg && self.generation() > Generation::Gfx9,
             Encoding::E32Dpp(dpp) => format.is_e32() && has_dpp(dpp),
             Encoding::E64Dpp(dpp) => has_e64 && self.has(Features::E64_DPP) && has_dpp(dpp),
             Encoding::Sdwa(sdwa) => {
@@ -129,7 +135,7 @@ impl Isa {
         let row = opcode.row();
         let Some(placement) = row.placement(self.processor) else { return Modifiers::default() };
         match encoding {
-            Encoding::Fixed => self.memory_modifiers(opcode, placement),
+            Encoding::Fixed | Encoding::Scattered(_) => self.memory_modifiers(opcode, placement),
             Encoding::Scaled(_) => {
                 Modifiers { op_sel: 3, op_sel_hi: 3, ..packed_modifiers(row, placement.options, self.wave) }
             }
@@ -142,6 +148,7 @@ impl Isa {
         let row = opcode.row();
         let cache = Switches::GLC | Switches::SLC | Switches::DLC | Switches::SC1 | Switches::SCOPE_SYS;
         let mut switches = match (placement.format, row.kind) {
+            (Format::Exp | Format::Ldsdir | Format::Mimg, _) => return self.graphics_modifiers(row, placement, cache),
             (Format::Smem, Kind::Cache | Kind::Other) => Switches::ZERO_OFFSET,
             (Format::Smem, _) => cache | Switches::ZERO_OFFSET,
             (Format::Ds, _) if NEVER_GLOBAL.contains(&opcode) => Switches::empty(),
@@ -149,7 +156,7 @@ impl Isa {
             (Format::Ds, _) if self.has(Features::GDS) => Switches::GDS,
             (Format::Mubuf, Kind::Cache) if self.has(Features::SCOPE_BITS) => Switches::GLC | Switches::SC1,
             (Format::Mubuf, Kind::Cache) => Switches::empty(),
-            (Format::Mubuf, Kind::Load(_)) => cache | Switches::OFFEN | Switches::IDXEN | Switches::TFE,
+            (Format::Mubuf, Kind::Load(_)) if !opcode.is_graphics() => cache | Switches::OFFEN | Switches::IDXEN | Switches::TFE,
             (Format::Mubuf, Kind::Atomic(..)) if self.has(Features::GFX10) => {
                 Switches::GLC | Switches::SLC | Switches::OFFEN | Switches::IDXEN
             }
@@ -188,6 +195,7 @@ impl Isa {
                 allowed.omod = Omod::Div2;
             }
         }
+        allowed.switches.set(Switches::HIGH, row.src[0] == Type::Attribute && row.format() == Format::Vop3);
         let halves = HALVES.iter().filter(|half| self.names_half(opcode, half.0)).fold(0, |mask, half| mask | half.1);
         let halves = if self.has(Features::UNNAMED_HALVES) { 0 } else { halves };
         allowed.op_sel = match encoding {
@@ -239,6 +247,9 @@ impl Isa {
             (_, Type::None) => operand.is_none(),
             (_, Type::K16 | Type::K32) => operand == Operand::Literal,
             _ if ty.is_immediate() => matches!(operand, Operand::Immediate(_)),
+            (Operand::None, _) if row.format() == Format::Exp => true,
+            // LLVM writes a sample whose result is not wanted so.
+            (Operand::None, Type::Texels) => place == DST && row.src[Instruction::SAMPLER] != Type::None,
             (Operand::None, _) if place == ADDRESS && self.has(Features::EARLY_GFX9) => false,
             (Operand::None, _) => matches!(
                 (row.format(), place),
@@ -269,7 +280,7 @@ impl Isa {
         let is_dpp_source = place == SRC1 && instruction.encoding.dpp().is_some() && !takes_scalar;
         let is_wide = ty.dwords(self.wave) > 2 && row.format().is_vector_alu();
         let is_swapped = row.implicit.contains(Implicit::WRITES_SRC);
-        if matches!(ty, Type::Vgpr | Type::Agpr) || is_dpp_source || is_wide || is_swapped {
+        if matches!(ty, Type::Vgpr | Type::Agpr) || row.format() == Format::Vinterp || is_dpp_source || is_wide || is_swapped {
             return false;
         }
         let is_indexed =
@@ -283,7 +294,7 @@ impl Isa {
             Operand::Literal => match instruction.encoding {
                 Encoding::Fixed => row.format().is_scalar_alu(),
                 Encoding::E32 | Encoding::Dual(_) => true,
-                Encoding::E64 => self.has(Features::E64_LITERAL),
+                Encoding::E64 => self.has(Features::E64_LITERAL) && !instruction.opcode.is_graphics(),
                 _ => false,
             },
             _ => !(row.format() == Format::Smem && place == DATA),

@@ -30,6 +30,7 @@ impl Isa {
     fn plain_sample(self, opcode: Opcode, encoding: Encoding, switches: Switches) -> Instruction {
         let mut sample = Instruction::new(opcode, encoding, &[], &[]);
         sample.modifiers.switches = switches;
+        self.needed_settings(&mut sample);
         self.fill(&mut sample);
         sample
     }
@@ -37,13 +38,15 @@ impl Isa {
     /// Gives each operand registers of its own, but for those that share a field.
     fn fill(self, sample: &mut Instruction) {
         let (row, format) = (sample.row(), sample.row().format());
-        let shares_data = matches!(row.kind, Kind::Atomic(..)) && matches!(format, Format::Smem | Format::Mubuf);
+        let shares_data = matches!(row.kind, Kind::Atomic(..)) && matches!(format, Format::Smem | Format::Mubuf | Format::Mimg);
         let only_agprs = matches!(row.kind, Kind::Mfma(_)) && !self.has(Features::SHARED_AGPRS);
+        self.choose_scattering(sample);
         // Backwards, since the scalar base decides the size of the address.
         for place in (0..=SRC3).rev() {
             let (ty, dwords) = (self.operand_type(sample, place), self.operand_dwords(sample, place));
             let slot = if shares_data && place == DST { DATA } else { place };
             let (vector, scalar) = ([32, 0, 10, 20, 64, 0][slot], [16, 2, 4, 8, 12, 7][slot]);
+            let (vector, scalar) = if format == Format::Exp { (place as u8, 0) } else if format == Format::Mimg { (vector, 4 * place as u8 + 4 * (place as u8 % 2)) } else { (vector, scalar) };
             let is_base = place >= SRC2 && format.is_vector_memory();
             *sample.operand_mut(place) = match ty {
                 Type::None => Operand::None,
@@ -85,7 +88,9 @@ impl Isa {
             }
         };
         let mut variants = vec![changed(&to_accumulators)];
-        if row.format().is_vector_alu() || row.format().is_scalar_alu() {
+        if plain.opcode.is_graphics() && row.format() != Format::Mubuf {
+            variants.extend(self.graphics_variants(plain));
+        } else if row.format().is_vector_alu() || row.format().is_scalar_alu() {
             // A second scalar source may be more than the constant bus carries.
             let is_alone = row.format().is_scalar_alu() || !plain.src.iter().any(|source| self.uses_bus(*source));
             let takes_constant = !row.implicit.intersects(Implicit::READS_M0 | Implicit::READS_VCC);
@@ -150,6 +155,7 @@ impl Isa {
             if switch == Switches::DLC && self.has(Features::TEMPORAL_HINTS) { Switches::SCOPE_DEV } else { switch }
         };
         all.extend(switches.map(|switch| Modifiers { switches: base.switches | switch | scope(switch), ..base }));
+        all.extend(self.setting_variants(plain));
         let changed = all.into_iter().filter(|&modifiers| modifiers != base);
         let variants = changed.map(|modifiers| {
             let mut variant = Instruction { modifiers, ..*plain };

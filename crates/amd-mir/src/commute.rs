@@ -66,7 +66,7 @@ impl Inst {
         match &mut self.encoding {
             Encoding::E32Dpp(_) | Encoding::E64Dpp(_) | Encoding::Dual(_) => return false,
             Encoding::Sdwa(sdwa) => sdwa.src.swap(0, 1),
-            Encoding::Scaled(_) | Encoding::Fixed | Encoding::E32 | Encoding::E64 => {}
+            Encoding::Scaled(_) | Encoding::Scattered(_) | Encoding::Fixed | Encoding::E32 | Encoding::E64 => {}
         }
         self.op = Op::Machine(opcode);
         self.src.swap(0, 1);

@@ -33,8 +33,11 @@ impl Inst {
             instruction.src[index] = source.ok_or(EncodeError::Operand(self.dst.len() + index))?;
         }
         instruction.literal = literal.unwrap_or(0);
-        // The old value takes the first of the data's registers.
-        if let (Kind::Atomic(Atomic::CompareSwap, _), Format::Mubuf) = (row.kind, row.format()) {
+        if let Some(extra) = self.extra.as_deref().filter(|_| row.format() == Format::Mimg) {
+            scatter(&mut instruction, &extra.operands, isa).ok_or(EncodeError::Operand(self.dst.len()))?;
+        }
+        // The old value takes the first of the data's registers, and an image may need more than the text names.
+        if let (Kind::Atomic(Atomic::CompareSwap, _), Format::Mubuf) | (_, Format::Mimg) = (row.kind, row.format()) {
             let dwords = isa.operand_dwords(&instruction, 0);
             if let isa::Operand::Register(register) = &mut instruction.dst[0] {
                 register.dwords = dwords;
@@ -42,6 +45,23 @@ impl Inst {
         }
         Ok(instruction)
     }
+}
+
+/// Adds the further parts of an image's address. If they follow the first, the shorter encoding may do.
+fn scatter(instruction: &mut Instruction, parts: &[Operand], isa: Isa) -> Option<()> {
+    let (mut whole, mut numbers) = (instruction.src[Instruction::ADDRESS].register()?, [0; 12]);
+    let mut is_whole = isa.has_whole_addresses();
+    for (number, part) in numbers.iter_mut().zip(parts) {
+        let part = part.fixed()?;
+        is_whole &= whole.range().end == part.range().start;
+        (*number, whole.dwords) = (part.first, whole.dwords + part.dwords);
+    }
+    if is_whole {
+        instruction.src[Instruction::ADDRESS] = isa::Operand::Register(whole);
+    } else {
+        instruction.encoding = Encoding::Scattered(numbers);
+    }
+    Some(())
 }
 
 #[inline]

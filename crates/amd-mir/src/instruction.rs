@@ -121,7 +121,8 @@ pub struct Inst {
     pub memories: Memories,
     pub traits: Traits,
     pub site: Site,
-    /// Also a machine instruction's implicit operand, such as the pinned `vcc` of `v_div_fmas_f32`.
+    /// Also a machine instruction's implicit operand, such as the pinned `vcc` of `v_div_fmas_f32`, and the parts of
+    /// an image's address after the first.
     pub extra: Option<Box<Extra>>,
 }
 

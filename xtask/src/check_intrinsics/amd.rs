@@ -21,6 +21,14 @@ const CONSTANTS: &[(&str, [u32; 2])] = &[
     ("offset", [0, 24]),
     ("byte", [0, 3]),
     ("policy", [1, 0x16]),
+    ("gather4:dmask", [1, 4]),
+    ("msaa.load:dmask", [1, 4]),
+    ("dmask", [0xf, 0xd]),
+    ("target", [0, 12]),
+    ("enable", [0xf, 0x3]),
+    ("attribute", [0, 33]),
+    ("channel", [0, 3]),
+    ("format", [1, 22]),
 ];
 
 /// Where we differ on purpose, by the size of the wave and some text of the call.
@@ -77,7 +85,9 @@ fn function(name: &str, form: &IntrinsicForm, variant: usize) -> (String, String
     let (mut params, mut arguments) = (Vec::new(), Vec::new());
     for (index, param) in form.params.iter().enumerate() {
         let ty = format!("{:?}", param.ty);
-        if param.is_immediate {
+        if param.role == "texfail" {
+            arguments.push(format!("{ty} {}", form.results.len().saturating_sub(1)));
+        } else if param.is_immediate {
             arguments.push(format!("{ty} {}", constant(name, param, (variant + index) % 2)));
         } else {
             params.push(format!("{ty} {}%a{index}", if param.is_scalar { "inreg " } else { "" }));
@@ -100,7 +110,10 @@ fn function(name: &str, form: &IntrinsicForm, variant: usize) -> (String, String
 }
 
 fn constant(name: &str, param: &IntrinsicParam, variant: usize) -> u32 {
-    let key = format!("{name}:{}", param.role);
-    let found = CONSTANTS.iter().find(|entry| entry.0 == param.role || entry.0.contains(':') && key.ends_with(entry.0));
+    let applies = |key: &str| match key.split_once(':') {
+        Some((part, role)) => role == param.role && name.contains(part),
+        None => key == param.role,
+    };
+    let found = CONSTANTS.iter().find(|entry| applies(entry.0));
     found.map_or([0, 1], |entry| entry.1)[variant]
 }

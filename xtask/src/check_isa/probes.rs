@@ -68,7 +68,16 @@ const SHARED: [Layout; 8] = [
     (0x7c00_0000, 17, 256, E32),
 ];
 
+/// An image instruction with one channel, with two, and as a ray needs them, each in one dimension and with samples.
+const fn image(dmask: u32, ray: u128, samples: u128) -> [u128; 4] {
+    [1 << dmask, 3 << dmask, 15 << dmask | ray, 1 << dmask | samples]
+}
+
 const GFX9: &[Layout] = &[
+    (0xc400_0000, 0, 1, PLAIN),
+    (0xd400_0000, 16, 4, PLAIN),
+    (0xe800_0000, 15, 16, PLAIN),
+    (0xf000_0000, 18, 128, &image(8, 0, 0)),
     (0xc000_0000, 18, 256, &[0, 1 << 17]),
     (0xd000_0000, 16, 1024, E64),
     (0xd800_0000, 17, 256, &[0, 1 << 16]),
@@ -77,6 +86,11 @@ const GFX9: &[Layout] = &[
 ];
 
 const GFX10: &[Layout] = &[
+    (0xf800_0000, 0, 1, PLAIN),
+    (0xc800_0000, 16, 4, PLAIN),
+    (0xe800_0000, 16, 8, &[0, 1 << 53]),
+    (0xf000_0000, 18, 128, &image(8, 0, 0)),
+    (0xf000_0001, 18, 128, &image(8, 0x9000, 0x30)),
     (0xf400_0000, 18, 256, &[0, 0x7d << 57]),
     (0xd400_0000, 16, 1024, E64),
     (0xcc00_0000, 16, 128, E64),
@@ -86,6 +100,11 @@ const GFX10: &[Layout] = &[
 ];
 
 const GFX11: &[Layout] = &[
+    (0xf800_0000, 0, 1, PLAIN),
+    (0xcd00_0000, 16, 128, &[sources(3)]),
+    (0xce00_0000, 20, 4, PLAIN),
+    (0xe800_0000, 15, 16, PLAIN),
+    (0xf000_0000, 18, 256, &image(8, 0x8080, 0x18)),
     (0xf400_0000, 18, 256, &[0, 0x7c << 57]),
     (0xd400_0000, 16, 1024, E64),
     (0xcc00_0000, 16, 128, E64),
@@ -99,6 +118,11 @@ const GFX11: &[Layout] = &[
 const GFX12_FLAT: &[u128] = &[0, 0x7c, 1 << 52, 0x7c | 1 << 52];
 
 const GFX12: &[Layout] = &[
+    (0xf800_0000, 0, 1, PLAIN),
+    (0xcd00_0000, 16, 128, &[sources(3)]),
+    (0xce00_0000, 20, 4, PLAIN),
+    (0xd000_0000, 14, 256, &image(22, 0x10, 6)),
+    (0xe400_0000, 14, 256, &image(22, 0x10, 6)),
     (0xf400_0000, 13, 64, &[0, 0x7c << 57]),
     (0xd400_0000, 16, 1024, E64),
     (0xcc00_0000, 16, 128, E64),
@@ -107,7 +131,7 @@ const GFX12: &[Layout] = &[
     (0xec00_0000, 14, 256, GFX12_FLAT),
     (0xed00_0000, 14, 256, GFX12_FLAT),
     (0xee00_0000, 14, 256, GFX12_FLAT),
-    (0xc400_0000, 14, 128, &[1 << 55, 1 << 55 | 1 << 52]),
+    (0xc400_0000, 14, 256, &[1 << 55, 1 << 55 | 1 << 52]),
 ];
 
 pub fn all(generation: Generation) -> Vec<Vec<u8>> {

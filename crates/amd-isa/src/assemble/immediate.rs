@@ -4,6 +4,7 @@ use super::Parser;
 use super::cursor::{Result, flaw};
 use super::expression::{Known, either_sign};
 use super::modifier::quad_perm;
+use crate::graphics::names::VERTICES;
 use crate::immediate::{DelayAlu, Depctr, GPR_INDEX_NAMES, Hwreg, Sendmsg, Swizzle, Waitcnt};
 use crate::{Generation, Type};
 
@@ -11,6 +12,8 @@ impl Parser<'_> {
     pub fn immediate(&mut self, ty: Type) -> Result<u16> {
         match ty {
             Type::Label => self.branch_distance(),
+            Type::Attribute => self.attribute(),
+            Type::Vertex => self.name_among((0..3).zip(VERTICES)),
             Type::Waitcnt if self.sees_call() => self.waitcnt(),
             Type::Depctr if self.sees_call() => self.depctr(),
             Type::DelayAlu if self.sees_call() => self.delay_alu(),

@@ -4,6 +4,7 @@ use super::cursor::{Flaw, Result, flaw};
 use super::mnemonic::{self, Suffix};
 use super::operand::Literal;
 use super::{Parser, Reference, Specifier};
+use crate::graphics::names::DEFAULT_FORMAT;
 use crate::layout::{DATA, DST, SRC0, SRC3};
 use crate::{
     Code, Dpp, DppControl, Dual, EncodeError, Encoding, File, Format, Instruction, Kind, Modifiers, Opcode, Operand,
@@ -22,6 +23,8 @@ pub struct Draft<'a> {
     pub sdwa: Option<Sdwa>,
     /// `op_sel` is written, which rules out the 32-bit encodings.
     pub lists_op_sel: bool,
+    /// The parts of an image's address after the first.
+    pub further_parts: [Option<Register>; 12],
     /// Where the instruction, each operand and the modifiers start.
     at: usize,
     operands_at: [usize; 6],
@@ -86,6 +89,9 @@ impl<'a> Parser<'a> {
                 self.any_spelling(opcode, at, |parser, mut draft| {
                     draft.modifiers_at = parser.cursor.at;
                     parser.modifiers(&mut draft)?;
+                    if draft.further_parts[0].is_some() {
+                        return parser.encode(draft, &[parser.scattered_encoding(&draft, draft.operands_at[SRC0])?]);
+                    }
                     parser.encode(draft, &draft.encodings(suffix)?)
                 })?
             }
@@ -190,9 +196,15 @@ impl<'a> Parser<'a> {
             dpp: None,
             sdwa: None,
             lists_op_sel: false,
+            further_parts: [None; 12],
             at,
             operands_at: [at; 6],
             modifiers_at: at,
+        };
+        draft.instruction.modifiers.setting = match placement.format {
+            Format::Exp => self.export_target()?,
+            Format::Mubuf if opcode.is_graphics() => DEFAULT_FORMAT,
+            _ => 0,
         };
         let (row, mut is_first) = (opcode.row(), true);
         for &place in self.isa.text_order(opcode) {

@@ -7,6 +7,7 @@
 mod cursor;
 mod directive;
 mod expression;
+mod graphics;
 mod immediate;
 mod instruction;
 mod mnemonic;

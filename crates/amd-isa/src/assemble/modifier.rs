@@ -3,6 +3,7 @@
 use super::Parser;
 use super::cursor::{Result, flaw};
 use super::instruction::Draft;
+use crate::graphics::names::{EXPORT_SWITCHES, IMAGE_SWITCHES};
 use crate::policy::SCOPE_NAMES;
 use crate::rules::op_sel_bits;
 use crate::{
@@ -10,8 +11,8 @@ use crate::{
 };
 
 /// Those that are named alike on every processor.
-const SWITCHES: [(Switches, &str); 3] =
-    [(Switches::CLAMP, "clamp"), (Switches::OFFEN, "offen"), (Switches::IDXEN, "idxen")];
+const SWITCHES: [(Switches, &str); 4] =
+    [(Switches::CLAMP, "clamp"), (Switches::OFFEN, "offen"), (Switches::IDXEN, "idxen"), (Switches::HIGH, "high")];
 
 impl Parser<'_> {
     pub fn modifiers(&mut self, draft: &mut Draft) -> Result<()> {
@@ -30,7 +31,7 @@ impl Parser<'_> {
             seen.push(name);
             let is_known = match self.cursor.eat(":") {
                 true => {
-                    self.setting(draft, name)? || self.dpp_setting(draft, name)? || self.sdwa_setting(draft, name)?
+                    self.graphics_setting(draft, name)? || self.setting(draft, name)? || self.dpp_setting(draft, name)? || self.sdwa_setting(draft, name)?
                 }
                 false => self.switch(draft, name) || self.plain_dpp_control(draft, name)?,
             };
@@ -46,7 +47,8 @@ impl Parser<'_> {
 
     /// `noglc` and the like turn nothing on.
     fn switch(&self, draft: &mut Draft, name: &str) -> bool {
-        let mut names = SWITCHES.iter().chain(self.isa.switch_names(draft.placement.format));
+        let graphics = IMAGE_SWITCHES.into_iter().flatten().chain(EXPORT_SWITCHES);
+        let mut names = SWITCHES.iter().chain(graphics).chain(self.isa.switch_names(draft.placement.format));
         let found = names.find(|entry| entry.1 == name.strip_prefix("no").unwrap_or(name));
         found.inspect(|&&(switch, on)| draft.instruction.modifiers.switches.set(switch, on == name)).is_some()
     }

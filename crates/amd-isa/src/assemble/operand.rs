@@ -35,6 +35,9 @@ impl<'a> Parser<'a> {
         let Some(index) = place.checked_sub(SRC0) else { return self.register_operand(draft, place) };
         match row.format() {
             _ if row.src[index].is_immediate() => self.immediate(row.src[index]).map(Operand::Immediate),
+            Format::Mimg if place == SRC0 && self.isa.generation() > Generation::Gfx9 && self.cursor.eat("[") => {
+                self.scattered_address(draft)
+            }
             Format::Smem if place == SRC3 => self.scalar_offset(draft),
             format if format.is_vector_alu() => self.modified_source(draft, index),
             _ => self.source(draft, index, false),

@@ -48,6 +48,8 @@ macro_rules! rows {
 mod buffer;
 mod compare;
 mod flat;
+mod graphics;
+mod image;
 mod lds;
 mod matrix;
 mod scalar;
@@ -57,7 +59,7 @@ mod scaled;
 mod vector;
 
 /// In the order of their opcodes.
-const FAMILIES: [&[Row]; 10] = [
+const FAMILIES: [&[Row]; 12] = [
     scalar::ROWS,
     scalar_float::ROWS,
     scalar_memory::ROWS,
@@ -68,6 +70,8 @@ const FAMILIES: [&[Row]; 10] = [
     lds::ROWS,
     flat::ROWS,
     buffer::ROWS,
+    graphics::ROWS,
+    image::ROWS,
 ];
 
 static ROWS: [Row; Opcode::COUNT] = {
@@ -85,7 +89,7 @@ static ROWS: [Row; Opcode::COUNT] = {
 const KEYS: usize = key(Format::Vop3, 1024);
 
 const fn key(format: Format, number: u16) -> usize {
-    let page = if matches!(format, Format::Vop3) { Format::COUNT } else { format as usize };
+    let page = if matches!(format, Format::Vop3) { Format::Mimg as usize + 1 } else { format as usize };
     page * 256 + number as usize
 }
 
@@ -109,10 +113,10 @@ fn number_opcodes(processor: &Processor) -> Vec<Option<Opcode>> {
 pub struct Opcode(u16);
 
 impl Opcode {
-    pub const COUNT: usize = buffer::END as usize;
+    pub const COUNT: usize = image::END as usize;
 
     pub fn all() -> impl Iterator<Item = Opcode> {
-        (0..buffer::END).map(Opcode)
+        (0..image::END).map(Opcode)
     }
 
     /// A dense number below [`Opcode::COUNT`].
@@ -122,7 +126,7 @@ impl Opcode {
 
     /// The opcode with this [`Opcode::index`].
     pub const fn from_index(index: u16) -> Option<Opcode> {
-        if index < buffer::END { Some(Opcode(index)) } else { None }
+        if index < image::END { Some(Opcode(index)) } else { None }
     }
 
     pub const fn row(self) -> &'static Row {

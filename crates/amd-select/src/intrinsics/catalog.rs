@@ -30,6 +30,11 @@ const SAMPLES: &[(&str, &str, &str)] = &[
     ("T", ".s.buffer.", "i32 v3i32 v8f32"),
     ("T", "buffer", "i8 i16 i32 v2f32 v3f32 v4i32"),
     ("T", "wave.shuffle", "i32"),
+    ("DW", "", "f32"),
+    ("H", "", "v2f16"),
+    ("X", "", "v4f32 v4f16"),
+    ("CG", "", "f16 f32"),
+    ("K", "", "i16 i32"),
     ("AT", "", "i32 i64"),
 ];
 
@@ -104,7 +109,7 @@ fn form(row: &'static Row, column: &str, types: &mut Types) -> Option<IntrinsicF
         ty: param.ty,
         role: signature::type_and_role(word).1,
         is_immediate: param.is_immediate,
-        is_scalar: matches!(param.role, Role::Resource | Role::ScalarOffset | Role::M0)
+        is_scalar: matches!(param.role, Role::Resource | Role::Sampler | Role::ScalarOffset | Role::M0)
             || signature::type_and_role(word).1 == "scalar",
     });
     let opcode = row.recipe.opcode();

@@ -1,6 +1,6 @@
 //! What the tables say about an intrinsic.
 
-use warpwave_amd_isa::{Features, Opcode, Processor, Special};
+use warpwave_amd_isa::{Features, Generation, Opcode, Processor, Special};
 use warpwave_amd_mir::Traits;
 use warpwave_ir::{Effects, Op, Type, Types};
 
@@ -42,6 +42,9 @@ impl Behaviour {
     /// Gives one result for all active lanes.
     pub const VOTE: Self = Self::new(Effects::CONVERGENT, Uniformity::Always, Traits::empty());
     pub const LOAD: Self = Self::new(Effects::READ, Uniformity::Never, Traits::empty());
+    /// Needs all lanes of each quad to run it.
+    pub const PARAMETER: Self = Self::new(Effects::CONVERGENT, Uniformity::Never, Traits::QUADS);
+    pub const QUAD_LOAD: Self = Self::new(Effects::READ.union(Effects::CONVERGENT), Uniformity::Never, Traits::QUADS);
     pub const STORE: Self = Self::new(Effects::WRITE, Uniformity::Never, Traits::empty());
     pub const UPDATE: Self = Self::new(Self::MEMORY.union(Self::TOGETHER), Uniformity::Never, Traits::ORDERED);
     /// Acts on the wave, in order with accesses to memory.
@@ -74,6 +77,7 @@ pub(crate) enum Recipe {
     Ballot,
     InverseBallot,
     Buffer(Buffer),
+    Graphics(Graphics, Opcode),
     GlobalToLds,
     Control(Control),
     Geometry(Geometry),
@@ -140,11 +144,24 @@ pub(crate) enum Buffer {
     Store,
     LoadFormat,
     StoreFormat,
+    /// The instruction says the format.
+    LoadTyped,
+    StoreTyped,
     /// The instruction for each type that the value may have.
     Atomic(&'static [(Type, Opcode)]),
     ToLds,
     /// Through the scalar cache, if the offset is uniform.
     ScalarLoad,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Graphics {
+    Export,
+    CompressedExport,
+    RowExport,
+    Interpolate,
+    Image { dimension: u8 },
+    Ray,
 }
 
 #[derive(Clone, Copy)]
@@ -182,7 +199,7 @@ impl Recipe {
         use Recipe::*;
         match self {
             Machine(opcode) | Plain(opcode) | Signed(opcode) | Matrix(opcode) | DivideScale(opcode) => Some(opcode),
-            Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
+            Graphics(_, opcode) | Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
             Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
             Geometry(self::Geometry::Counter(opcode) | self::Geometry::RayStack(opcode)) => Some(opcode),
             Geometry(self::Geometry::AwaitExport) => Some(Opcode::s_wait_event),
@@ -217,24 +234,27 @@ impl Buffer {
             (96, [O::buffer_load_b96, O::buffer_store_b96]),
             (128, [O::buffer_load_b128, O::buffer_store_b128]),
         ];
-        const FORMATTED: [([u32; 2], [Opcode; 2]); 8] = [
-            ([32, 1], [O::buffer_load_format_x, O::buffer_store_format_x]),
-            ([32, 2], [O::buffer_load_format_xy, O::buffer_store_format_xy]),
-            ([32, 3], [O::buffer_load_format_xyz, O::buffer_store_format_xyz]),
-            ([32, 4], [O::buffer_load_format_xyzw, O::buffer_store_format_xyzw]),
-            ([16, 1], [O::buffer_load_d16_format_x, O::buffer_store_d16_format_x]),
-            ([16, 2], [O::buffer_load_d16_format_xy, O::buffer_store_d16_format_xy]),
-            ([16, 3], [O::buffer_load_d16_format_xyz, O::buffer_store_d16_format_xyz]),
-            ([16, 4], [O::buffer_load_d16_format_xyzw, O::buffer_store_d16_format_xyzw]),
+        const FORMATTED: [([u32; 2], [Opcode; 2], [Opcode; 2]); 8] = [
+            ([32, 1], [O::buffer_load_format_x, O::buffer_store_format_x], [O::tbuffer_load_format_x, O::tbuffer_store_format_x]),
+            ([32, 2], [O::buffer_load_format_xy, O::buffer_store_format_xy], [O::tbuffer_load_format_xy, O::tbuffer_store_format_xy]),
+            ([32, 3], [O::buffer_load_format_xyz, O::buffer_store_format_xyz], [O::tbuffer_load_format_xyz, O::tbuffer_store_format_xyz]),
+            ([32, 4], [O::buffer_load_format_xyzw, O::buffer_store_format_xyzw], [O::tbuffer_load_format_xyzw, O::tbuffer_store_format_xyzw]),
+            ([16, 1], [O::buffer_load_d16_format_x, O::buffer_store_d16_format_x], [O::tbuffer_load_d16_format_x, O::tbuffer_store_d16_format_x]),
+            ([16, 2], [O::buffer_load_d16_format_xy, O::buffer_store_d16_format_xy], [O::tbuffer_load_d16_format_xy, O::tbuffer_store_d16_format_xy]),
+            ([16, 3], [O::buffer_load_d16_format_xyz, O::buffer_store_d16_format_xyz], [O::tbuffer_load_d16_format_xyz, O::tbuffer_store_d16_format_xyz]),
+            ([16, 4], [O::buffer_load_d16_format_xyzw, O::buffer_store_d16_format_xyzw], [O::tbuffer_load_d16_format_xyzw, O::tbuffer_store_d16_format_xyzw]),
         ];
         let (lane_bits, side) =
-            (types.bits(ty.element()), usize::from(matches!(self, Self::Store | Self::StoreFormat)));
+            (types.bits(ty.element()), usize::from(matches!(self, Self::Store | Self::StoreFormat | Self::StoreTyped)));
         match self {
             // The parts of such a vector are not its image in memory.
             _ if ty.is_vector() && !matches!(lane_bits, 8 | 16 | 32 | 64) => None,
             Self::Load | Self::Store => PLAIN.iter().find(|entry| entry.0 == types.bits(ty)).map(|entry| entry.1[side]),
             Self::LoadFormat | Self::StoreFormat => {
                 FORMATTED.iter().find(|entry| entry.0 == [lane_bits, ty.lanes()]).map(|entry| entry.1[side])
+            }
+            Self::LoadTyped | Self::StoreTyped => {
+                FORMATTED.iter().find(|entry| entry.0 == [lane_bits, ty.lanes()]).map(|entry| entry.2[side])
             }
             Self::Atomic(opcodes) => opcodes.iter().find(|entry| entry.0 == ty).map(|entry| entry.1),
             Self::ToLds | Self::ScalarLoad => Some(O::buffer_load_b32),
@@ -252,6 +272,8 @@ impl Definition {
     pub(super) fn exists_on(&self, processor: &Processor, types: &Types) -> bool {
         use Recipe::*;
         let opcode = match self.row.recipe {
+            Graphics(self::Graphics::CompressedExport, _) if processor.generation >= Generation::Gfx11 => None,
+            Graphics(self::Graphics::RowExport, _) if processor.generation < Generation::Gfx11 => None,
             recipe if let Some(opcode) = recipe.opcode() => Some(opcode),
             GlobalToLds | Buffer(self::Buffer::ToLds) | Early(self::Early::FatToLds) => {
                 Some(Opcode::global_load_lds_b32)

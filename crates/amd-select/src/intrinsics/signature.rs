@@ -6,6 +6,9 @@
 //!
 //! A capital stands for one type throughout: `T` is any scalar or vector, `I` is `i32` or `i64`, `J` an integer, `F` a
 //! float, `P` and `Q` pointers, `A` anything, `R` a buffer's descriptor, and `M` metadata.
+//!
+//! For graphics, `W` is `i32` or `f32`, `H` two halves, `X` a texel, `D` 32 or 64 bits, `C` and `G` are `f16` or `f32`,
+//! and `K` is `i16` or `i32`.
 
 use std::ops::Range;
 
@@ -44,11 +47,26 @@ pub(crate) enum Role {
     ScalarOffset,
     Size,
     CachePolicy,
+    /// An export's target, or a typed access's format.
+    Setting,
+    /// The channels of an export or an image.
+    Mask,
+    Done,
+    ValidMask,
+    Attribute,
+    Channel,
+    High,
+    Gradient,
+    Coordinate,
+    Sampler,
+    Unnormalized,
+    /// The bits of `tfe` and `lwe`.
+    TexFail,
     /// Only the recipe knows.
     Other,
 }
 
-const ROLES: [(&str, Role); 25] = [
+const ROLES: [(&str, Role); 39] = [
     ("", Role::Source),
     ("address", Role::Address),
     ("tied", Role::Tied),
@@ -74,6 +92,20 @@ const ROLES: [(&str, Role); 25] = [
     ("soffset", Role::ScalarOffset),
     ("size", Role::Size),
     ("policy", Role::CachePolicy),
+    ("target", Role::Setting),
+    ("format", Role::Setting),
+    ("enable", Role::Mask),
+    ("dmask", Role::Mask),
+    ("done", Role::Done),
+    ("vm", Role::ValidMask),
+    ("attribute", Role::Attribute),
+    ("channel", Role::Channel),
+    ("high", Role::High),
+    ("gradient", Role::Gradient),
+    ("coordinate", Role::Coordinate),
+    ("sampler", Role::Sampler),
+    ("unorm", Role::Unnormalized),
+    ("texfail", Role::TexFail),
 ];
 
 pub(crate) struct Param {
@@ -118,13 +150,18 @@ pub(super) fn fit(column: &str, declared: Type, types: &Types) -> Option<(Type, 
 
 fn stands_for(word: &str, ty: Type, overloads: &mut [Option<Type>; 26]) -> bool {
     let is_of_kind = match word {
-        "T" => ty.is_scalar() || ty.is_vector(),
+        "T" | "X" => ty.is_scalar() || ty.is_vector(),
         "I" => matches!(ty, Type::I32 | Type::I64),
         "J" => ty.is_int(),
         "F" => ty.is_float(),
         "A" => true,
         "P" | "Q" => ty.is_pointer(),
         "R" => ty == Type::I32.vector(4) || ty == Type::pointer(space::BUFFER_RESOURCE),
+        "W" => matches!(ty, Type::I32 | Type::F32),
+        "H" => ty == Type::F16X2 || ty == Type::I16.vector(2),
+        "D" => (ty.is_scalar() || ty.is_vector()) && matches!(u32::from(ty.element().width()) * ty.lanes(), 32 | 64),
+        "C" | "G" => matches!(ty, Type::F16 | Type::F32),
+        "K" => matches!(ty, Type::I16 | Type::I32),
         "M" => ty == Type::METADATA,
         _ => return Type::from_suffix(word) == Some(ty),
     };

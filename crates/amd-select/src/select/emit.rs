@@ -31,6 +31,8 @@ fn place(row: &Row, encoding: Encoding, index: usize, dwords: u8) -> Place {
         (Format::Smem | Format::Sopk, _) | (_, Type::Mask) => Place::ScalarRegister,
         _ if format.is_scalar_alu() => Place::Uniform,
         (Format::Mubuf, _) if index == Instruction::SCALAR_OFFSET => Place::ScalarOrInline,
+        (Format::Mimg, _) if index == Instruction::SAMPLER => Place::ScalarRegister,
+        _ if format == Format::Vinterp || row.src[0] == Type::Attribute => Place::Vector,
         _ if format.is_vector_memory() && index == Instruction::BASE => Place::ScalarRegister,
         (_, Type::Sgpr) => Place::ScalarOrInline,
         (_, Type::Vgpr | Type::Agpr) => Place::Vector,

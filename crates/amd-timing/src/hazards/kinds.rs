@@ -65,7 +65,9 @@ impl Kinds {
         };
         match opcode.row().format() {
             Format::Smem => Self::SMEM,
-            Format::Ds => Self::LDS | Self::DRAIN,
+            Format::Ds | Format::Exp => Self::LDS | Self::DRAIN,
+            Format::Ldsdir if inst.modifiers.setting == 0 => Self::LDS | Self::DRAIN,
+            Format::Ldsdir => Self::LDS,
             format if format.is_vector_memory() => Self::VMEM | Self::DRAIN,
             format if format.is_scalar_alu() => Self::SALU | Self::of_scalar(opcode, inst),
             _ => Self::of_vector(opcode, inst),

@@ -3,6 +3,7 @@
 //! An instruction that is the producer of one of the [`rules`] leaves a [`Threat`] on its register, which counts down
 //! as other instructions pass. Few are alive at a time. A consumer that meets one gets the rule's cure.
 
+mod graphics;
 mod kinds;
 mod replay;
 mod rules;
@@ -27,6 +28,7 @@ pub fn pad_hazards(function: &mut Function) {
     if function.target.xnack.may_be_on() {
         replay::break_clauses(function);
     }
+    graphics::pad(function);
     let (rules, uses) = (Rules::of(function.target.isa), Uses::new(&function.target));
     solve(function, &mut Hazards { function, rules, uses }).apply(function);
 }

@@ -112,7 +112,7 @@ macro_rules! rules {
 const CDNA3: &[Rule] = rules! {
     "hardware register": SETREG [HARDWARE] => SETREG | GETREG [HARDWARE], States(2), Nops;
     "vskip": SETS_VSKIP [] => VALU | MEMORY [], States(2), Nops;
-    "implicit m0": SALU [SCALAR_RESULT] => SALU | MEMORY [M0], States(1), Nops;
+    "implicit m0": SALU [SCALAR_RESULT] => SALU | PLAIN | MEMORY [M0], States(1), Nops;
     "scalar for memory": VALU [SCALAR_RESULT] => VMEM [SCALAR M0 EXEC], States(5), Nops;
     "scalar for the vector ALU": VALU [SCALAR_RESULT] => VALU [SCALAR LANE VCC ZERO_TEST EXEC], States(5), Nops,
         scalar_excuse;

@@ -22,7 +22,7 @@ impl Cost {
             // Most copies disappear.
             (Op::Copy | Op::Entry, _) => (0, 0, 0),
             (_, Some((Format::Smem, _))) => (1, 30, 64),
-            (_, Some((Format::Ds, _))) => (2, 30, 48),
+            (_, Some((Format::Ds | Format::Ldsdir, _))) => (2, 30, 48),
             (_, Some((Format::Scratch, _))) => (4, 100, 100),
             (_, Some((format, _))) if format.is_vector_memory() => (4, 300, REACH),
             (_, Some((_, Kind::Mfma(_) | Kind::Smfmac(_) | Kind::Wmma(_)))) => (8, 32, 0),

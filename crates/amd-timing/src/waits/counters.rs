@@ -50,6 +50,9 @@ const fn unordered(counter: Counter) -> Queue {
     Queue { counter, in_order: false }
 }
 
+/// An export writes no register, but reads its sources and `exec` long after it has issued.
+pub const EXPORTS: Queue = unordered(Counter::Exp);
+
 /// What an instruction starts. An atomic is a load if it returns something, and else a store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
@@ -61,6 +64,9 @@ pub enum Event {
     Lds,
     ScalarMemory,
     Message,
+    /// The rest are counted alike in all generations.
+    Export,
+    Parameter,
 }
 
 impl Event {
@@ -72,6 +78,8 @@ impl Event {
         Some(match (row.format(), opcode) {
             (Format::Smem, _) => Self::ScalarMemory,
             (Format::Ds, _) => Self::Lds,
+            (Format::Exp, _) => Self::Export,
+            (Format::Ldsdir, _) => Self::Parameter,
             (Format::Flat, _) if loads => Self::FlatLoad,
             (Format::Flat, _) => Self::FlatStore,
             (_, Opcode::s_sendmsg | Opcode::s_sendmsg_rtn_b32 | Opcode::s_sendmsg_rtn_b64) => Self::Message,
@@ -150,7 +158,11 @@ impl Counting {
 
     #[inline]
     pub fn queues(&self, event: Event) -> &'static [Queue] {
-        self.queues[event as usize]
+        match event {
+            Event::Export => &[EXPORTS],
+            Event::Parameter => const { &[in_order(Counter::Exp)] },
+            _ => self.queues[event as usize],
+        }
     }
 
     /// What a wait instruction with constant counts waits for.

@@ -13,7 +13,7 @@ use warpwave_amd_isa::immediate::Sendmsg;
 use warpwave_amd_isa::{Access, File, Format, Kind, Opcode, Shape, Switches};
 use warpwave_amd_mir::{BlockId, Counters, Function, Inst, Memories, Op, Operand, Role};
 
-use self::counters::{Counting, Counts, Event, Queue};
+use self::counters::{Counter, Counting, Counts, EXPORTS, Event, Queue};
 use self::scoreboard::{Score, Scoreboard};
 use crate::forward::{Edits, Problem, solve};
 use crate::slots::{SlotSet, Span};
@@ -28,6 +28,8 @@ const TRANSFERS: Span = Span::other(4);
 /// Scalar loads of memory that a later vector store, which they keep no order with, may change.
 const WRITABLE_SCALAR_LOADS: Span = Span::other(5);
 const SCRATCH_STORES: Span = Span::other(6);
+/// Samples and rays, which write their results in no order with other loads.
+const SAMPLES: Span = Span::other(7);
 
 const FENCED: [(Counters, Span); 5] = [
     (Counters::VECTOR_LOADS, LOADS),
@@ -102,7 +104,12 @@ impl Problem for Waits<'_> {
             if counts != Counts::NO_WAIT {
                 counts = self.with_next_waits(&board, counts, &block.insts[index..]);
             }
+            let own_wait = with_own_wait(&mut board, inst, &mut counts);
             pay(&mut board, edits, index, counts);
+            if let Some(waiting) = own_wait {
+                edits.insert(index, waiting);
+                edits.remove(index);
+            }
             match (event, inst.op) {
                 (Some(event), _) => self.issue(&mut board, inst, event),
                 (_, Op::Call) => self.cross_call(&mut board),
@@ -130,6 +137,22 @@ fn fence(board: &Scoreboard, counters: Counters) -> Counts {
     fenced.fold(Counts::NO_WAIT, |counts, &(_, span)| counts.and(board.wait_for_span(span)))
 }
 
+/// An interpolation can wait for its parameters by itself, which takes them out of `counts`.
+#[inline]
+fn with_own_wait(board: &mut Scoreboard, inst: &Inst, counts: &mut Counts) -> Option<Inst> {
+    if counts.0[Counter::Exp as usize] == Counts::ANY || inst.row()?.format() != Format::Vinterp {
+        return None;
+    }
+    board.complete(*counts);
+    let mut waiting = inst.clone();
+    waiting.modifiers.setting = std::mem::replace(&mut counts.0[Counter::Exp as usize], Counts::ANY);
+    Some(waiting)
+}
+
+fn is_sample(inst: &Inst) -> bool {
+    inst.row().and_then(|row| row.image()).is_some_and(|image| image.is_sampled() || image.is_ray())
+}
+
 /// Whether the instruction loads from memory into LDS.
 fn is_transfer(inst: &Inst) -> bool {
     inst.modifiers.switches.contains(Switches::LDS)
@@ -146,7 +169,11 @@ impl Waits<'_> {
         let queues = event.map_or(&[][..], |event| self.counting.queues(event));
         for used in self.uses.of(inst).iter().filter(|used| used.span.is_register() && board.is_busy(used.span)) {
             // A load may overwrite the result of one that is sure to return first.
-            let follows = |queue: Queue| queue.in_order && queues == [queue] && !used.roles.intersects(Roles::READ);
+            let follows = |queue: Queue| match queue {
+                EXPORTS => !used.roles.intersects(Roles::RESULT),
+                _ if used.roles.intersects(Roles::READ) => false,
+                _ => queue.in_order && queues == [queue] && !board.is_busy(SAMPLES) && !is_sample(inst),
+            };
             counts = counts.and(board.wait_for(|score| score.span.overlaps(used.span) && !follows(score.queue)));
         }
         counts
@@ -187,7 +214,13 @@ impl Waits<'_> {
         let format = inst.row().map(|row| row.format());
         for (position, &queue) in self.counting.queues(event).iter().enumerate() {
             let mut spans: SmallVec<[Span; 3]> = inst.dst[0].fixed().map(Span::from).into_iter().collect();
+            spans.extend(inst.extra.iter().flat_map(|extra| &extra.results).filter_map(|result| result.fixed()).map(Span::from));
+            if event == Event::Export {
+                spans.extend(inst.src.iter().filter_map(|source| source.fixed()).map(Span::from));
+            }
             spans.push(match event {
+                Event::Export => Span::EXEC,
+                Event::Parameter => LDS,
                 Event::FlatLoad | Event::FlatStore if position > 0 => LDS,
                 Event::Load | Event::FlatLoad => LOADS,
                 Event::Store | Event::FlatStore | Event::WriteBack => STORES,
@@ -196,6 +229,7 @@ impl Waits<'_> {
             });
             spans.extend(match event {
                 Event::Load if is_transfer(inst) => Some(TRANSFERS),
+                Event::Load if is_sample(inst) => Some(SAMPLES),
                 Event::ScalarMemory if !inst.memories.is_empty() => Some(WRITABLE_SCALAR_LOADS),
                 Event::Store | Event::FlatStore
                     if format == Some(Format::Scratch) || inst.memories.contains(Memories::PRIVATE) =>

@@ -60,7 +60,7 @@ impl Operation {
                 return None;
             }
             (Kind::Load(_), _) if row.format() == Format::Smem => Self::ScalarLoad,
-            _ if row.format() == Format::Smem => return None,
+            _ if row.format() == Format::Smem || instruction.opcode.is_graphics() => return None,
             (Kind::Load(access) | Kind::Store(access), _) if access.shape == Shape::Formatted => return None,
             (Kind::Load(mut access), _) => {
                 if instruction.has(Switches::LDS) {

@@ -10,12 +10,16 @@ rows! {
     "make.buffer.rsrc" "p8 = P i16 I i32" PURE Early(MakeResource);
     "make.buffer.rsrc" "p7 = P i16 I i32" PURE Early(MakeResource);
     "s.buffer.load" "T = R:resource i32:address i32#policy" PURE Buffer(ScalarLoad);
-    "struct.buffer.load.format" "A i32 = R:resource i32:index i32:address i32:soffset i32#policy"
-        LOAD Buffer(LoadFormat);
     "raw.buffer.load.lds" "R:resource p3:m0 i32#size i32:address i32:soffset i32#offset i32#policy"
         UPDATE Buffer(ToLds);
     "struct.buffer.load.lds" "R:resource p3:m0 i32#size i32:index i32:address i32:soffset i32#offset i32#policy"
         UPDATE Buffer(ToLds);
+    "raw.tbuffer.load" "T = R:resource i32:address i32:soffset i32#format i32#policy" LOAD Buffer(LoadTyped);
+    "raw.tbuffer.store" "T:data R:resource i32:address i32:soffset i32#format i32#policy" STORE Buffer(StoreTyped);
+    "struct.tbuffer.load" "T = R:resource i32:index i32:address i32:soffset i32#format i32#policy"
+        LOAD Buffer(LoadTyped);
+    "struct.tbuffer.store" "T:data R:resource i32:index i32:address i32:soffset i32#format i32#policy"
+        STORE Buffer(StoreTyped);
     "global.load.lds" "p1 p3:m0 i32#size i32#offset i32#policy" UPDATE GlobalToLds;
     "load.to.lds" "p1 p3:m0 i32#size i32#offset i32#policy" UPDATE GlobalToLds;
     "load.to.lds" "p7 p3:m0 i32#size i32#offset i32#policy" UPDATE Early(FatToLds);
@@ -70,7 +74,9 @@ macro_rules! buffer_rows {
 
 buffers! {
     "buffer.load" "T =" LOAD Load;
+    "buffer.load" "T i32 =" LOAD Load;
     "buffer.load.format" "T =" LOAD LoadFormat;
+    "buffer.load.format" "A i32 =" LOAD LoadFormat;
     "atomic.buffer.load" "T =" UPDATE Load;
     "buffer.store" "T:data" STORE Store;
     "buffer.store.format" "T:data" STORE StoreFormat;

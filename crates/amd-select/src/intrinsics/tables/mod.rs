@@ -14,6 +14,8 @@ macro_rules! rows {
 }
 
 mod arithmetic;
+mod graphics;
+mod image;
 mod matrix;
 mod memory;
 mod modes;
@@ -23,12 +25,13 @@ mod wave;
 pub(super) use self::refused::reason as reason_to_refuse;
 
 /// The tables, with what the names in each leave out.
-const TABLES: [(&str, &[Row]); 8] = [
+const TABLES: &[(&str, &[Row])] = &[
     ("llvm.amdgcn.", wave::ROWS),
     ("llvm.amdgcn.", modes::ROWS),
     ("llvm.amdgcn.", arithmetic::ROWS),
     ("llvm.amdgcn.", memory::ROWS),
     ("llvm.amdgcn.", matrix::ROWS),
+    ("llvm.amdgcn.", graphics::ROWS),
     ("llvm.amdgcn.raw.", memory::RAW),
     ("llvm.amdgcn.struct.", memory::STRUCTURED),
     ("llvm.", wave::GENERIC),
@@ -36,19 +39,21 @@ const TABLES: [(&str, &[Row]); 8] = [
 
 /// Each row, with what its name leaves out.
 pub(super) fn all() -> impl Iterator<Item = (&'static str, &'static Row)> {
-    TABLES.into_iter().flat_map(|(prefix, rows)| rows.iter().map(move |row| (prefix, row)))
+    let listed = TABLES.iter().copied().flat_map(|(prefix, rows)| rows.iter().map(move |row| (prefix, row)));
+    listed.chain(image::all().map(|row| ("llvm.amdgcn.", row)))
 }
 
 /// The rows for the longest known name that is `name` without some of its suffixes.
 pub(super) fn named(name: &str) -> Vec<&'static Row> {
     // A descriptor is a pointer or a vector, to the same effect.
-    let name = if name.contains(".buffer.") { name.replacen(".ptr.", ".", 1) } else { name.to_owned() };
+    let name = if name.contains("buffer.") { name.replacen(".ptr.", ".", 1) } else { name.to_owned() };
     // Every load into LDS is waited for where that is needed, so one that promises less is no different.
     let name = name.replacen(".async.lds", ".lds", 1).replacen("amdgcn.load.async.to.", "amdgcn.load.to.", 1);
     let mut stem = name.as_str();
     loop {
         let tables = TABLES.iter().filter_map(|&(prefix, rows)| Some((stem.strip_prefix(prefix)?, rows)));
-        let rows: Vec<_> = tables.flat_map(|(rest, rows)| rows.iter().filter(move |row| row.name == rest)).collect();
+        let mut rows: Vec<_> = tables.flat_map(|(rest, rows)| rows.iter().filter(move |row| row.name == rest)).collect();
+        rows.extend(stem.strip_prefix("llvm.amdgcn.").map_or(Vec::new(), image::named));
         match stem.rsplit_once('.') {
             Some((shorter, suffix)) if rows.is_empty() && is_suffix(suffix) => stem = shorter,
             _ => return rows,
@@ -58,7 +63,10 @@ pub(super) fn named(name: &str) -> Vec<&'static Row> {
 
 /// A type, or the number that tells two declarations of one name apart.
 fn is_suffix(word: &str) -> bool {
-    warpwave_ir::Type::from_suffix(word).is_some()
+    let is_type = |word| warpwave_ir::Type::from_suffix(word).is_some();
+    is_type(word)
+        // Older releases wrote a result with its status as `v4f32i32`.
+        || word.strip_suffix("i32").is_some_and(is_type)
         || word.starts_with("sl_")
         || word.starts_with("s_")
         || word.parse::<u32>().is_ok()

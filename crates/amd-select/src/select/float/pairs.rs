@@ -30,7 +30,7 @@ impl Selector<'_> {
         self.alu_constant(op, half.operand, constant)
     }
 
-    pub(super) fn build_pair(&mut self, pair: Value, low_lane: Value, high_lane: Value) -> Result<Operand> {
+    pub(in crate::select) fn build_pair(&mut self, pair: Value, low_lane: Value, high_lane: Value) -> Result<Operand> {
         let (low, high) = (self.half_source(low_lane)?, self.half_source(high_lane)?);
         let halves = [low.high[0], high.high[0]];
         let is_scalar =

@@ -40,6 +40,7 @@ impl Selector<'_> {
         let (mut inst, data) = (self.buffer_inst(call, opcode, 0)?, self.words_with_role(call, Role::Data)?);
         let data = self.gather(Bank::Vector, &data);
         inst.src[Instruction::DATA] = data;
+        inst.modifiers.setting = self.bounded(call, Role::Setting, 127, "a format")?;
         match access {
             Buffer::Atomic(_) => {
                 let returns = opcode == Opcode::buffer_atomic_csub_u32 || !self.flow.users(call.value).is_empty();
@@ -55,21 +56,21 @@ impl Selector<'_> {
                 self.set_m0(call.argument(1))?;
             }
             // Where the status tells of a fault, nothing else is written.
-            Buffer::LoadFormat if call.definition.result.is_compound() => {
+            Buffer::Load | Buffer::LoadFormat if call.definition.result.is_compound() => {
                 inst.modifiers.switches |= Switches::TFE;
                 let dwords = opcode.row().dst[0].dwords(self.target.isa.wave) + 1;
-                inst.tied = self.copy_words(Bank::Vector, &Words::from_elem(Operand::ZERO, dwords.into()));
+                inst.tied = self.zeros(dwords);
             }
             _ if opcode.row().implicit.contains(Implicit::READS_DST) => inst.tied = Operand::Undef,
             _ => {}
         }
         let flags = if matches!(access, Buffer::Atomic(_)) { Flags::empty() } else { self.function[call.value].flags };
-        let result = self.emit_with_flags(inst, flags, matches!(access, Buffer::Store | Buffer::StoreFormat));
+        let result = self.emit_with_flags(inst, flags, matches!(access, Buffer::Store | Buffer::StoreFormat | Buffer::StoreTyped));
         self.bind_parts(self.function.parts(call.value), (0..result.dwords()).map(|index| result.word(index)));
         Ok(())
     }
 
-    fn words_with_role(&mut self, call: Call, role: Role) -> Result<Words> {
+    pub(super) fn words_with_role(&mut self, call: Call, role: Role) -> Result<Words> {
         self.lane_words(call.with_role(role))
     }
 
@@ -102,7 +103,7 @@ impl Selector<'_> {
     }
 
     /// An access to global memory with the call's cache policy.
-    fn cached_access(&self, call: Call, opcode: Opcode) -> Inst {
+    pub(super) fn cached_access(&self, call: Call, opcode: Opcode) -> Inst {
         let (mut inst, policy) = (Inst::machine(opcode, &[], &[]), call.immediate_for(Role::CachePolicy));
         let third = if self.target.has(Features::SCOPE_BITS) { (4, Switches::SC1) } else { (2, Switches::DLC) };
         for (bit, switch) in [(0, Switches::GLC), (1, Switches::SLC), third] {

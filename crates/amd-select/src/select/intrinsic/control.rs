@@ -137,7 +137,7 @@ impl Selector<'_> {
         self.in_place(Opcode::s_getreg_b32, &[Operand::Immediate(field.encode())])
     }
 
-    fn set_register(&mut self, field: Hwreg, word: Operand) {
+    pub(super) fn set_register(&mut self, field: Hwreg, word: Operand) {
         let opcode = if word.constant().is_some() { Opcode::s_setreg_imm32_b32 } else { Opcode::s_setreg_b32 };
         self.in_place(opcode, &[Operand::Immediate(field.encode()), word]);
     }

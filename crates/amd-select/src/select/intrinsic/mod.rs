@@ -4,6 +4,8 @@ mod buffer;
 mod control;
 mod dpp;
 mod geometry;
+mod graphics;
+mod image;
 mod lanes;
 mod modes;
 
@@ -20,6 +22,8 @@ use crate::inputs::Input;
 use crate::intrinsics::{Buffer, Call, Recipe, Role};
 
 const M0: Register = Register { file: Bank::Scalar, first: Register::M0, dwords: 1 };
+/// For how many instructions a value in `m0` is used again. The scheduler keeps them together.
+const M0_REACH: usize = 64;
 
 /// For a call of a target's intrinsic.
 pub(crate) fn uniformity(unit: &Unit, function: &Function, call: Value) -> Uniformity {
@@ -38,7 +42,7 @@ pub(crate) fn gives_scalar(unit: &Unit, function: &Function, call: Value) -> boo
 /// the call is repeated for each of its values.
 pub(crate) fn scalar_operands(unit: &Unit, function: &Function, call: Value) -> Vec<usize> {
     let params = unit.intrinsics.of(function, call).into_iter().flat_map(|definition| &definition.params);
-    let scalar = params.filter(|param| matches!(param.role, Role::Resource | Role::ScalarOffset));
+    let scalar = params.filter(|param| matches!(param.role, Role::Resource | Role::Sampler | Role::ScalarOffset));
     scalar.flat_map(|param| param.parts.clone()).collect()
 }
 
@@ -69,6 +73,7 @@ impl Selector<'_> {
             Recipe::Buffer(access) => self.buffer_access(call, access)?,
             Recipe::GlobalToLds => self.global_to_lds(call)?,
             Recipe::Geometry(recipe) => self.geometry(call, recipe)?,
+            Recipe::Graphics(recipe, opcode) => self.graphics(call, recipe, opcode)?,
             Recipe::Control(control) => self.control_wave(call, control)?,
             _ => {
                 let Some(input) = Input::ALL.into_iter().find(|input| input.name() == row.name) else {
@@ -173,7 +178,11 @@ impl Selector<'_> {
 
     fn set_m0(&mut self, value: Value) -> Result<()> {
         let word = self.word(value)?;
-        self.emit_inst(Inst::machine(Opcode::s_mov_b32, &[M0.into()], &[word]));
+        let writes_m0 = |inst: &&Inst| inst.dst[0] == M0.into() || inst.implicit().contains(Implicit::WRITES_M0);
+        let latest = self.insts.iter().rev().take(M0_REACH).find(writes_m0);
+        if !latest.is_some_and(|inst| inst.opcode() == Some(Opcode::s_mov_b32) && inst.src[0] == word) {
+            self.emit_inst(Inst::machine(Opcode::s_mov_b32, &[M0.into()], &[word]));
+        }
         Ok(())
     }
 
