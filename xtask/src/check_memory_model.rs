@@ -9,7 +9,11 @@ use std::process::Command;
 
 use crate::{Result, USAGE, build_release, root};
 
-const TARGETS: [(&str, &str); 6] = [
+const TARGETS: [(&str, &str); 10] = [
+    ("gfx900", "-xnack"),
+    ("gfx90a", "-tgsplit"),
+    ("gfx90a", "+tgsplit"),
+    ("gfx950", "-tgsplit"),
     ("gfx942", "-tgsplit"),
     ("gfx942", "+tgsplit"),
     ("gfx1030", "-cumode"),

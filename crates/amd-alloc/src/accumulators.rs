@@ -3,7 +3,7 @@
 //! A *web* is the values that hold one accumulator: the results and addends of its products, and the copies and mailboxes
 //! between them. A web moves whole. An instruction that cannot name its new registers gets a copy before or after it.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 use warpwave_amd_mir::{Bank, Reg, Regs};
 
@@ -32,6 +32,14 @@ pub fn move_accumulators(program: &Program, ranges: &Ranges, excess: u32, room: 
     (moved > 0).then(|| rebank(program, |reg| is_moved[webs[reg]]))
 }
 
+/// For a processor whose products can accumulate nowhere else.
+pub fn move_all_accumulators(program: &Program, ranges: &Ranges) -> Program {
+    let (webs, accumulators) = find_webs(program, ranges);
+    let mut is_moved = EntitySet::new();
+    is_moved.extend(accumulators);
+    rebank(program, |reg| is_moved.contains(webs[reg]))
+}
+
 /// The value that stands for each value's web, and those that stand for accumulators.
 fn find_webs(program: &Program, ranges: &Ranges) -> (PrimaryMap<Reg, Reg>, Vec<Reg>) {
     let mut webs: PrimaryMap<Reg, Reg> = ranges.lives.values().map(|life| life.cluster.first()).collect();
@@ -50,7 +58,8 @@ fn find_webs(program: &Program, ranges: &Ranges) -> (PrimaryMap<Reg, Reg>, Vec<R
             Action::Copy => {}
             Action::Inst(demands) if demands.accepts == Accepts::All && program.bank(defs[0]) == Bank::Vector => {
                 accumulators.push(defs[0].first());
-                uses.last().filter(|_| demands.accumulates).inspect(|&&addend| unite(&mut webs, defs[0], addend));
+                let addend = uses.iter().rev().nth(demands.scales.into());
+                addend.filter(|_| demands.accumulates).inspect(|&&addend| unite(&mut webs, defs[0], addend));
             }
             _ => continue,
         }
@@ -73,7 +82,7 @@ fn rebank(old: &Program, is_chosen: impl Fn(Reg) -> bool) -> Program {
                 Accepts::None => false,
                 Accepts::Result => is_def,
                 Accepts::Use(data) => !is_def && index == usize::from(data),
-                Accepts::All => true,
+                Accepts::All => is_def || index + usize::from(demands.scales) < uses.len(),
             },
             Action::Set(source) => (0..defs[0].dwords()).all(|word| is_settable(Bank::Accumulator, source.word(word))),
             _ => true,

@@ -11,7 +11,7 @@ use warpwave_amd_isa::Register;
 use warpwave_amd_mir::{Bank, Function, Regs};
 use warpwave_ir::{Result, bail};
 
-use crate::accumulators::move_accumulators;
+use crate::accumulators::{move_accumulators, move_all_accumulators};
 use crate::build::build;
 use crate::coalesce::coalesce;
 use crate::colour::{Colouring, Shortage};
@@ -35,7 +35,10 @@ struct Allocator<'a> {
 }
 
 pub fn allocate(function: &mut Function) -> Result<()> {
-    let program = build(function)?;
+    let mut program = build(function)?;
+    if function.target.has_separate_agprs() {
+        program = move_all_accumulators(&program, &Ranges::new(function, &program));
+    }
     let mut files = Files::new(function, &program);
     if function.frame.uses_buffer {
         files.reserve_buffer(function)?;
@@ -76,7 +79,7 @@ impl Allocator<'_> {
                 Register { file: program.bank(run), first, dwords: run.dwords() }
             };
             let home = |bank, slot| homes.of(bank, slot);
-            rewrite(self.function, &program, &ranges.is_useless, Mover::new(homes.stack), place, home);
+            rewrite(self.function, &program, &ranges.is_useless, Mover::new(homes.stack, homes.bridge), place, home);
         }
         Ok(failures.is_empty())
     }

@@ -1,7 +1,7 @@
 //! Makes the [`Program`] of a function in SSA form. The function's tied operands are replaced by their copies.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_amd_isa::{Access, Format, Inline, Instruction, Kind, Opcode, Shape, Type};
+use warpwave_amd_isa::{Access, Encoding, Features, Format, Implicit, Inline, Instruction, Kind, Opcode, Shape, Type};
 use warpwave_amd_mir::{Bank, BlockId, Function, InlineAsm, Inst, Op, Operand, Reg, RegisterSet, Regs, Traits};
 use warpwave_ir::{Result, bail};
 
@@ -22,10 +22,11 @@ fn writes_early(opcode: Opcode) -> bool {
         || matches!(opcode.row().kind, Kind::Wmma(_))
 }
 
-fn accepts(inst: &Inst, kind: Kind) -> Accepts {
+fn accepts(inst: &Inst, kind: Kind, shares_agprs: bool) -> Accepts {
     match kind {
         _ if !inst.tied.is_none() => Accepts::None,
         Kind::Mfma(_) => Accepts::All,
+        _ if !shares_agprs => Accepts::None,
         Kind::Load(_) => Accepts::Result,
         Kind::Store(Access { shape: Shape::Plain, .. }) => {
             Accepts::Use(inst.src[Instruction::ADDRESS].regs().is_some().into())
@@ -57,6 +58,7 @@ struct Delivery {
 
 struct Builder {
     program: Program,
+    shares_agprs: bool,
     /// How many of a block's deliveries have yet to read each value.
     readers: SecondaryMap<Reg, u32>,
     /// For the result of a phi, the index of the block's delivery to it, if that is still to be made.
@@ -82,7 +84,8 @@ pub fn build(function: &mut Function) -> Result<Program> {
     deliveries.sort_by_key(|delivery| delivery.from);
     program.steps.reserve(function.blocks.values().map(|block| block.insts.len() + 2).sum());
 
-    let mut builder = Builder { program, readers: SecondaryMap::new(), pending: SecondaryMap::new() };
+    let shares_agprs = function.target.has(Features::SHARED_AGPRS);
+    let mut builder = Builder { program, shares_agprs, readers: SecondaryMap::new(), pending: SecondaryMap::new() };
     let (mut mailboxes, mut deliveries) = (&mailboxes[..], &deliveries[..]);
     for (id, block) in &mut function.blocks {
         let (own, sent);
@@ -165,7 +168,11 @@ impl Builder {
                 demands.early_clobber |= writes_early(opcode);
                 let is_dense_matrix = matches!(opcode.row().kind, Kind::Mfma(_) | Kind::Wmma(_));
                 demands.accumulates = is_dense_matrix && inst.src[2].regs().is_some() && inst.tied.is_none();
-                demands.accepts = accepts(inst, opcode.row().kind);
+                demands.scales = if let Encoding::Scaled(scales) = inst.encoding { scales.len() as u8 } else { 0 };
+                demands.accepts = accepts(inst, opcode.row().kind, self.shares_agprs);
+                if opcode.row().implicit.contains(Implicit::WRITES_SRC) {
+                    self.tie(inst.dst[1], &mut inst.src[0]);
+                }
                 demands.replays = match opcode.row().format() {
                     Format::Smem => Some(Bank::Scalar),
                     format => format.is_vector_memory().then_some(Bank::Vector),

@@ -37,6 +37,9 @@ pub struct Files {
     far_jump: Reservation,
     spare: Reservation,
     lanes: Reservation,
+    /// What moves to and from separate accumulation registers go through.
+    bridge: Reservation,
+    are_separate: bool,
     /// For the descriptor of the stack's buffer.
     buffer: Places,
     pub used: ByBank<Places>,
@@ -49,6 +52,7 @@ pub struct Homes {
     accumulators: Vec<Register>,
     offsets: ByBank<u64>,
     pub stack: Stack,
+    pub bridge: Option<Register>,
 }
 
 fn register(file: Bank) -> impl Fn(u8) -> Register {
@@ -57,15 +61,16 @@ fn register(file: Bank) -> impl Fn(u8) -> Register {
 
 impl Files {
     pub fn new(function: &Function, program: &Program) -> Self {
-        let (usable, untouched, pinned, far_jump, spare, lanes, buffer, used) = Default::default();
+        let (usable, untouched, pinned, far_jump, spare, lanes, bridge, buffer, used) = Default::default();
+        let (budget, are_separate) = (function.budget.vgprs, function.target.has_separate_agprs());
         let mut files =
-            Self { budget: function.budget.vgprs, usable, untouched, pinned, far_jump, spare, lanes, buffer, used };
+            Self { budget, bridge, are_separate, usable, untouched, pinned, far_jump, spare, lanes, buffer, used };
         for value in program.values.values() {
             if let Purpose::Pinned(number) = value.purpose {
                 files.pinned[value.bank] |= Places::one(number);
             }
         }
-        let accumulators = if function.target.has(Features::SHARED_AGPRS) { files.budget } else { 0 };
+        let accumulators = if function.target.has(Features::AGPRS) { files.budget } else { 0 };
         for (bank, count) in BANKS.into_iter().zip([function.budget.sgprs, accumulators, files.budget]) {
             files.usable[bank] = Places::below(count) & !Places::of(&function.reserved, bank);
             // A return "overwrites" what the caller expects, after the last use of any slot.
@@ -75,6 +80,11 @@ impl Files {
         }
         if program.steps.len() > LONG_CODE_STEPS || !function.assemblies.is_empty() {
             files.reserve_far_jump(function);
+        }
+        if are_separate && program.values.values().any(|value| value.bank == Bank::Accumulator) {
+            let kept = files.pinned[Bank::Vector] | Places::of(&function.preserved, Bank::Vector);
+            let candidates = files.available(Bank::Vector) & !kept;
+            files.bridge = Reservation { candidates, held: candidates.numbers().next_back().into_iter().collect() };
         }
         files
     }
@@ -146,6 +156,8 @@ impl Files {
     pub fn available(&self, bank: Bank) -> Places {
         let allowed = match bank {
             Bank::Scalar => !(self.far_jump.held | self.spare.held | self.buffer),
+            Bank::Accumulator if self.are_separate => Places::below(self.budget),
+            Bank::Vector if self.are_separate => !(self.lanes.held | self.bridge.held),
             Bank::Accumulator => Places::below((self.budget / 2).max(self.extra_accumulators())),
             Bank::Vector => {
                 let accumulators = self.used[Bank::Accumulator].top();
@@ -174,6 +186,8 @@ impl Files {
             self.used[Bank::Vector] |= Places::one(lane.first);
         }
         let room = self.budget.saturating_sub(self.used[Bank::Vector].top().next_multiple_of(ACCUMULATOR_ALIGNMENT));
+        let room = if self.are_separate { self.budget } else { room };
+        let bridge = (self.bridge.candidates & !self.used[Bank::Vector]).lowest().map(register(Bank::Vector));
         let free = self.untouched[Bank::Accumulator] & self.usable[Bank::Accumulator] & Places::below(room);
         let free = free & !self.used[Bank::Accumulator];
         let slots = spills[Bank::Vector].slots;
@@ -188,7 +202,7 @@ impl Files {
         function.frame.spilled_sgprs = spills[Bank::Scalar].values;
         function.frame.spilled_vgprs = spills[Bank::Vector].values + spills[Bank::Accumulator].values;
         let stack = Stack { target: function.target, base: function.frame.base, spare };
-        Homes { lanes, wave_lanes: function.target.isa.wave.lanes(), accumulators, offsets, stack }
+        Homes { lanes, wave_lanes: function.target.isa.wave.lanes(), accumulators, offsets, stack, bridge }
     }
 }
 

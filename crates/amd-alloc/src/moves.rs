@@ -22,8 +22,28 @@ enum Move {
     Store(Register, u64),
 }
 
+impl Move {
+    /// The two moves that it takes, if a separate accumulation register is on one side and no vector one on the other.
+    fn over(self, bridge: Register) -> Option<[Move; 2]> {
+        let is_direct =
+            |from: Operand| from.constant().is_some() || from.fixed().is_some_and(|r| r.file == Bank::Vector);
+        let into = |to| Move::Copy(to, bridge.into());
+        match self {
+            Move::Copy(to, from) if to.file == Bank::Accumulator && !is_direct(from) => {
+                Some([Move::Copy(bridge, from), into(to)])
+            }
+            Move::Load(to, offset) if to.file == Bank::Accumulator => Some([Move::Load(bridge, offset), into(to)]),
+            Move::Store(from, offset) if from.file == Bank::Accumulator => {
+                Some([Move::Copy(bridge, from.into()), Move::Store(bridge, offset)])
+            }
+            _ => None,
+        }
+    }
+}
+
 pub struct Mover {
     stack: Stack,
+    bridge: Option<Register>,
     has_wide_vector_move: bool,
     /// The last move, which the next may still widen.
     open: Option<Move>,
@@ -33,9 +53,9 @@ pub struct Mover {
 }
 
 impl Mover {
-    pub fn new(stack: Stack) -> Self {
+    pub fn new(stack: Stack, bridge: Option<Register>) -> Self {
         let has_wide_vector_move = Opcode::v_mov_b64.row().placement(stack.target.isa.processor).is_some();
-        Self { stack, has_wide_vector_move, open: None, code: Vec::new(), site: Site::default() }
+        Self { stack, bridge, has_wide_vector_move, open: None, code: Vec::new(), site: Site::default() }
     }
 
     pub fn start_block(&mut self, capacity: usize, site: Site) {
@@ -90,6 +110,13 @@ impl Mover {
     }
 
     fn add(&mut self, next: Move) {
+        if let Some(halves) = self.bridge.and_then(|bridge| next.over(bridge)) {
+            for half in halves {
+                self.flush();
+                self.open = Some(half);
+            }
+            return self.flush();
+        }
         let joined = self.open.and_then(|open| self.join(open, next));
         if joined.is_none() {
             self.flush();

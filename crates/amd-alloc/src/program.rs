@@ -70,8 +70,10 @@ pub enum Accepts {
 pub struct Demands {
     /// The results share no register with the uses, but for tied ones and the addend.
     pub early_clobber: bool,
-    /// The last use is an addend, which has the registers of the result or none of them.
+    /// The last use before the scales is an addend, which has the registers of the result or none of them.
     pub accumulates: bool,
+    /// So many of the last uses are the scales of a product, which are read first, and from vector registers.
+    pub scales: u8,
     /// What is overwritten, among [`Program::clobbers`].
     pub clobbers: Option<u16>,
     /// The uses avoid what is overwritten too.

@@ -205,6 +205,7 @@ impl Ranges {
             self.clobbered.push((position, set));
             self.clobbered.extend(demands.clobbers_early.then_some((position - 1, set)));
         }
+        let uses = &uses[..uses.len() - usize::from(demands.scales)];
         let (others, addend) = uses.split_at(uses.len() - usize::from(demands.accumulates));
         if demands.early_clobber {
             for &run in others.iter().filter(|run| program.values[run.first()].purpose != Purpose::Tied) {

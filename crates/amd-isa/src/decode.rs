@@ -199,7 +199,7 @@ impl Decoder {
             Field::Omod => modifiers.omod = [Omod::None, Omod::Mul2, Omod::Mul4, Omod::Div2][value as usize],
             Field::Cbsz => modifiers.cbsz = small,
             Field::Abid => modifiers.abid = small,
-            Field::Blgp if row.negates_by_blgp() => modifiers.neg = small,
+            Field::Blgp if self.isa.negates_by_blgp(row) => modifiers.neg = small,
             Field::Blgp => modifiers.blgp = small,
             Field::SourceSelect(i) if row.src[i] == Type::None => {}
             _ => return extension(&mut instruction.encoding, field, value),

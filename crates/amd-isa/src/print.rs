@@ -45,7 +45,7 @@ impl Isa {
         } else if self.has(Features::SCOPE_BITS) && format != Format::Smem {
             &[(S::GLC, "sc0"), (S::SLC, "nt"), (S::SC1, "sc1"), (S::LDS, "lds"), (S::GDS, "gds")]
         } else if self.has(Features::CDNA2) {
-            &[(S::GLC, "glc"), (S::SLC, "slc"), (S::SC1, "scc"), (S::LDS, "lds")]
+            &[(S::GLC, "glc"), (S::SLC, "slc"), (S::SC1, "scc"), (S::LDS, "lds"), (S::GDS, "gds")]
         } else {
             &[(S::GLC, "glc"), (S::SLC, "slc"), (S::DLC, "dlc"), (S::LDS, "lds"), (S::TFE, "tfe"), (S::GDS, "gds")]
         }
@@ -161,6 +161,7 @@ impl Text {
         for &place in self.isa.text_order(instruction.opcode) {
             let (operand, ty) = (instruction.operands()[place], self.isa.operand_type(instruction, place));
             let is_omitted = match ty {
+                Type::None if row.format() == Format::Scratch => place != ADDRESS,
                 Type::None => !(row.format() == Format::Mubuf && place == ADDRESS && row.kind != Kind::Cache),
                 Type::Optional => operand == Operand::Immediate(0),
                 _ => operand.is_none() && row.format().is_vector_alu(),
@@ -309,7 +310,7 @@ impl Text {
         let masks = [
             ("op_sel", op_sel, 0),
             ("op_sel_hi", modifiers.op_sel_hi, row.default_op_sel_hi()),
-            (if row.negates_by_blgp() { "neg" } else { "neg_lo" }, neg, 0),
+            (if self.isa.negates_by_blgp(row) { "neg" } else { "neg_lo" }, neg, 0),
             ("neg_hi", modifiers.neg_hi, 0),
         ];
         for (name, mask, _) in masks.into_iter().filter(|(_, mask, default)| mask != default) {

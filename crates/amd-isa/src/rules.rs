@@ -137,9 +137,9 @@ impl Isa {
         match encoding {
             Encoding::Fixed | Encoding::Scattered(_) => self.memory_modifiers(opcode, placement),
             Encoding::Scaled(_) => {
-                Modifiers { op_sel: 3, op_sel_hi: 3, ..packed_modifiers(row, placement.options, self.wave) }
+                Modifiers { op_sel: 3, op_sel_hi: 3, ..packed_modifiers(row, placement.options, self) }
             }
-            _ if placement.format == Format::Vop3p => packed_modifiers(row, placement.options, self.wave),
+            _ if placement.format == Format::Vop3p => packed_modifiers(row, placement.options, self),
             _ => self.vector_modifiers(opcode, placement.options, encoding),
         }
     }
@@ -165,6 +165,9 @@ impl Isa {
             _ => Switches::empty(),
         };
         switches.set(Switches::LDS, placement.options.contains(Options::LDS));
+        if matches!(row.kind, Kind::Atomic(_, ty) if ty.is_float()) && self.has(Features::EARLY_GFX9) {
+            switches.remove(Switches::SC1);
+        }
         if placement.options.contains(Options::NO_RETURN) {
             switches.remove(Switches::GLC);
         }
@@ -210,6 +213,11 @@ impl Isa {
             _ => op_sel_bits(opcode),
         };
         allowed
+    }
+
+    /// Whether `neg` is encoded in the place of `blgp`.
+    pub fn negates_by_blgp(self, row: &Row) -> bool {
+        matches!(row.kind, Kind::Mfma(matrix) if matrix.a == Element::F64) && self.has(Features::CDNA3)
     }
 
     /// Checks all that does not depend on the layout of the fields.
@@ -278,7 +286,7 @@ impl Isa {
         }
         let takes_scalar = self.has(Features::DPP_SCALAR_SOURCE) && row.format() != Format::Vop3p;
         let is_dpp_source = place == SRC1 && instruction.encoding.dpp().is_some() && !takes_scalar;
-        let is_wide = ty.dwords(self.wave) > 2 && row.format().is_vector_alu();
+        let is_wide = ty.dwords(self.wave) > row.widest_scalar_source() && row.format().is_vector_alu();
         let is_swapped = row.implicit.contains(Implicit::WRITES_SRC);
         if matches!(ty, Type::Vgpr | Type::Agpr) || row.format() == Format::Vinterp || is_dpp_source || is_wide || is_swapped {
             return false;
@@ -329,14 +337,14 @@ pub(crate) fn op_sel_bits(opcode: Opcode) -> u8 {
     }
 }
 
-fn packed_modifiers(row: &Row, options: Options, wave: WaveSize) -> Modifiers {
+fn packed_modifiers(row: &Row, options: Options, isa: Isa) -> Modifiers {
     let sources_if = |option| if options.intersects(option) { row.source_mask() } else { 0 };
     let (neg, op_sel) = (sources_if(Options::NEG), sources_if(Options::PACKED | Options::MIX));
     let mut allowed = Modifiers { neg, op_sel, op_sel_hi: op_sel, ..Modifiers::default() };
     *(if options.contains(Options::MIX) { &mut allowed.abs } else { &mut allowed.neg_hi }) = neg;
     allowed.switches.set(Switches::CLAMP, options.contains(Options::CLAMP));
     match row.kind {
-        Kind::Mfma(matrix) if matrix.a == Element::F64 => Modifiers { neg: 7, cbsz: 7, abid: 15, ..allowed },
+        Kind::Mfma(_) if isa.negates_by_blgp(row) => Modifiers { neg: 7, cbsz: 7, abid: 15, ..allowed },
         Kind::Mfma(_) if row.chooses_elements() => Modifiers { blgp: 7, cbsz: 7, ..allowed },
         Kind::Mfma(_) => Modifiers { blgp: 7, cbsz: 7, abid: 15, ..allowed },
         Kind::Smfmac(_) => Modifiers { cbsz: 7, abid: 15, ..allowed },
@@ -344,7 +352,7 @@ fn packed_modifiers(row: &Row, options: Options, wave: WaveSize) -> Modifiers {
             // `op_sel` picks the part of the register that holds a lane's indices.
             let keys = match (matrix.a, matrix.k) {
                 (Element::Iu4, 32) => 2,
-                (_, k) => 64 / k * wave.mask_dwords(),
+                (_, k) => 64 / k * isa.wave.mask_dwords(),
             };
             let (op_sel, neg) = (keys - 1, neg & 0b011);
             Modifiers { op_sel, neg, neg_hi: if matrix.result == Element::I32 { 0 } else { neg }, ..allowed }
@@ -376,6 +384,11 @@ impl Row {
         )
     }
 
+    /// The most dwords of a vector instruction's source that can be the same in all lanes.
+    pub fn widest_scalar_source(&self) -> u8 {
+        if let Kind::Scale(_) = self.kind { 1 } else { 2 }
+    }
+
     /// Whether `op_sel` is written as `fi` and `bound_ctrl`.
     pub(crate) fn swaps_lanes(&self) -> bool {
         self.implicit.contains(Implicit::WRITES_SRC) && !self.placements[0].options.contains(Options::E32_ONLY)
@@ -403,10 +416,5 @@ impl Row {
 
     pub(crate) fn hint_names(&self) -> &'static [(u8, &'static str)] {
         policy::hint_names(self.kind, self.src[Instruction::DATA] != Type::None)
-    }
-
-    /// Whether `neg` is encoded in the place of `blgp`.
-    pub(crate) fn negates_by_blgp(&self) -> bool {
-        matches!(self.kind, Kind::Mfma(matrix) if matrix.a == Element::F64)
     }
 }

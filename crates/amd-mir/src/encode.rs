@@ -1,6 +1,8 @@
 //! From an instruction whose operands have their registers to the hardware's form of it.
 
-use warpwave_amd_isa::{self as isa, Atomic, EncodeError, Encoding, Format, Inline, Instruction, Isa, Kind, Type};
+use warpwave_amd_isa::{
+    self as isa, Atomic, EncodeError, Encoding, Format, Implicit, Inline, Instruction, Isa, Kind, Type,
+};
 
 use crate::{Inst, Operand};
 
@@ -33,6 +35,13 @@ impl Inst {
             instruction.src[index] = source.ok_or(EncodeError::Operand(self.dst.len() + index))?;
         }
         instruction.literal = literal.unwrap_or(0);
+        if let (Encoding::Scaled(numbers), Some(extra)) = (&mut instruction.encoding, &self.extra) {
+            for (number, scale) in numbers.iter_mut().zip(&extra.operands) {
+                *number = scale.fixed().ok_or(EncodeError::Encoding)?.first;
+            }
+        } else if row.implicit.contains(Implicit::WRITES_SRC) {
+            instruction.dst[1] = isa::Operand::None;
+        }
         if let Some(extra) = self.extra.as_deref().filter(|_| row.format() == Format::Mimg) {
             scatter(&mut instruction, &extra.operands, isa).ok_or(EncodeError::Operand(self.dst.len()))?;
         }

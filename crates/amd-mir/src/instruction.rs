@@ -108,7 +108,8 @@ pub struct InlineAsm {
     pub ties: Vec<(usize, usize)>,
 }
 
-/// The operands of [`Op::Machine`] have the places that they have in [`warpwave_amd_isa::Instruction`].
+/// The operands of [`Op::Machine`] have the places that they have in [`warpwave_amd_isa::Instruction`]. One that
+/// writes its source too has what it leaves there in `dst[1]`.
 #[derive(Clone, Debug)]
 pub struct Inst {
     pub op: Op,
@@ -121,8 +122,8 @@ pub struct Inst {
     pub memories: Memories,
     pub traits: Traits,
     pub site: Site,
-    /// Also a machine instruction's implicit operand, such as the pinned `vcc` of `v_div_fmas_f32`, and the parts of
-    /// an image's address after the first.
+    /// Also a machine instruction's implicit operand, such as the pinned `vcc` of `v_div_fmas_f32`, the scales of a
+    /// matrix product, and the parts of an image's address after the first.
     pub extra: Option<Box<Extra>>,
 }
 

@@ -117,6 +117,11 @@ impl Target {
         self.isa.has(features)
     }
 
+    /// Whether the accumulation registers are a file of their own, which only vector registers lead to.
+    pub fn has_separate_agprs(&self) -> bool {
+        self.has(Features::AGPRS) && !self.has(Features::SHARED_AGPRS)
+    }
+
     /// The number of registers that hold a bit for each lane.
     #[inline]
     pub fn mask_dwords(&self) -> u8 {

@@ -49,7 +49,7 @@ impl KernelReport {
         let limits = [
             ("bytes of stack", stack_bytes, target.hardware.wave_stack_bytes / target.isa.wave.lanes()),
             ("bytes of LDS", lds_bytes.into(), target.hardware.lds_bytes),
-            ("vector registers", registers.total_vgprs().into(), target.vgprs_for(least_waves)),
+            ("vector registers", registers.total_vgprs(target.isa.processor).into(), target.vgprs_for(least_waves)),
         ];
         if let Some((what, need, limit)) = limits.into_iter().find(|&(_, need, limit)| need > limit.into()) {
             bail!("the kernel needs {need} {what}, and the limit is {limit}");
@@ -78,7 +78,7 @@ fn occupancy(target: &Target, registers: Registers, threads: u32, lds_bytes: u32
     let limits = [
         (target.waves_for_groups(group_waves, 0), Limit::GroupSize),
         (target.waves_for_groups(group_waves, lds_bytes), Limit::Lds),
-        (target.waves_for(registers.total_vgprs()), Limit::Vgprs),
+        (target.waves_for(registers.total_vgprs(target.isa.processor)), Limit::Vgprs),
         (by_sgprs, Limit::Sgprs),
     ];
     limits.into_iter().fold((most, Limit::Hardware), |least, next| if next.0 < least.0 { next } else { least })

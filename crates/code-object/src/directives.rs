@@ -52,8 +52,9 @@ impl Registers {
         self.vgprs.max(1).next_multiple_of(ACCUM_GRANULE)
     }
 
-    pub fn total_vgprs(self) -> u32 {
-        if self.agprs == 0 { self.vgprs } else { self.accum_offset() + self.agprs }
+    pub fn total_vgprs(self, processor: &Processor) -> u32 {
+        let are_shared = self.agprs > 0 && processor.has(Features::SHARED_AGPRS);
+        if are_shared { self.accum_offset() + self.agprs } else { self.vgprs.max(self.agprs) }
     }
 
     fn total_sgprs(self, processor: &Processor) -> u32 {
@@ -81,7 +82,7 @@ impl Descriptor {
     /// The size of the waves must be set already.
     pub fn set_registers(&mut self, processor: &Processor, registers: Registers) {
         let granules = |count: u32, granule| u64::from(count.max(1).div_ceil(granule) - 1);
-        self.set(Field::VgprGranules, granules(registers.total_vgprs(), vgpr_granule(self, processor)));
+        self.set(Field::VgprGranules, granules(registers.total_vgprs(processor), vgpr_granule(self, processor)));
         self.set_for(processor, Field::SgprGranules, granules(registers.total_sgprs(processor), SGPR_GRANULE));
         if processor.has(Features::SHARED_AGPRS) {
             self.set(Field::AccumGranules, granules(registers.vgprs, ACCUM_GRANULE));
@@ -97,7 +98,7 @@ impl Descriptor {
     ) -> fmt::Result {
         let version = processor.generation.major_version();
         writeln!(out, "\n\t.amdhsa_kernel {}", Name(kernel))?;
-        writeln!(out, "\t\t.amdhsa_next_free_vgpr {}", registers.total_vgprs())?;
+        writeln!(out, "\t\t.amdhsa_next_free_vgpr {}", registers.total_vgprs(processor))?;
         writeln!(out, "\t\t.amdhsa_next_free_sgpr {}", registers.sgprs)?;
         for &field in Field::ALL.iter().filter(|field| field.versions().contains(&version)) {
             match field {

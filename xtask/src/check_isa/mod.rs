@@ -84,6 +84,7 @@ fn find_missing(llvm: &LlvmMc, texts: &[String], differences: &mut Vec<String>) 
     let probes = probes::all(llvm.isa.generation());
     let answers = llvm.disassemble(&probes)?;
     let decoded = answers.iter().zip(&probes).filter_map(|(answer, code)| Some((answer.as_ref().ok()?, code)));
+    let decoded = decoded.filter(|(text, _)| !text.contains("is not supported on ASICs"));
     let theirs: BTreeMap<_, _> =
         decoded.flat_map(|(text, code)| mnemonics(text).map(move |mnemonic| (mnemonic, (text, code)))).collect();
     let is_left_out = |mnemonic: &str| LEFT_OUT.iter().any(|part| mnemonic.contains(part));

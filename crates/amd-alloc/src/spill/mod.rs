@@ -245,7 +245,7 @@ impl Spiller<'_> {
         if demands.early_clobber {
             let is_replaced = |index: usize| {
                 old.values[uses[index].first()].purpose == Purpose::Tied
-                    || demands.accumulates && index + 1 == uses.len()
+                    || demands.accumulates && index + 1 + usize::from(demands.scales) == uses.len()
             };
             let replaced = (0..uses.len()).filter(|&index| is_replaced(index));
             let replaced: u32 = replaced.map(|index| width(old, limits.bank, &uses[index..=index])).sum();

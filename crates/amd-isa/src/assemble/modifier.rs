@@ -79,7 +79,7 @@ impl Parser<'_> {
             "op_sel_hi" if is_packed => modifiers.op_sel_hi = self.packed_mask(row)?,
             "neg_lo" if is_packed => modifiers.neg |= self.packed_mask(row)?,
             "neg_hi" if is_packed => modifiers.neg_hi = self.packed_mask(row)?,
-            "neg" if row.negates_by_blgp() => modifiers.neg = self.packed_mask(row)?,
+            "neg" if self.isa.negates_by_blgp(row) => modifiers.neg = self.packed_mask(row)?,
             "bitop3" if row.has_truth_table() => modifiers.offset = self.byte(0, 255)?.into(),
             "fi" if row.swaps_lanes() => modifiers.op_sel |= self.byte(0, 1)?,
             "bound_ctrl" if row.swaps_lanes() => modifiers.op_sel |= self.byte(0, 1)? << 1,

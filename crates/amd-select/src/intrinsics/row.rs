@@ -1,6 +1,6 @@
 //! What the tables say about an intrinsic.
 
-use warpwave_amd_isa::{Features, Generation, Opcode, Processor, Special};
+use warpwave_amd_isa::{Features, Generation, Opcode, Options, Processor, Special};
 use warpwave_amd_mir::Traits;
 use warpwave_ir::{Effects, Op, Type, Types};
 
@@ -45,6 +45,9 @@ impl Behaviour {
     /// Needs all lanes of each quad to run it.
     pub const PARAMETER: Self = Self::new(Effects::CONVERGENT, Uniformity::Never, Traits::QUADS);
     pub const QUAD_LOAD: Self = Self::new(Effects::READ.union(Effects::CONVERGENT), Uniformity::Never, Traits::QUADS);
+    /// The lanes exchange what they load.
+    pub const JOINT_LOAD: Self =
+        Self::new(Effects::READ.union(Effects::CONVERGENT), Uniformity::Never, Traits::empty());
     pub const STORE: Self = Self::new(Effects::WRITE, Uniformity::Never, Traits::empty());
     pub const UPDATE: Self = Self::new(Self::MEMORY.union(Self::TOGETHER), Uniformity::Never, Traits::ORDERED);
     /// Acts on the wave, in order with accesses to memory.
@@ -72,6 +75,8 @@ pub(crate) enum Recipe {
     Signed(Opcode),
     Matrix(Opcode),
     DivideScale(Opcode),
+    /// Its second result is what becomes of its source.
+    SwapLanes(Opcode),
     /// The same instruction for each dword of a value.
     Lanes(Lanes, Opcode),
     Ballot,
@@ -199,6 +204,7 @@ impl Recipe {
         use Recipe::*;
         match self {
             Machine(opcode) | Plain(opcode) | Signed(opcode) | Matrix(opcode) | DivideScale(opcode) => Some(opcode),
+            SwapLanes(opcode) => Some(opcode),
             Graphics(_, opcode) | Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
             Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
             Geometry(self::Geometry::Counter(opcode) | self::Geometry::RayStack(opcode)) => Some(opcode),
@@ -276,7 +282,8 @@ impl Definition {
             Graphics(self::Graphics::RowExport, _) if processor.generation < Generation::Gfx11 => None,
             recipe if let Some(opcode) = recipe.opcode() => Some(opcode),
             GlobalToLds | Buffer(self::Buffer::ToLds) | Early(self::Early::FatToLds) => {
-                Some(Opcode::global_load_lds_b32)
+                let load = Opcode::buffer_load_b32.row().placement(processor);
+                return load.is_some_and(|load| load.options.contains(Options::LDS));
             }
             // The bit that asks for a status is the one that names AGPRs on these.
             Buffer(_) if self.result.is_compound() && processor.has(Features::ALIGNED_VGPRS) => None,

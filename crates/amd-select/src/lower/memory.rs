@@ -1,7 +1,7 @@
 //! What later passes must know about memory, on canonical form: each `alloca` is private, and each atomic operation has
 //! as flags what its scope and metadata say about the memory that it may reach.
 
-use warpwave_amd_isa::Generation;
+use warpwave_amd_isa::{Features, Generation};
 use warpwave_ir::{Flags, Function, GlobalId, Module, Op, Ordering, Result, RmwOp, SyncScope, Type, Value};
 use warpwave_lower::{Builder, Rewrite, index_arrays, mark_global_pointers, remove_dead, rewrite, sroa};
 
@@ -32,6 +32,9 @@ pub(super) fn prepare(unit: &Unit, id: GlobalId, function: &mut Function) -> Res
             _ => needs_rewrite |= asks_lds_size(unit.module, function, value),
         }
     }
+    if unit.target.has(Features::CDNA1 | Features::GCN) {
+        expand_returning_sums(function);
+    }
     // Such a load is an error only if it is needed.
     if loads_through_descriptor {
         remove_dead(unit.module, function);
@@ -52,6 +55,14 @@ pub(super) fn prepare(unit: &Unit, id: GlobalId, function: &mut Function) -> Res
             _ => Rewrite::Keep,
         })
     })
+}
+
+/// gfx908 can add floats in global memory, but cannot tell what was there.
+fn expand_returning_sums(function: &mut Function) {
+    let used = function.values().flat_map(|value| function.operands(value)).copied();
+    let sums: Vec<_> =
+        used.filter(|&value| matches!(function.op(value), Op::AtomicRmw(RmwOp::FAdd, _))).collect();
+    sums.into_iter().for_each(|sum| function[sum].flags |= Flags::FAR_MEMORY);
 }
 
 /// Turns the stack into values, with small arrays for as long as they take at most a quarter of the registers.
@@ -113,9 +124,14 @@ fn is_native(unit: &Unit, id: GlobalId, function: &Function, atomic: Value, op: 
     let is_unsafe = module.function_attributes(id).function.text("amdgpu-unsafe-fp-atomics") == Some("true");
     let is_system = matches!(module.sync_scope_name(scope), "" | "one-as");
     let caches_do_atomics = match unit.target.isa.generation() {
-        Generation::Gfx9 => true,
+        Generation::Gfx9 => unit.target.has(Features::CDNA3),
         Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => false,
     };
+    // Before gfx942, an addition of `float`s in memory flushes denormals.
+    let flushes = op == RmwOp::FAdd && function.ty(atomic) == Type::F32 && unit.target.has(Features::EARLY_GFX9);
+    if flushes && !is_unsafe && !says("amdgpu.ignore.denormal.mode") && unit.float_mode(id).f32.keeps_results {
+        return false;
+    }
     says("amdgpu.no.fine.grained.memory")
         || is_float && is_unsafe
         || says("amdgpu.no.remote.memory") && (caches_do_atomics || !is_float)

@@ -8,7 +8,7 @@ mod pointers;
 
 mod calls;
 
-use warpwave_amd_isa::Opcode;
+use warpwave_amd_isa::{Features, Opcode};
 use warpwave_ir::{Function, GlobalId, Op, Result, Type, Value};
 use warpwave_lower::{Builder, Rewrite, rewrite};
 
@@ -28,6 +28,7 @@ pub fn lower_late(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<
     rewrite(unit.module, function, |b, value| {
         Ok(match b.function.op(value) {
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => Rewrite::Replace(divide::divide(b, &target, value)),
+            Op::FpTrunc if b.ty(value) == Type::BF16 && target.has(Features::CDNA4) => Rewrite::Keep,
             op if float::is_lowered(op) => float::lower(b, float_mode, value),
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..)
                 if !b.ty(b.function.operand(value, 0)).is_pointer() =>

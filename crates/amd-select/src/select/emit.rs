@@ -37,7 +37,9 @@ fn place(row: &Row, encoding: Encoding, index: usize, dwords: u8) -> Place {
         (_, Type::Sgpr) => Place::ScalarOrInline,
         (_, Type::Vgpr | Type::Agpr) => Place::Vector,
         _ if row.kind.matrix().is_some() && index == 2 => Place::VectorOrInline,
-        _ if !format.is_vector_alu() || row.kind.matrix().is_some() || dwords > 2 => Place::Vector,
+        _ if !format.is_vector_alu() || row.kind.matrix().is_some() || dwords > row.widest_scalar_source() => {
+            Place::Vector
+        }
         _ if encoding.dpp().is_some() && index < 2 || encoding == Encoding::E32 && index > 0 => Place::Vector,
         _ => Place::Any,
     }
@@ -174,7 +176,8 @@ impl Selector<'_> {
     /// The size of each destination, and then of each source.
     fn place_dwords(&self, inst: &Inst, opcode: Opcode) -> [u8; 6] {
         let (row, isa) = (opcode.row(), self.target.isa);
-        if !row.format().is_vector_memory() && !row.implicit.contains(Implicit::WRITES_EXEC) {
+        if !row.format().is_vector_memory() && !row.implicit.contains(Implicit::WRITES_EXEC) && !row.chooses_elements()
+        {
             return [row.dst[0], row.dst[1], row.src[0], row.src[1], row.src[2], row.src[3]]
                 .map(|ty| ty.dwords(isa.wave));
         }

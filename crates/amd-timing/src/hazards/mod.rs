@@ -5,11 +5,12 @@
 
 mod graphics;
 mod kinds;
+mod matrix;
 mod replay;
 mod rules;
 
-use warpwave_amd_isa::Opcode;
 use warpwave_amd_isa::immediate::Depctr;
+use warpwave_amd_isa::{Isa, Opcode};
 use warpwave_amd_mir::{BlockId, Exit, Function, Inst, Op, Operand};
 
 pub use self::kinds::Kinds;
@@ -39,6 +40,8 @@ struct Threat {
     rule: u8,
     span: Span,
     opcode: Opcode,
+    /// Of a matrix product.
+    passes: u8,
     /// Whether a scalar instruction has written `exec` since.
     precedes_exec: bool,
     /// The wait states that are still missing, or the instructions of each set of [`Distance::Between`].
@@ -47,6 +50,8 @@ struct Threat {
 
 /// An instruction's use of a threatened register.
 struct Consumer<'a> {
+    isa: Isa,
+    passes: u8,
     /// `None` for inline assembly, and for what stands for several instructions.
     opcode: Option<Opcode>,
     kinds: Kinds,
@@ -104,7 +109,7 @@ impl Problem for Hazards<'_> {
 
     fn visit(&mut self, id: BlockId, threats: &mut Vec<Threat>, settle: bool, edits: &mut Edits) {
         let block = &self.function.blocks[id];
-        let mut sweep = Sweep { rules: self.rules, threats, edits };
+        let mut sweep = Sweep { isa: self.function.target.isa, rules: self.rules, threats, edits };
         for (index, inst) in block.insts.iter().enumerate() {
             let kinds = sweep.kinds(inst);
             let (consumes, produces) = match inst.op {
@@ -139,6 +144,7 @@ fn is_blank(function: &Function, assembly: u32) -> bool {
 }
 
 struct Sweep<'a> {
+    isa: Isa,
     rules: &'static Rules,
     threats: &'a mut Vec<Threat>,
     edits: &'a mut Edits,
@@ -158,6 +164,12 @@ impl Sweep<'_> {
     }
 
     #[inline]
+    fn passes(&self, inst: &Inst, kinds: Kinds) -> u8 {
+        let product = inst.opcode().filter(|_| kinds.intersects(Kinds::MFMA));
+        product.and_then(|opcode| self.isa.matrix(opcode, &inst.modifiers)).map_or(1, |matrix| matrix.passes)
+    }
+
+    #[inline]
     fn diagnose(&self, inst: &Inst, kinds: Kinds, uses: &[Use]) -> Remedy {
         let mut remedy = Remedy::default();
         for threat in self.threats.iter() {
@@ -174,7 +186,9 @@ impl Sweep<'_> {
             }
             for &used in uses.iter().filter(|used| used.roles.intersects(consumer.1) && used.span.overlaps(threat.span))
             {
-                let consumer = Consumer { opcode: inst.opcode(), kinds, used, uses, threats: self.threats };
+                let (isa, passes) = (self.isa, self.passes(inst, kinds));
+                let consumer =
+                    Consumer { isa, passes, opcode: inst.opcode(), kinds, used, uses, threats: self.threats };
                 let missing = threat.left[0].saturating_sub(excuse.map_or(0, |excuse| excuse(threat, &consumer)));
                 if missing > 0 {
                     remedy.add(*cure, missing, kinds, used.span);
@@ -258,12 +272,13 @@ impl Sweep<'_> {
             if !producer.1.is_empty() && !producer.1.intersects(roles) {
                 continue;
             }
-            let left = match *distance {
+            let (span, passes) = (Span::default(), self.passes(inst, kinds));
+            let mut threat = Threat { rule: index as u8, span, opcode, passes, precedes_exec: false, left: [0; 3] };
+            threat.left = match *distance {
                 Distance::States(states) => [states, 0, 0],
-                Distance::ByOpcode(states) => [states(opcode), 0, 0],
+                Distance::ByProducer(states) => [states(self.isa, &threat), 0, 0],
                 Distance::Between(sets) => std::array::from_fn(|i| sets.get(i).map_or(0, |set| set.1)),
             };
-            let threat = Threat { rule: index as u8, span: Span::default(), opcode, precedes_exec: false, left };
             let spans = uses.iter().filter(|used| used.roles.intersects(producer.1)).map(|used| used.span);
             self.threats
                 .extend(spans.map(|span| Threat { span, ..threat }).chain(producer.1.is_empty().then_some(threat)));

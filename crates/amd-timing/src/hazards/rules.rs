@@ -2,15 +2,17 @@
 //!
 //! They are from the ISA manuals, but for those marked as known from LLVM.
 
-use warpwave_amd_isa::{Element, Features, Generation, Isa, Kind, Opcode, WaveSize};
+use warpwave_amd_isa::{Features, Generation, Isa, Opcode, WaveSize};
 
 use self::Cure::{Drain, Move, Nops, SettleMask, VectorNop};
-use self::Distance::{Between, ByOpcode, States};
+use self::Distance::{Between, ByProducer, States};
 use super::kinds::Kinds;
-use super::{Consumer, Threat};
+use super::{Consumer, Threat, matrix};
 use crate::uses::Roles;
 
 pub struct Rule {
+    /// What the processors have that it applies to.
+    needs: Features,
     pub producer: Side,
     pub consumer: Side,
     pub distance: Distance,
@@ -26,7 +28,7 @@ pub enum Distance {
     /// In wait states: each instruction is one, and `s_nop N` is N + 1.
     States(u8),
     /// The wait states depend on the producer.
-    ByOpcode(fn(Opcode) -> u8),
+    ByProducer(fn(Isa, &Threat) -> u8),
     /// So many instructions of any one of these sets.
     Between(&'static [(Kinds, u8)]),
 }
@@ -56,10 +58,16 @@ pub struct Rules {
 
 impl Rules {
     const fn new(list: &'static [Rule]) -> Self {
+        Self::having(Features::empty(), list)
+    }
+
+    const fn having(features: Features, list: &'static [Rule]) -> Self {
         let (mut producers, mut follow_masks, mut pair) = ([0; 32], false, 0);
         while pair < list.len() * 32 {
             let (rule, kind) = (pair / 32, pair % 32);
-            producers[kind] |= (list[rule].producer.0.bits() >> kind & 1) << rule;
+            if features.contains(list[rule].needs) {
+                producers[kind] |= (list[rule].producer.0.bits() >> kind & 1) << rule;
+            }
             follow_masks |= matches!(list[rule].cure, SettleMask);
             pair += 1;
         }
@@ -68,7 +76,16 @@ impl Rules {
 
     pub fn of(isa: Isa) -> &'static Self {
         match (isa.generation(), isa.wave) {
-            (Generation::Gfx9, _) => &const { Self::new(CDNA3) },
+            (Generation::Gfx9, _) if isa.has(Features::CDNA3) => {
+                &const { Self::having(Features::CDNA2.union(Features::CDNA3), GFX9) }
+            }
+            (Generation::Gfx9, _) if isa.has(Features::CDNA2) => {
+                &const { Self::having(Features::CDNA2.union(Features::EARLY_MFMA), GFX9) }
+            }
+            (Generation::Gfx9, _) if isa.has(Features::CDNA1) => {
+                &const { Self::having(Features::CDNA1.union(Features::GCN), GFX9) }
+            }
+            (Generation::Gfx9, _) => &const { Self::new(GFX9) },
             (Generation::Gfx10, _) => &const { Self::new(&[]) },
             (Generation::Gfx11 | Generation::Gfx12, wave) => match (isa.has(Features::TRANSCENDENTAL_HAZARD), wave) {
                 (true, WaveSize::Wave32) => &const { Self::new(RDNA3.split_at(RDNA3.len() - 2).0) },
@@ -95,11 +112,12 @@ pub fn members(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A row reads `name: producer's kinds [roles] => consumer's kinds [roles], distance, cure, excuse;`.
+/// A row reads `name if features: producer's kinds [roles] => consumer's kinds [roles], distance, cure, excuse;`.
 macro_rules! rules {
-    ($($name:literal: $($first:ident)|+ [$($gives:ident)*] => $($second:ident)|+ [$($takes:ident)*],
+    ($($name:literal $(if $($needs:ident)+)?: $($first:ident)|+ [$($gives:ident)*] => $($second:ident)|+ [$($takes:ident)*],
         $distance:expr, $cure:expr $(, $excuse:expr)?;)*) => {
         &[$(Rule {
+            needs: Features::empty()$($(.union(Features::$needs))+)?,
             producer: Side(Kinds::empty()$(.union(Kinds::$first))+, Roles::empty()$(.union(Roles::$gives))*),
             consumer: Side(Kinds::empty()$(.union(Kinds::$second))+, Roles::empty()$(.union(Roles::$takes))*),
             distance: $distance,
@@ -109,36 +127,46 @@ macro_rules! rules {
     };
 }
 
-const CDNA3: &[Rule] = rules! {
+const GFX9: &[Rule] = rules! {
     "hardware register": SETREG [HARDWARE] => SETREG | GETREG [HARDWARE], States(2), Nops;
     "vskip": SETS_VSKIP [] => VALU | MEMORY [], States(2), Nops;
     "implicit m0": SALU [SCALAR_RESULT] => SALU | PLAIN | MEMORY [M0], States(1), Nops;
     "scalar for memory": VALU [SCALAR_RESULT] => VMEM [SCALAR M0 EXEC], States(5), Nops;
     "scalar for the vector ALU": VALU [SCALAR_RESULT] => VALU [SCALAR LANE VCC ZERO_TEST EXEC], States(5), Nops,
         scalar_excuse;
-    "data of a wide store": VMEM [LATE_DATA] => VALU [VECTOR_RESULT], States(2), Nops;
-    "result for other lanes": SIMPLE [VECTOR_RESULT] => DPP | ONE_LANE | MFMA [VECTOR_READ], States(2), Nops,
+    "data of a wide store": VMEM [LATE_DATA] => VALU [VECTOR_RESULT],
+        ByProducer(|isa, _| 1 + u8::from(isa.has(Features::CDNA3))), Nops;
+    "result for other lanes": SIMPLE [VECTOR_RESULT] => DPP | ONE_LANE | PERMLANE | MFMA [VECTOR_READ], States(2), Nops,
         lane_read_excuse;
-    "partial result": PARTIAL [VECTOR_RESULT] => VALU [VECTOR_READ VECTOR_RESULT], States(1), Nops;
-    "transcendental result": TRANS [VECTOR_RESULT] => PLAIN | DOT | MFMA [VECTOR_READ], States(1), Nops;
-    "dot product": DOT [VECTOR_RESULT] => VALU | MEMORY [VECTOR_READ VECTOR_RESULT], States(3), Nops, dot_excuse;
-    "MFMA result": MFMA [VECTOR_RESULT] => VALU | MEMORY [VECTOR_READ VECTOR_RESULT], ByOpcode(until_stored), Nops,
-        mfma_excuse;
-    "MFMA addend": XDL [ADDEND] => SIMPLE | MEMORY [VECTOR_RESULT], ByOpcode(|mfma| passes(mfma) - 1), Nops;
+    "partial result" if CDNA3: PARTIAL [VECTOR_RESULT] => VALU [VECTOR_READ VECTOR_RESULT], States(1), Nops;
+    "transcendental result" if CDNA3: TRANS [VECTOR_RESULT] => PLAIN | DOT | MFMA [VECTOR_READ], States(1), Nops;
+    "dot product" if CDNA2: DOT [VECTOR_RESULT] => VALU | MEMORY [VECTOR_READ VECTOR_RESULT], States(3), Nops,
+        dot_excuse;
+    "MFMA result": MFMA [VECTOR_RESULT] => VALU | MEMORY [VECTOR_READ VECTOR_RESULT],
+        ByProducer(matrix::longest), Nops, matrix::excuse;
+    "MFMA addend": XDL | SGEMM [ADDEND] => SIMPLE | MEMORY [VECTOR_RESULT], ByProducer(matrix::until_read), Nops;
+    "move between the files" if CDNA1 GCN: SIMPLE [VECTOR_RESULT] => VALU | MEMORY [VECTOR_READ], States(3), Nops,
+        matrix::move_excuse;
     // Known from LLVM.
+    "memory after a move between the files" if CDNA1 GCN: PLAIN [] => MEMORY [],
+        ByProducer(|_, first| matrix::changes_file(first.opcode).into()), Nops;
+    "memory after the f64 unit" if EARLY_MFMA: DGEMM [] => MEMORY [], States(2), Nops;
     "f64 unit": DGEMM [] => FMA_F64 [], States(2), Nops;
 };
 
 const ALL: u8 = u8::MAX;
 
-/// A carry is forwarded, and so is `exec` to an instruction whose lanes are independent.
-fn scalar_excuse(_: &Threat, Consumer { kinds, used, .. }: &Consumer) -> u8 {
+/// A carry is forwarded, and so is `exec` to an instruction whose lanes are independent. Before gfx942, the next
+/// instruction waits for a plain source by itself.
+fn scalar_excuse(_: &Threat, Consumer { isa, opcode, kinds, used, .. }: &Consumer) -> u8 {
+    let overlaps = isa.has(Features::CDNA3);
     let needed = match used.roles {
         roles if roles.contains(Roles::ZERO_TEST) => 5,
         roles if roles.intersects(Roles::LANE | Roles::VCC) => 4,
-        roles if roles.contains(Roles::SCALAR) => 2,
+        roles if roles.contains(Roles::SCALAR) => 2 * u8::from(overlaps),
         _ if kinds.contains(Kinds::DPP) => 5,
-        _ if kinds.intersects(Kinds::ONE_LANE | Kinds::MFMA) => 4,
+        _ if kinds.intersects(Kinds::MFMA | Kinds::PERMLANE) || kinds.contains(Kinds::ONE_LANE) && overlaps => 4,
+        _ if *opcode == Some(Opcode::v_accvgpr_write_b32) && isa.has(Features::GCN) => 4,
         _ => 0,
     };
     5 - needed
@@ -147,7 +175,7 @@ fn scalar_excuse(_: &Threat, Consumer { kinds, used, .. }: &Consumer) -> u8 {
 fn lane_read_excuse(_: &Threat, consumer: &Consumer) -> u8 {
     match consumer.opcode {
         Some(Opcode::v_writelane_b32) => ALL,
-        Some(Opcode::v_readlane_b32 | Opcode::v_readfirstlane_b32) => 1,
+        Some(Opcode::v_readlane_b32 | Opcode::v_readfirstlane_b32) => 2 - u8::from(consumer.isa.has(Features::CDNA3)),
         _ => 0,
     }
 }
@@ -155,53 +183,6 @@ fn lane_read_excuse(_: &Threat, consumer: &Consumer) -> u8 {
 /// A chain of the same instruction accumulates without a gap.
 fn dot_excuse(dot: &Threat, next: &Consumer) -> u8 {
     if next.opcode == Some(dot.opcode) && !next.used.roles.contains(Roles::SOURCE) { ALL } else { 0 }
-}
-
-fn passes(opcode: Opcode) -> u8 {
-    opcode.row().kind.matrix().map_or(1, |matrix| matrix.passes)
-}
-
-fn element(opcode: Opcode) -> Option<Element> {
-    if let Kind::Mfma(matrix) = opcode.row().kind { Some(matrix.a) } else { None }
-}
-
-/// The wait states until the vector ALU can use an MFMA's result.
-fn until_written(mfma: Opcode) -> u8 {
-    match (element(mfma), passes(mfma)) {
-        (Some(Element::F32), passes) | (Some(Element::F64), passes @ ..=4) => passes + 2,
-        (_, passes) => passes + 3,
-    }
-}
-
-/// The wait states until a memory instruction can read it, which are the most that anything needs.
-fn until_stored(mfma: Opcode) -> u8 {
-    if element(mfma) == Some(Element::F64) { passes(mfma) / 4 * 9 } else { until_written(mfma) }
-}
-
-/// The wait states until another MFMA can add to it. It is forwarded to one as long that takes just those registers.
-fn until_added(first: &Threat, second: &Consumer) -> u8 {
-    let length = passes(first.opcode);
-    let is_forwarded = second.opcode.map(passes) == Some(length) && second.used.span == first.span;
-    match element(first.opcode) {
-        Some(Element::F64) if second.kinds.contains(Kinds::XDL) => 0,
-        Some(Element::F64) if length == 4 => 4,
-        _ if is_forwarded && length > 2 => 0,
-        _ if is_forwarded => 2,
-        Some(Element::F32) => length,
-        _ => length + 1,
-    }
-}
-
-fn mfma_excuse(mfma: &Threat, next: &Consumer) -> u8 {
-    let (is_read, is_mfma) =
-        (next.used.roles.contains(Roles::SOURCE), next.opcode.is_some() && next.kinds.intersects(Kinds::MFMA));
-    let needed = match () {
-        _ if is_read && next.kinds.intersects(Kinds::MEMORY) => return 0,
-        _ if is_read || !is_mfma => until_written(mfma.opcode),
-        _ if next.used.roles.contains(Roles::ADDEND) => until_added(mfma, next),
-        _ => 0,
-    };
-    until_stored(mfma.opcode) - needed
 }
 
 /// How many vector ALU instructions later a result can still be forwarded.

@@ -72,7 +72,7 @@ pub(super) fn kernel(unit: &Unit, &Kernel { id, ref layout, ref report, .. }: &K
     map.set(".uses_dynamic_stack", report.has_dynamic_stack);
     map.set(".wavefront_size", target.isa.wave.lanes());
     map.set(".sgpr_count", report.total_sgprs);
-    map.set(".vgpr_count", report.registers.total_vgprs());
+    map.set(".vgpr_count", report.registers.total_vgprs(target.isa.processor));
     map.set_some(".agpr_count", target.has(Features::AGPRS).then_some(report.registers.agprs));
     map.set(".sgpr_spill_count", report.spilled_sgprs);
     map.set(".vgpr_spill_count", report.spilled_vgprs);

@@ -37,3 +37,15 @@ fn swizzle(pattern: usize, lane: usize) -> usize {
         _ => (lane & low | middle) ^ high,
     }
 }
+
+/// The 64 bits of each of 16 lanes, one after another, are the rows of a matrix of 16 columns. Each lane gets a column.
+pub fn transpose([low, high]: [Lanes; 2], bits: usize) -> [Lanes; 2] {
+    let count = 64 / bits;
+    let element = |lane: usize, row: usize| {
+        let place = 16 * row + lane % 16;
+        let holder = lane / 16 * 16 + place / count;
+        (u64::from(low[holder]) | u64::from(high[holder]) << 32) >> (place % count * bits) & ((1 << bits) - 1)
+    };
+    let column = |lane| (0..count).fold(0, |all, row| all | element(lane, row) << (row * bits));
+    [0, 32].map(|shift| std::array::from_fn(|lane| (column(lane) >> shift) as u32))
+}

@@ -62,6 +62,8 @@ impl Operation {
             (Kind::Load(_), _) if row.format() == Format::Smem => Self::ScalarLoad,
             _ if row.format() == Format::Smem || instruction.opcode.is_graphics() => return None,
             (Kind::Load(access) | Kind::Store(access), _) if access.shape == Shape::Formatted => return None,
+            // Which lanes exchange elements of 6 bits is not known.
+            (_, Opcode::ds_read_b96_tr_b6) => return None,
             (Kind::Load(mut access), _) => {
                 if instruction.has(Switches::LDS) {
                     access.shape = Shape::ToLds;
@@ -183,11 +185,20 @@ fn load(
         }
         Shape::ToLds => {
             let base = (wave.m0() & 0x3_ffff).wrapping_add_signed(instruction.modifiers.offset);
+            let (dwords, stride) = (access.bytes.div_ceil(4).into(), if access.bytes > 4 { 16 } else { 4 });
             return lanes_of(wave.exec()).try_for_each(|lane| {
-                let address = u64::from(base) + 4 * lane as u64;
-                let stored = ports.store(Space::Shared, lane, address, 4, results[0][lane].into());
+                let addresses = (u64::from(base) + stride * lane as u64..).step_by(4);
+                let mut words = results.iter().take(dwords).zip(addresses);
+                let stored =
+                    words.try_for_each(|(word, at)| ports.store(Space::Shared, lane, at, 4, word[lane].into()));
                 stored.map_err(|cause| cause.in_lane(lane as u32))
             });
+        }
+        Shape::Transposed(_) if wave.exec() != wave.all_lanes() => {
+            return Err(Cause::new("a transposing load needs all lanes to be active"));
+        }
+        Shape::Transposed(bits) => {
+            [results[0], results[1]] = exchange::transpose([results[0], results[1]], bits.into())
         }
         _ => {}
     }

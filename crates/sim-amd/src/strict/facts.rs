@@ -99,6 +99,7 @@ impl Use {
 }
 
 pub struct Facts {
+    pub isa: Isa,
     pub instruction: Instruction,
     pub kinds: Kinds,
     /// Of both halves of a dual instruction.
@@ -107,7 +108,7 @@ pub struct Facts {
 
 impl Facts {
     pub fn new(isa: Isa, instruction: &Instruction) -> Self {
-        let mut facts = Self { instruction: *instruction, kinds: Kinds::empty(), uses: SmallVec::new() };
+        let mut facts = Self { isa, instruction: *instruction, kinds: Kinds::empty(), uses: SmallVec::new() };
         for half in halves(instruction) {
             facts.kinds |= unit(&half) | specialities(&half);
             facts.add_sources(isa, &half);
@@ -135,7 +136,7 @@ impl Facts {
 
     /// How long a matrix instruction takes, in passes of four cycles.
     pub fn passes(&self) -> u8 {
-        self.instruction.row().kind.matrix().map_or(1, |matrix| matrix.passes)
+        self.isa.matrix(self.instruction.opcode, &self.instruction.modifiers).map_or(1, |matrix| matrix.passes)
     }
 
     /// What `s_getreg` or `s_setreg` names.
@@ -156,6 +157,9 @@ impl Facts {
                 _ if operand.is_in(File::Scalar) => self.add(operand, scalar_roles(instruction, place)),
                 _ => self.add(operand, vector_roles(instruction, place) | part(isa, instruction, Some(place))),
             }
+        }
+        if let Encoding::Scaled(scales) = instruction.encoding {
+            scales.into_iter().for_each(|number| self.add(Operand::vector(number, 1), Roles::SOURCE));
         }
         if instruction.row().implicit.contains(Implicit::WRITES_SRC) {
             self.add(instruction.src[0], Roles::WRITES_VECTOR);
@@ -279,6 +283,7 @@ fn specialities(instruction: &Instruction) -> Kinds {
         Opcode::v_readlane_b32 | Opcode::v_readfirstlane_b32 => Kinds::READLANE,
         Opcode::v_writelane_b32 => Kinds::WRITELANE,
         Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 | Opcode::v_permlane64_b32 => Kinds::PERMLANE,
+        Opcode::v_permlane16_swap_b32 | Opcode::v_permlane32_swap_b32 => Kinds::PERMLANE,
         Opcode::v_fma_f64 | Opcode::v_fmac_f64 => Kinds::FMA_F64,
         Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32 => Kinds::SETREG,
         Opcode::s_getreg_b32 => Kinds::GETREG,

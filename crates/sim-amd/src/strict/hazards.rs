@@ -26,7 +26,10 @@ impl Part {
     pub fn new(isa: Isa, facts: &Facts) -> Self {
         let rules = rules::of(isa);
         let matching = |side: fn(&Rule) -> &Side| {
-            rules.iter().rev().fold(0, |set, rule| set << 1 | RuleSet::from(side(rule).matches(facts)))
+            rules
+                .iter()
+                .rev()
+                .fold(0, |set, rule| set << 1 | RuleSet::from(isa.has(rule.needs) && side(rule).matches(facts)))
         };
         let produces = matching(|rule| &rule.producer);
         let remembered = produces != 0 || rules.iter().any(|rule| rule.cure.is_helped_by(facts));

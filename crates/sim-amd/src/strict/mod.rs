@@ -9,6 +9,7 @@ mod counters;
 mod facts;
 mod hazards;
 mod lds;
+mod matrix;
 mod operands;
 mod rules;
 #[cfg(test)]

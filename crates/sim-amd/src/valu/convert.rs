@@ -1,14 +1,18 @@
 //! Conversions. Those to integers saturate, and give zero for a NaN.
 
-use warpwave_amd_isa::Opcode;
+use warpwave_amd_isa::{Features, Isa, Opcode};
 use warpwave_float::Rounding::{Down, Nearest, Zero};
-use warpwave_float::{E4M3_FNUZ, E5M2_FNUZ, F16, F32, F64, Format};
+use warpwave_float::{BF16, E4M3, E4M3_FNUZ, E5M2, E5M2_FNUZ, F16, F32, F64, Format};
 
 use super::integer::signed;
 use super::lanes::{Function, Lane, table};
 use crate::mode::Mode;
 
 pub fn function(opcode: Opcode) -> Option<Function> {
+    of_words(opcode).or_else(|| of_bytes(opcode))
+}
+
+fn of_words(opcode: Opcode) -> Option<Function> {
     table! { opcode, u64, mode = |lane: Lane| lane.mode;
         v_cvt_f16_f32 s_cvt_f16_f32 => |a| F32.convert(a, F16, mode.rounding(F16));
         v_cvt_f32_f16 s_cvt_f32_f16 s_cvt_hi_f32_f16 => |a| F16.convert(a, F32, Nearest);
@@ -46,12 +50,25 @@ pub fn function(opcode: Opcode) -> Option<Function> {
         v_cvt_pk_norm_u16_f32 => |a, b| pair(16, [a, b], |a| unorm(F32, a));
         v_cvt_pk_norm_i16_f32 => |a, b| pair(16, [a, b], |a| snorm(F32, a));
 
-        v_cvt_f32_fp8 => |a| from_8_bits(E4M3_FNUZ, a);
-        v_cvt_f32_bf8 => |a| from_8_bits(E5M2_FNUZ, a);
-        v_cvt_pk_f32_fp8 => |a| pair(32, [a, a >> 8], |a| from_8_bits(E4M3_FNUZ, a));
-        v_cvt_pk_f32_bf8 => |a| pair(32, [a, a >> 8], |a| from_8_bits(E5M2_FNUZ, a));
-        v_cvt_pk_fp8_f32 => |a, b| pair(8, [a, b], |a| to_8_bits(E4M3_FNUZ, a, mode));
-        v_cvt_pk_bf8_f32 => |a, b| pair(8, [a, b], |a| to_8_bits(E5M2_FNUZ, a, mode));
+        v_cvt_f32_bf16 => |a| a << 16;
+        v_cvt_pk_f16_f32 => |a, b| pair(16, [a, b], |a| F32.convert(a, F16, mode.rounding(F16)));
+        v_cvt_pk_bf16_f32 => |a, b| pair(16, [a, b], |a| F32.convert(a, BF16, Nearest));
+    }
+}
+
+/// gfx942 has formats of its own, without a negative zero.
+pub fn fp8_formats(isa: Isa) -> &'static [Format; 2] {
+    if isa.has(Features::CDNA3) && !isa.has(Features::CDNA4) { &[E4M3_FNUZ, E5M2_FNUZ] } else { &[E4M3, E5M2] }
+}
+
+fn of_bytes(opcode: Opcode) -> Option<Function> {
+    table! { opcode, u64, lane = std::convert::identity::<Lane>;
+        v_cvt_f32_fp8 => |a| from_8_bits(lane.form.fp8[0], a);
+        v_cvt_f32_bf8 => |a| from_8_bits(lane.form.fp8[1], a);
+        v_cvt_pk_f32_fp8 => |a| pair(32, [a, a >> 8], |a| from_8_bits(lane.form.fp8[0], a));
+        v_cvt_pk_f32_bf8 => |a| pair(32, [a, a >> 8], |a| from_8_bits(lane.form.fp8[1], a));
+        v_cvt_pk_fp8_f32 => |a, b| pair(8, [a, b], |a| to_8_bits(lane.form.fp8[0], a, lane.mode));
+        v_cvt_pk_bf8_f32 => |a, b| pair(8, [a, b], |a| to_8_bits(lane.form.fp8[1], a, lane.mode));
     }
 }
 
@@ -79,7 +96,7 @@ fn from_8_bits(format: Format, value: u64) -> u64 {
     format.convert(value & 0xff, F32, Nearest)
 }
 
-/// These formats have no infinity: what is out of range becomes a NaN, unless it is finite and the mode saturates.
+/// What is out of range becomes an infinity or a NaN, unless it is finite and the mode saturates.
 fn to_8_bits(format: Format, value: u64, mode: Mode) -> u64 {
     if mode.fp16_overflow() && F32.is_finite(value) {
         F32.convert_saturating(value, format, Nearest)

@@ -42,6 +42,8 @@ fn in_format<const BITS: u32>(opcode: Opcode) -> Option<Function> {
             v_max_f16 v_max_f32 v_max_f64 s_max_f16 s_max_f32 => |a, b| f.max(a, b);
             v_min3_f16 v_min3_f32 => |a, b, c| f.min(f.min(a, b), c);
             v_max3_f16 v_max3_f32 => |a, b, c| f.max(f.max(a, b), c);
+            v_minimum3_f32 => |a, b, c| f.unless_nan([a, b, c], f.min(f.min(a, b), c));
+            v_maximum3_f32 => |a, b, c| f.unless_nan([a, b, c], f.max(f.max(a, b), c));
             v_minmax_f16 v_minmax_f32 => |a, b, c| f.max(f.min(a, b), c);
             v_maxmin_f16 v_maxmin_f32 => |a, b, c| f.min(f.max(a, b), c);
             v_med3_f16 v_med3_f32 => |a, b, c| f.median(a, b, c);
@@ -88,6 +90,10 @@ fn in_one_format(opcode: Opcode) -> Option<Function> {
             let rounding = f.lane.mode.rounding(F16);
             F16.add(F16.flush(F16.mul(a, b, rounding)), c, rounding)
         };
+        v_mad_f32 v_mac_f32 v_madmk_f32 v_madak_f32 v_mad_mix_f32 => |a, b, c| unfused(a, b, c, f.rounding);
+        v_mad_legacy_f32 => |a, b, c| F32.add(F32.flush(dx9_product(a, b, f.rounding)), c, f.rounding);
+        v_mad_mixlo_f16 v_mad_mixhi_f16 =>
+            |a, b, c| F32.convert(unfused(a, b, c, f.rounding), F16, f.lane.mode.rounding(F16));
         v_fma_mixlo_f16 v_fma_mixhi_f16 =>
             |a, b, c| F32.convert(F32.fma(a, b, c, f.rounding), F16, f.lane.mode.rounding(F16));
 
@@ -102,6 +108,10 @@ fn in_one_format(opcode: Opcode) -> Option<Function> {
         v_cubema_f32 => |x, y, z| F32.scale(cube(x, y, z)[3], 1, f.rounding);
         v_trig_preop_f64 => |a, b| reduction::two_over_pi_segment(a, b as u32 & 31);
     }
+}
+
+fn unfused(a: u64, b: u64, c: u64, rounding: Rounding) -> u64 {
+    F32.add(F32.flush(F32.mul(a, b, rounding)), c, rounding)
 }
 
 /// A lane's arithmetic in one format.
@@ -144,6 +154,10 @@ impl Unit {
     #[inline(always)]
     fn max(self, a: u64, b: u64) -> u64 {
         self.choose(a, b, self.format.rank(a) > self.format.rank(b))
+    }
+
+    fn unless_nan<const N: usize>(self, sources: [u64; N], result: u64) -> u64 {
+        sources.into_iter().find(|&source| self.format.is_nan(source)).map_or(result, |nan| self.format.quiet(nan))
     }
 
     /// A number wins over a NaN, but for a signalling one in IEEE mode.

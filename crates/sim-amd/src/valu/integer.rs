@@ -21,6 +21,8 @@ fn arithmetic(opcode: Opcode) -> Option<Function> {
         v_add_co_u32 v_add_co_ci_u32 => |a, b| with_carry(a + b + i64::from(lane.flag));
         v_sub_co_u32 v_sub_co_ci_u32 => |a, b| with_carry(a - b - i64::from(lane.flag));
         v_subrev_co_u32 v_subrev_co_ci_u32 => |a, b| with_carry(b - a - i64::from(lane.flag));
+        v_ashr_pk_i8_i32 => |a, b, c| (a >> (c & 31)).clamp(-128, 127) & 0xff | (b >> (c & 31)).clamp(-128, 127) << 8;
+        v_ashr_pk_u8_i32 => |a, b, c| (a >> (c & 31)).clamp(0, 255) | (b >> (c & 31)).clamp(0, 255) << 8;
         v_add3_u32 => |a, b, c| a + b + c;
         v_xad_u32 => |a, b, c| (a ^ b) + c;
         v_add_lshl_u32 => |a, b, c| (a + b) << (c & 31);
@@ -64,6 +66,12 @@ fn bitwise(opcode: Opcode) -> Option<Function> {
         v_or3_b32 => |a, b, c| a | b | c;
         v_xor3_b32 => |a, b, c| a ^ b ^ c;
         v_and_or_b32 => |a, b, c| a & b | c;
+        v_bitop3_b16 v_bitop3_b32 => |a, b, c| {
+            let rows = (0..8).filter(|row| lane.form.truth_table >> row & 1 != 0);
+            let pick = |source, is_set| if is_set != 0 { source } else { source ^ 0xffff_ffff };
+            rows.fold(0, |all, row| all | pick(a, row & 4) & pick(b, row & 2) & pick(c, row & 1))
+        };
+        v_prng_b32 => |a| a << 1 ^ ((a >> 31) * 197);
         v_bfi_b32 => |a, b, c| a & b | !a & c;
 
         v_lshlrev_b16 v_lshlrev_b32 v_lshlrev_b64 => |a, b| b << (a as u32 & (lane.form.bits - 1));

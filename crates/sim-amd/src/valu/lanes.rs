@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use warpwave_amd_isa::Condition;
+use warpwave_float::Format;
 
 use crate::mode::Mode;
 
@@ -21,6 +22,9 @@ pub struct Form {
     pub condition: Condition,
     /// Which factors of a mixed dot product are signed.
     pub signed: [bool; 2],
+    pub truth_table: u8,
+    /// What the processor means by `fp8` and by `bf8`.
+    pub fp8: &'static [Format; 2],
 }
 
 pub struct Work {

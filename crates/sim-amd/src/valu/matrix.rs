@@ -4,17 +4,18 @@
 //! the dot products of a few pairs of lanes, and a [`Layout`] only has to name those lanes. Products of f32 and f64 are
 //! added one by one, as fused multiply-adds. Narrower ones are added in f64, and rounded once.
 
-use warpwave_amd_isa::{Element, Instruction, Kind, Matrix, Modifiers, Switches};
-use warpwave_float::{BF16, E2M1, E2M3, E3M2, E4M3_FNUZ, E5M2_FNUZ, F16, F32, F64, Format, Rounding, TF32};
+use warpwave_amd_isa::{Element, Encoding, Instruction, Isa, Kind, Matrix, Modifiers, Switches, Type};
+use warpwave_float::{BF16, F16, F32, F64, Format, Rounding};
 
-use super::integer::signed;
+use super::element::{decode, power_of_two, read_bits, width, write_bits};
 use super::operand::Origin;
 use crate::wave::{Wave, slot};
 
 /// The run of A or of B in each lane.
-type Runs = [[f64; 16]; 64];
+type Runs = [[f64; 32]; 64];
 
 pub struct Product {
+    isa: Isa,
     shape: Matrix,
     kind: Kind,
     modifiers: Modifiers,
@@ -22,6 +23,8 @@ pub struct Product {
     sources: [Origin; 3],
     /// The slot of D.
     result: usize,
+    /// The slots of the scales of A and B.
+    scales: Option<[usize; 2]>,
 }
 
 /// For the element of D in `item` of `lane`, `by_item[item] + by_lane[lane]` gives the lanes in which its row of A and
@@ -68,12 +71,21 @@ impl Layout {
 }
 
 impl Product {
-    pub fn new(instruction: &Instruction) -> Option<Self> {
+    pub fn new(isa: Isa, instruction: &Instruction) -> Option<Self> {
         let row = instruction.row();
         let origin = |index: usize| Origin::new(instruction.src[index], row.constant_type(index), instruction.literal);
         let result = slot(instruction.dst[0].register()?);
-        let (shape, modifiers) = (row.kind.matrix()?, instruction.modifiers);
-        Some(Self { shape, kind: row.kind, modifiers, sources: [0, 1, 2].map(origin), result })
+        let (shape, mut modifiers) = (isa.matrix(instruction.opcode, &instruction.modifiers)?, instruction.modifiers);
+        if row.chooses_elements() {
+            (modifiers.cbsz, modifiers.blgp) = (0, 0);
+        }
+        // The order of the elements in gfx950's sparse products of twice the depth is not known.
+        if matches!(row.kind, Kind::Smfmac(_)) && row.src[1] == Type::B256 {
+            return None;
+        }
+        let scales =
+            if let Encoding::Scaled(numbers) = instruction.encoding { Some(numbers.map(usize::from)) } else { None };
+        Some(Self { isa, scales, shape, kind: row.kind, modifiers, sources: [0, 1, 2].map(origin), result })
     }
 
     pub fn run(&self, wave: &mut Wave) {
@@ -131,12 +143,12 @@ impl Product {
         let result = self.shape.result;
         let mut bits = read_bits(wave, origin, lane, self.first_bit(item), width(result));
         if result == Element::I32 {
-            return decode(result, bits, true);
+            return decode(self.isa, result, bits, true);
         } else if self.shape.a == Element::F32 && wave.mode.flushes_inputs(F32) {
             bits = F32.flush(bits);
         }
         // For C, `neg_hi` stands for `abs`.
-        let value = decode(result, bits, true);
+        let value = decode(self.isa, result, bits, true);
         let value = if self.modifiers.neg_hi & 4 != 0 { value.abs() } else { value };
         if self.modifiers.neg & 4 != 0 { -value } else { value }
     }
@@ -159,16 +171,33 @@ impl Product {
         let [neg, neg_hi] = [self.modifiers.neg, self.modifiers.neg_hi].map(|mask| mask >> source & 1 != 0);
         let negated = if matches!(element, Element::Iu8 | Element::Iu4) { [false; 2] } else { [neg, neg_hi] };
         let flushes = element == Element::F32 && wave.mode.flushes_inputs(F32);
-        let mut runs = [[0.0; 16]; 64];
+        let mut runs = [[0.0; 32]; 64];
         for (lane, run) in runs[..wave.lanes()].iter_mut().enumerate() {
             for (index, value) in run[..length].iter_mut().enumerate() {
                 let bits =
                     read_bits(wave, self.sources[source], lane_read(lane), index * width(element), width(element));
-                let decoded = decode(element, if flushes { F32.flush(bits) } else { bits }, neg);
+                let decoded = decode(self.isa, element, if flushes { F32.flush(bits) } else { bits }, neg);
                 *value = if negated[index % 2] { -decoded } else { decoded };
             }
         }
+        if length == 32 && width(element) == 8 {
+            runs = self.in_order(&runs);
+        }
+        if let Some(slots) = self.scales {
+            let byte = self.modifiers.op_sel >> source & 1 | (self.modifiers.op_sel_hi >> source & 1) << 1;
+            for (run, scales) in runs.iter_mut().zip(wave.vector[slots[source]]) {
+                let scale = power_of_two((scales >> (8 * byte)) as u8);
+                run.iter_mut().for_each(|value| *value *= scale);
+            }
+        }
         runs
+    }
+
+    /// Of 32 bytes in a lane, 16 are from each half of the row.
+    fn in_order(&self, runs: &Runs) -> Runs {
+        let (rows, half) = (usize::from(self.shape.m), usize::from(self.shape.k) / 2);
+        let element = |row: usize, k: usize| runs[row + k % half / 16 * rows][k / half * 16 + k % 16];
+        std::array::from_fn(|lane| std::array::from_fn(|index| element(lane % rows, lane / rows * 32 + index)))
     }
 
     fn runs_of_a(&self, wave: &Wave, length: usize) -> Runs {
@@ -199,56 +228,5 @@ impl Product {
             3 => (lane + 16) % 64,
             quarter => lane % 16 + 16 * (quarter % 4),
         }
-    }
-}
-
-#[inline(always)]
-fn width(element: Element) -> usize {
-    match element {
-        Element::F64 => 64,
-        Element::F32 | Element::Xf32 | Element::I32 => 32,
-        Element::F16 | Element::BF16 => 16,
-        Element::Fp8 | Element::Bf8 | Element::I8 | Element::Iu8 | Element::Chosen => 8,
-        Element::Fp6 | Element::Bf6 => 6,
-        Element::Iu4 | Element::Fp4 => 4,
-    }
-}
-
-/// Every element is exact as an f64. `is_signed` is for the integers that leave it open.
-#[inline(always)]
-fn decode(element: Element, bits: u64, is_signed: bool) -> f64 {
-    match element {
-        Element::F64 => F64.to_f64(bits),
-        Element::F32 => F32.to_f64(bits),
-        Element::Xf32 if F32.is_nan(bits) => f64::NAN,
-        Element::Xf32 => TF32.to_f64(bits >> 13),
-        Element::F16 => F16.to_f64(bits),
-        Element::BF16 => BF16.to_f64(bits),
-        Element::Fp6 => E2M3.to_f64(bits),
-        Element::Bf6 => E3M2.to_f64(bits),
-        Element::Fp4 => E2M1.to_f64(bits),
-        Element::Fp8 | Element::Chosen => E4M3_FNUZ.to_f64(bits),
-        Element::Bf8 => E5M2_FNUZ.to_f64(bits),
-        Element::Iu8 | Element::Iu4 if !is_signed => bits as f64,
-        Element::I32 | Element::I8 | Element::Iu8 | Element::Iu4 => signed(bits as i64, width(element) as u32) as f64,
-    }
-}
-
-/// Bits of one lane's run of registers. A constant fills every element.
-#[inline(always)]
-fn read_bits(wave: &Wave, origin: Origin, lane: usize, first_bit: usize, bits: usize) -> u64 {
-    let mask = u64::MAX >> (64 - bits);
-    let (Origin::Narrow(slot) | Origin::Wide(slot)) = origin else { return origin.uniform(wave) & mask };
-    let dword = |index: usize| u64::from(wave.vector[slot + first_bit / 32 + index][lane]);
-    if bits == 64 { dword(0) | dword(1) << 32 } else { dword(0) >> (first_bit % 32) & mask }
-}
-
-#[inline(always)]
-fn write_bits(wave: &mut Wave, slot: usize, lane: usize, first_bit: usize, bits: usize, value: u64) {
-    let (slot, shift) = (slot + first_bit / 32, first_bit % 32);
-    let mask = ((u64::MAX >> (64 - bits)) as u32) << shift;
-    wave.vector[slot][lane] = wave.vector[slot][lane] & !mask | (value as u32) << shift & mask;
-    if bits == 64 {
-        wave.vector[slot + 1][lane] = (value >> 32) as u32;
     }
 }

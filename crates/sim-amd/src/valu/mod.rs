@@ -7,6 +7,7 @@
 
 mod convert;
 mod division;
+mod element;
 mod float;
 mod integer;
 mod lanes;
@@ -15,16 +16,18 @@ mod operand;
 mod part;
 mod reduction;
 mod relative;
+mod scaled;
 mod shuffle;
 mod split;
 #[cfg(test)]
 mod tests;
 
-use warpwave_amd_isa::{Implicit, Instruction, Isa, Opcode, WaveSize};
+use warpwave_amd_isa::{Implicit, Instruction, Isa, Kind, Opcode, WaveSize};
 use warpwave_sim::Cause;
 
 use self::matrix::Product;
 pub use self::part::Part;
+use self::scaled::Scaling;
 use self::shuffle::Shuffle;
 use crate::wave::{Wave, slot};
 
@@ -35,6 +38,9 @@ pub enum Operation {
     /// A move, with a shuffle that scalar operands choose.
     Permute(Box<[Part]>),
     Matrix(Box<Product>),
+    Scale(Box<Scaling>),
+    /// Exchanges runs of so many lanes between two registers.
+    SwapLanes([usize; 2], usize),
     /// These have the slot of their vector register.
     ReadFirstLane(usize),
     ReadLane(usize),
@@ -47,16 +53,22 @@ impl Operation {
     /// `None` if the instruction is not simulated.
     pub fn new(isa: Isa, instruction: &Instruction) -> Option<Self> {
         let parts = || split::parts(isa, instruction);
+        let swapped = || Some([slot(instruction.dst[0].register()?), slot(instruction.src[0].register()?)]);
         Some(match instruction.opcode {
             Opcode::v_nop | Opcode::v_pipeflush | Opcode::v_clrexcp => Self::Nothing,
             Opcode::v_permlane64_b32 if isa.wave == WaveSize::Wave32 => Self::Nothing,
             Opcode::v_permlane64_b32 => Self::Lanewise(parts()?, Some(Box::new(Shuffle::halves()))),
             Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => Self::Permute(parts()?),
+            Opcode::v_permlane16_swap_b32 => Self::SwapLanes(swapped()?, 16),
+            Opcode::v_permlane32_swap_b32 => Self::SwapLanes(swapped()?, 32),
+            _ if let Kind::Scale(conversion) = instruction.row().kind => {
+                Self::Scale(Box::new(Scaling::new(isa, instruction, conversion)?))
+            }
             Opcode::v_readfirstlane_b32 => Self::ReadFirstLane(slot(instruction.src[0].register()?)),
             Opcode::v_readlane_b32 => Self::ReadLane(slot(instruction.src[0].register()?)),
             Opcode::v_writelane_b32 => Self::WriteLane(slot(instruction.dst[0].register()?)),
             _ if instruction.row().implicit.contains(Implicit::READS_M0) => Self::Relative,
-            _ if instruction.row().kind.matrix().is_some() => Self::Matrix(Box::new(Product::new(instruction)?)),
+            _ if instruction.row().kind.matrix().is_some() => Self::Matrix(Box::new(Product::new(isa, instruction)?)),
             _ => Self::Lanewise(parts()?, instruction.encoding.dpp().map(|dpp| Box::new(Shuffle::dpp(dpp)))),
         })
     }
@@ -77,6 +89,8 @@ impl Operation {
             Self::Lanewise(ref parts, ref shuffle) => part::run(parts, shuffle.as_deref(), wave),
             Self::Permute(ref parts) => part::run(parts, Some(&Shuffle::permute(instruction, wave)), wave),
             Self::Matrix(ref product) => product.run(wave),
+            Self::Scale(ref scaling) => scaling.run(wave),
+            Self::SwapLanes(slots, run) => shuffle::swap(wave, slots, run, instruction.modifiers.op_sel),
             Self::ReadFirstLane(slot) => {
                 let lane = wave.exec().trailing_zeros() as usize % 64;
                 wave.write_scalar(instruction.dst[0], wave.vector[slot][lane].into());

@@ -46,6 +46,8 @@ impl Part {
                     Kind::Compare(condition) | Kind::ScalarCompare(condition) => condition,
                     _ => Condition::False,
                 },
+                truth_table: instruction.modifiers.offset as u8,
+                fp8: convert::fp8_formats(isa),
                 signed: [neg & 1 != 0, neg & 2 != 0],
             },
             destination,
@@ -149,6 +151,8 @@ fn denormals(opcode: Opcode) -> Denormals {
         Opcode::v_rcp_f32 | Opcode::v_rcp_iflag_f32 | Opcode::v_rsq_f32 | Opcode::v_sqrt_f32 => Denormals::Flush,
         Opcode::v_exp_f32 | Opcode::v_log_f32 => Denormals::Flush,
         Opcode::v_mad_f16 | Opcode::v_mad_legacy_f16 | Opcode::v_mac_f16 => Denormals::Flush,
+        Opcode::v_mad_f32 | Opcode::v_mac_f32 | Opcode::v_mad_legacy_f32 => Denormals::Flush,
+        Opcode::v_madmk_f32 | Opcode::v_madak_f32 => Denormals::Flush,
         Opcode::v_madmk_f16 | Opcode::v_madak_f16 => Denormals::Flush,
         _ => Denormals::ByMode,
     }
@@ -194,7 +198,8 @@ fn destination(isa: Isa, instruction: &Instruction) -> Option<Destination> {
     let Instruction { opcode, ref modifiers, .. } = *instruction;
     let ty = opcode.row().dst[0];
     let register = instruction.dst[0].register().filter(|_| ty != Type::Mask)?;
-    let high = modifiers.op_sel & Modifiers::DST_HIGH != 0 || opcode == Opcode::v_fma_mixhi_f16;
+    let high = modifiers.op_sel & Modifiers::DST_HIGH != 0
+        || matches!(opcode, Opcode::v_fma_mixhi_f16 | Opcode::v_mad_mixhi_f16);
     // On gfx9, only the instructions that can write the high half keep it when they write the low one.
     let selects_half = |options: Options| options.intersects(Options::OP_SEL | Options::MIX);
     let keeps = high || isa.generation() > Generation::Gfx9 || selects_half(opcode.row().placements[0].options);

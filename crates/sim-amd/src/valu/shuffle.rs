@@ -75,3 +75,17 @@ fn dpp_source(control: DppControl, lane: u8) -> Option<u8> {
         DppControl::Dpp8(sources) => Some(lane & !7 | sources[usize::from(lane % 8)]),
     }
 }
+
+/// The odd runs of lanes of the first register change places with the even ones of the second. `op_sel` is as for
+/// [`Shuffle::permute`].
+pub fn swap(wave: &mut Wave, slots: [usize; 2], run: usize, op_sel: u8) {
+    let (before, exec) = (slots.map(|slot| wave.vector[slot]), wave.exec());
+    for lane in lanes_of(exec) {
+        let (side, other) = (usize::from(lane & run == 0), lane ^ run);
+        if op_sel & 1 != 0 || exec >> other & 1 != 0 {
+            wave.vector[slots[side]][lane] = before[1 - side][other];
+        } else if op_sel & 2 != 0 {
+            wave.vector[slots[side]][lane] = 0;
+        }
+    }
+}

@@ -99,6 +99,65 @@ rows! {
     "smfmac.f32.32x32x32.fp8.fp8" "v16f32 = v2i32 v4i32 v16f32:tied i32 i32#cbsz i32#abid"
         EXCHANGE Matrix(O::v_smfmac_f32_32x32x32_fp8_fp8);
 
+    "mfma.i32.32x32x8i8" "v16i32 = i32 i32 v16i32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_i32_32x32x8i8);
+    "mfma.i32.16x16x16i8" "v4i32 = i32 i32 v4i32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_i32_16x16x16i8);
+    "mfma.f32.32x32x2bf16" "v32f32 = v2i16 v2i16 v32f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_32x32x2bf16);
+    "mfma.f32.16x16x2bf16" "v16f32 = v2i16 v2i16 v16f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_16x16x2bf16);
+    "mfma.f32.4x4x2bf16" "v4f32 = v2i16 v2i16 v4f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_4x4x2bf16);
+    "mfma.f32.32x32x4bf16" "v16f32 = v2i16 v2i16 v16f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_32x32x4bf16);
+    "mfma.f32.16x16x8bf16" "v4f32 = v2i16 v2i16 v4f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_16x16x8bf16);
+    "mfma.scale.f32.16x16x128.f8f6f4" "v4f32 = T X v4f32:sum i32#cbsz i32#blgp i32#x i32:x i32#x i32:x"
+        EXCHANGE Matrix(O::v_mfma_f32_16x16x128_f8f6f4);
+    "mfma.scale.f32.32x32x64.f8f6f4" "v16f32 = T X v16f32:sum i32#cbsz i32#blgp i32#x i32:x i32#x i32:x"
+        EXCHANGE Matrix(O::v_mfma_f32_32x32x64_f8f6f4);
+    "mfma.f32.16x16x32.bf16" "v4f32 = v8bf16 v8bf16 v4f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_16x16x32_bf16);
+    "mfma.i32.16x16x64.i8" "v4i32 = v4i32 v4i32 v4i32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_i32_16x16x64_i8);
+    "mfma.f32.32x32x16.bf16" "v16f32 = v8bf16 v8bf16 v16f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_32x32x16_bf16);
+    "mfma.i32.32x32x32.i8" "v16i32 = v4i32 v4i32 v16i32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_i32_32x32x32_i8);
+    "smfmac.f32.16x16x64.bf16" "v4f32 = v8bf16 v16bf16 v4f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_16x16x64_bf16);
+    "smfmac.i32.16x16x128.i8" "v4i32 = v4i32 v8i32 v4i32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_i32_16x16x128_i8);
+    "smfmac.f32.16x16x128.bf8.bf8" "v4f32 = v4i32 v8i32 v4f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_16x16x128_bf8_bf8);
+    "smfmac.f32.16x16x128.bf8.fp8" "v4f32 = v4i32 v8i32 v4f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_16x16x128_bf8_fp8);
+    "smfmac.f32.16x16x128.fp8.bf8" "v4f32 = v4i32 v8i32 v4f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_16x16x128_fp8_bf8);
+    "smfmac.f32.16x16x128.fp8.fp8" "v4f32 = v4i32 v8i32 v4f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_16x16x128_fp8_fp8);
+    "smfmac.f32.32x32x32.bf16" "v16f32 = v8bf16 v16bf16 v16f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_32x32x32_bf16);
+    "smfmac.i32.32x32x64.i8" "v16i32 = v4i32 v8i32 v16i32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_i32_32x32x64_i8);
+    "smfmac.f32.32x32x64.bf8.bf8" "v16f32 = v4i32 v8i32 v16f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_32x32x64_bf8_bf8);
+    "smfmac.f32.32x32x64.bf8.fp8" "v16f32 = v4i32 v8i32 v16f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_32x32x64_bf8_fp8);
+    "smfmac.f32.32x32x64.fp8.bf8" "v16f32 = v4i32 v8i32 v16f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_32x32x64_fp8_bf8);
+    "smfmac.f32.32x32x64.fp8.fp8" "v16f32 = v4i32 v8i32 v16f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_32x32x64_fp8_fp8);
+    "mfma.f32.16x16x32.f16" "v4f32 = v8f16 v8f16 v4f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_16x16x32_f16);
+    "mfma.f32.32x32x16.f16" "v16f32 = v8f16 v8f16 v16f32:sum i32#cbsz i32#abid i32#blgp"
+        EXCHANGE Matrix(O::v_mfma_f32_32x32x16_f16);
+    "smfmac.f32.16x16x64.f16" "v4f32 = v8f16 v16f16 v4f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_16x16x64_f16);
+    "smfmac.f32.32x32x32.f16" "v16f32 = v8f16 v16f16 v16f32:tied i32 i32#cbsz i32#abid"
+        EXCHANGE Matrix(O::v_smfmac_f32_32x32x32_f16);
+
     "wmma.f32.16x16x16.f16" "T = v16f16 v16f16 T:sum" EXCHANGE Matrix(O::v_wmma_f32_16x16x16_f16);
     "wmma.f16.16x16x16.f16" "T = v16f16 v16f16 T:sum i1#sel2" EXCHANGE Matrix(O::v_wmma_f16_16x16x16_f16);
     "wmma.f16.16x16x16.f16.tied" "T = v16f16 v16f16 T:tied i1#sel2" EXCHANGE Matrix(O::v_wmma_f16_16x16x16_f16);

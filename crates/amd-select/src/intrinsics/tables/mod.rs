@@ -14,6 +14,7 @@ macro_rules! rows {
 }
 
 mod arithmetic;
+mod cdna4;
 mod graphics;
 mod image;
 mod matrix;
@@ -31,6 +32,7 @@ const TABLES: &[(&str, &[Row])] = &[
     ("llvm.amdgcn.", arithmetic::ROWS),
     ("llvm.amdgcn.", memory::ROWS),
     ("llvm.amdgcn.", matrix::ROWS),
+    ("llvm.amdgcn.", cdna4::ROWS),
     ("llvm.amdgcn.", graphics::ROWS),
     ("llvm.amdgcn.raw.", memory::RAW),
     ("llvm.amdgcn.struct.", memory::STRUCTURED),

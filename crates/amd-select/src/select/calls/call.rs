@@ -54,7 +54,8 @@ impl Selector<'_> {
         }
         let mut inst = self.after_pinning(MachineOp::Call, address, &bindings);
         inst.memories = Memories::all();
-        inst.extra.get_or_insert_default().clobbers = signature.convention.clobbers() | signature.results.registers();
+        inst.extra.get_or_insert_default().clobbers =
+            signature.convention.clobbers() | signature.results.registers() | super::never_preserved(&self.target);
         self.receive(inst, &[], &signature.results, &function.parts(value).collect::<Vec<_>>()).map(drop)
     }
 

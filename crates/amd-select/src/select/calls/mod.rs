@@ -11,7 +11,7 @@ mod pieces;
 mod stack;
 
 use warpwave_amd_isa::{File, Opcode, Register};
-use warpwave_amd_mir::{Extra, Frame, Inst, Op as MachineOp, Operand, Role, Traits};
+use warpwave_amd_mir::{Bank, Extra, Frame, Inst, Op as MachineOp, Operand, RegisterSet, Role, Target, Traits};
 use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Value, bail};
 
 use self::inputs::registers_of;
@@ -64,7 +64,7 @@ impl Selector<'_> {
             self.plan_frame(None)?;
             return self.enter_kernel(&signature);
         }
-        self.out.preserved = signature.preserved();
+        self.out.preserved = signature.preserved() & !never_preserved(&self.target);
         self.out.frame.bytes = signature.arguments.bytes.into();
         let is_callable = self.out.role == Role::Callable;
         let reads_return_address = self.plan_frame(Some(&signature).filter(|_| is_callable))?;
@@ -196,4 +196,9 @@ impl Selector<'_> {
         }
         copies
     }
+}
+
+/// Whatever the convention, a function need not save accumulation registers that cannot reach memory.
+fn never_preserved(target: &Target) -> RegisterSet {
+    if target.has_separate_agprs() { RegisterSet::EMPTY.with(Bank::Accumulator, 0, 255) } else { RegisterSet::EMPTY }
 }

@@ -19,10 +19,24 @@ impl Selector<'_> {
         let (from, to) = (self.function.ty(operand), self.function.ty(value));
         let special = match (from, to) {
             (Type::I32, Type::F32) => self.plan_from_field(operand, signed)?,
+            (Type::F32, Type::BF16) => self.plan_with(Some(Opcode::v_cvt_pk_bf16_f32), &[operand; 2])?,
             (Type::F32, Type::F16) if self.is_foldable(operand) => self.plan_narrowed(operand)?,
             _ => None,
         };
         if special.is_some() { Ok(special) } else { self.plan_with(conversion(from, to, signed), &[operand]) }
+    }
+
+    /// Rounds two `float`s to a pair in one instruction.
+    pub(super) fn plan_narrowed_pair(&mut self, lanes: [Value; 2]) -> Result<Option<Inst>> {
+        let function = self.function;
+        let opcode =
+            if function.ty(lanes[0]) == Type::BF16 { Opcode::v_cvt_pk_bf16_f32 } else { Opcode::v_cvt_pk_f16_f32 };
+        let is_narrowed =
+            |lane| function.op(lane) == Op::FpTrunc && function.ty(function.operand(lane, 0)) == Type::F32;
+        if !self.has(opcode) || !lanes.into_iter().all(|lane| is_narrowed(lane) && self.is_foldable(lane)) {
+            return Ok(None);
+        }
+        self.plan_with(Some(opcode), &lanes.map(|lane| function.operand(lane, 0)))
     }
 
     /// Computes a `float` and rounds it to `half` in one instruction.

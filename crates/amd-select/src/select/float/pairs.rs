@@ -31,6 +31,11 @@ impl Selector<'_> {
     }
 
     pub(in crate::select) fn build_pair(&mut self, pair: Value, low_lane: Value, high_lane: Value) -> Result<Operand> {
+        if !self.banks.is_scalar(pair)
+            && let Some(inst) = self.plan_narrowed_pair([low_lane, high_lane])?
+        {
+            return Ok(self.emit_inst(inst)[0]);
+        }
         let (low, high) = (self.half_source(low_lane)?, self.half_source(high_lane)?);
         let halves = [low.high[0], high.high[0]];
         let is_scalar =

@@ -151,7 +151,7 @@ impl Selector<'_> {
         inst
     }
 
-    pub(super) fn options_of(&self, opcode: Opcode) -> Options {
+    pub(in crate::select) fn options_of(&self, opcode: Opcode) -> Options {
         opcode.row().placement(self.target.isa.processor).map_or(Options::empty(), |placement| placement.options)
     }
 

@@ -1,7 +1,7 @@
 //! Instructions that do the work of two or three operations on words.
 
 use warpwave_amd_isa::{Opcode, Type};
-use warpwave_amd_mir::Operand;
+use warpwave_amd_mir::{Inst, Operand};
 
 use super::words::{Alu, Field, Made, low_bits};
 use crate::select::Selector;
@@ -170,10 +170,24 @@ impl Selector<'_> {
                 // Without common bits, these three are the same operation.
                 let is_sum = is_disjoint && matches!(op, Alu::Add | Alu::Or | Alu::Xor);
                 let equals = [op, Alu::Add, Alu::Or];
-                let opcode = equals[..if is_sum { 3 } else { 1 }].iter().find_map(|&op| three_operand(op, made))?;
-                self.try_emit(opcode, [a, b, other])
+                let opcode = equals[..if is_sum { 3 } else { 1 }].iter().find_map(|&op| three_operand(op, made));
+                let fused = opcode.and_then(|opcode| self.try_emit(opcode, [a, b, other]));
+                fused.or_else(|| self.fuse_logic([made, op], [a, b, other]))
             }
         }
+    }
+
+    /// Any two bitwise operations, by their truth table.
+    fn fuse_logic(&mut self, ops: [Alu; 2], sources: [Operand; 3]) -> Option<Operand> {
+        let apply = |table: i32, (op, column): (Alu, i32)| match op {
+            Alu::And => Some(table & column),
+            Alu::Or => Some(table | column),
+            Alu::Xor => Some(table ^ column),
+            _ => None,
+        };
+        let mut inst = Inst::machine(Opcode::v_bitop3_b32, &[], &sources);
+        inst.modifiers.offset = ops.into_iter().zip([0xcc, 0xaa]).try_fold(0xf0, apply)?;
+        (self.has(Opcode::v_bitop3_b32) && self.fits_bus(&sources)).then(|| self.emit_inst(inst)[0])
     }
 
     /// Whether one vector instruction can read all these words, with none copied to a vector register.

@@ -1,6 +1,6 @@
 //! Accesses through a buffer's descriptor, and loads straight into LDS.
 
-use warpwave_amd_isa::{Features, Implicit, Instruction, Opcode, Switches};
+use warpwave_amd_isa::{Features, Implicit, Instruction, Opcode, Options, Switches};
 use warpwave_amd_mir::{Bank, Inst, Memories, Operand};
 use warpwave_ir::{Flags, Result};
 
@@ -21,11 +21,13 @@ const SCALAR_LOADS: [Opcode; 5] = [
     Opcode::s_buffer_load_b512,
 ];
 
-/// The size in bytes, and the instructions for a buffer and for global memory.
-const LDS_LOADS: [(u32, [Opcode; 2]); 3] = [
-    (1, [Opcode::buffer_load_u8, Opcode::global_load_lds_u8]),
-    (2, [Opcode::buffer_load_u16, Opcode::global_load_lds_u16]),
-    (4, [Opcode::buffer_load_b32, Opcode::global_load_lds_b32]),
+/// The size in bytes, the instruction for a buffer, and the two for global memory: its own, and a load with `lds`.
+const LDS_LOADS: [(u32, [Opcode; 3]); 5] = [
+    (1, [Opcode::buffer_load_u8, Opcode::global_load_lds_u8, Opcode::global_load_u8]),
+    (2, [Opcode::buffer_load_u16, Opcode::global_load_lds_u16, Opcode::global_load_u16]),
+    (4, [Opcode::buffer_load_b32, Opcode::global_load_lds_b32, Opcode::global_load_b32]),
+    (12, [Opcode::buffer_load_b96, Opcode::global_load_lds_b96, Opcode::global_load_b96]),
+    (16, [Opcode::buffer_load_b128, Opcode::global_load_lds_b128, Opcode::global_load_b128]),
 ];
 
 impl Selector<'_> {
@@ -105,7 +107,7 @@ impl Selector<'_> {
     /// An access to global memory with the call's cache policy.
     pub(super) fn cached_access(&self, call: Call, opcode: Opcode) -> Inst {
         let (mut inst, policy) = (Inst::machine(opcode, &[], &[]), call.immediate_for(Role::CachePolicy));
-        let third = if self.target.has(Features::SCOPE_BITS) { (4, Switches::SC1) } else { (2, Switches::DLC) };
+        let third = if self.target.has(Features::CDNA2) { (4, Switches::SC1) } else { (2, Switches::DLC) };
         for (bit, switch) in [(0, Switches::GLC), (1, Switches::SLC), third] {
             inst.modifiers.switches.set(switch, policy >> bit & 1 != 0);
         }
@@ -144,16 +146,19 @@ impl Selector<'_> {
         Ok(())
     }
 
-    fn lds_loads(&self, call: Call) -> Result<[Opcode; 2]> {
+    fn lds_loads(&self, call: Call) -> Result<[Opcode; 3]> {
         if call.immediate_for(Role::Offset) > MAX_OFFSET {
             return Err(call.error(self.module, &format!("has an offset above {MAX_OFFSET}")));
         }
         let found = LDS_LOADS.iter().find(|entry| entry.0 == call.immediate_for(Role::Size));
-        found.map(|entry| entry.1).ok_or_else(|| call.error(self.module, "must load 1, 2 or 4 bytes"))
+        let found = found.map(|entry| entry.1).filter(|opcodes| self.options_of(opcodes[0]).contains(Options::LDS));
+        found.ok_or_else(|| call.error(self.module, "must load 1, 2 or 4 bytes, or on gfx950 12 or 16"))
     }
 
     pub(super) fn global_to_lds(&mut self, call: Call) -> Result<()> {
-        let mut inst = self.cached_access(call, self.lds_loads(call)?[1]);
+        let [_, own, plain] = self.lds_loads(call)?;
+        let mut inst = self.cached_access(call, if self.has(own) { own } else { plain });
+        inst.modifiers.switches.set(Switches::LDS, !self.has(own));
         [inst.src[Instruction::ADDRESS], inst.src[Instruction::BASE]] =
             match self.base_and_index(call.argument(0), 0)? {
                 (base, Some(index)) => [index, self.gather(Bank::Scalar, &base)],

@@ -7,15 +7,15 @@ mod geometry;
 mod graphics;
 mod image;
 mod lanes;
+mod matrix;
 mod modes;
 
-use warpwave_amd_isa::{Encoding, Format, Implicit, Opcode, Register, Sdwa, Select, Switches, Type as Place};
-use warpwave_amd_mir::{Bank, Extra, Inst, Memories, Operand, Traits};
+use warpwave_amd_isa::{Encoding, Format, Implicit, Kind, Opcode, Register, Sdwa, Select, Switches, Type as Place};
+use warpwave_amd_mir::{Bank, Extra, Inst, Memories, Operand};
 use warpwave_ir::{Flags, Function, Op, Result, Type, Value};
 
 pub(super) use self::dpp::combine_dpp;
-use super::emit::is_inline;
-use super::{Selector, Words};
+use super::Selector;
 use crate::Unit;
 use crate::flow::Uniformity;
 use crate::inputs::Input;
@@ -58,6 +58,11 @@ impl Selector<'_> {
             Recipe::Signed(opcode) => {
                 let mut inst = self.arrange(call, opcode, None)?;
                 inst.modifiers.neg = 0b11;
+                self.finish(call, inst);
+            }
+            Recipe::SwapLanes(opcode) => {
+                let mut inst = self.arrange(call, opcode, None)?;
+                inst.dst[1] = self.out.new_regs(Bank::Vector, 1).into();
                 self.finish(call, inst);
             }
             Recipe::DivideScale(opcode) => {
@@ -131,7 +136,7 @@ impl Selector<'_> {
         if row.src[0] == Place::Optional {
             inst.src[0] = Operand::Immediate(0);
         }
-        if row.format() == Format::Ds && row.implicit.contains(Implicit::READS_M0) {
+        if row.format() == Format::Ds && row.kind != Kind::Permute {
             inst.memories = Memories::LDS;
         }
         Ok(inst)
@@ -191,38 +196,5 @@ impl Selector<'_> {
         let pinned = self.out.new_pinned(register);
         pinned.iter().zip(words).for_each(|(reg, &word)| self.push(Inst::copy(reg, word)));
         pinned.into()
-    }
-
-    /// The allocator keeps the sum in its registers where nothing else needs it, in whichever file.
-    fn matrix_product(&mut self, call: Call, opcode: Opcode) -> Result<()> {
-        let (row, mut inst) = (opcode.row(), self.arrange(call, opcode, None)?);
-        let dwords = row.dst[0].dwords(self.target.isa.wave);
-        if self.module.types.bits(call.definition.result) != 32 * u32::from(dwords) {
-            return Err(call.error(self.module, &format!("needs a sum of {dwords} dwords in a wave of this size")));
-        }
-        let mut sum = Words::new();
-        for part in call.with_role(Role::Sum) {
-            sum.extend(self.words_of(&[part])?);
-        }
-        if let Some(&first) = sum.first() {
-            let splat = if first == Operand::Undef { Operand::ZERO } else { first };
-            let is_constant =
-                splat == Operand::ZERO || row.constant_type(2) == Place::F32 && is_inline(splat, Place::F32);
-            if is_constant && sum.iter().all(|&word| word == first) {
-                inst.src[2] = splat;
-            } else {
-                inst.src[2] = self.gather(Bank::Vector, &sum);
-            }
-        }
-        if inst.src[2].is_none() {
-            inst.src[2] = Operand::Tied;
-        }
-        inst.traits |= Traits::EARLY_CLOBBER;
-        // On doubles, the field negates the operands.
-        if row.constant_type(2) == Place::F64 {
-            inst.modifiers.neg = std::mem::take(&mut inst.modifiers.blgp);
-        }
-        self.finish(call, inst);
-        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! The memory model: the cache bits, waits, write-backs and invalidations that make an access or a fence mean what its
 //! ordering and scope say. `cargo xtask check-memory-model` compares them with llc's.
 
-use warpwave_amd_isa::{Generation, Opcode, Switches};
+use warpwave_amd_isa::{Features, Generation, Opcode, Switches};
 use warpwave_amd_mir::{self as mir, Counters, Inst, Memories, Operand, Target, Traits};
 use warpwave_ir::{Access, Flags, MetadataId, Op, Ordering, Result, SyncScope, Value, bail};
 
@@ -42,6 +42,28 @@ struct Model {
 }
 
 const NONE: Switches = Switches::empty();
+
+const GFX900: Model = {
+    const GLC: Switches = Switches::GLC;
+    const NEAREST: CacheOperations = &[(Opcode::buffer_wbinvl1_vol, NONE)];
+    Model {
+        load: [NONE, NONE, GLC, GLC, GLC],
+        store: [NONE; 5],
+        modify: [NONE; 5],
+        write_back: [&[]; 5],
+        invalidate: [&[], &[], NEAREST, NEAREST, NEAREST],
+        volatile: [GLC, NONE],
+        nontemporal: [GLC.union(Switches::SLC); 2],
+        ..GFX942
+    }
+};
+
+const GFX90A: Model = {
+    let mut model = GFX900;
+    model.write_back[Scope::System as usize] = &[(Opcode::buffer_wbl2, NONE)];
+    model.invalidate[Scope::System as usize] = &[(Opcode::buffer_inv, NONE), (Opcode::buffer_wbinvl1_vol, NONE)];
+    model
+};
 
 const GFX942: Model = {
     const SC0: Switches = Switches::GLC;
@@ -94,7 +116,9 @@ const GFX11: Model = {
 
 fn model(target: &Target) -> &'static Model {
     match target.isa.generation() {
-        Generation::Gfx9 => &GFX942,
+        Generation::Gfx9 if target.has(Features::CDNA3) => &GFX942,
+        Generation::Gfx9 if target.has(Features::CDNA2) => &GFX90A,
+        Generation::Gfx9 => &GFX900,
         Generation::Gfx10 => &GFX10,
         Generation::Gfx11 | Generation::Gfx12 => &GFX11,
     }
