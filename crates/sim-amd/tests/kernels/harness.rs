@@ -1,6 +1,6 @@
 //! Makes a code object from assembly and a descriptor, and launches it.
 
-use warpwave_amd_isa::{Isa, Opcode, WaveSize};
+use warpwave_amd_isa::{Features, Isa, Opcode, WaveSize};
 use warpwave_code_object::{self as object, CodeObject, Descriptor, Field, KernelMetadata, Place, Section, Segment};
 use warpwave_code_object::{Relocation, Symbol, SymbolKind};
 use warpwave_sim::{Argument, Failure, Fault, Grid, Launch, Memory, Stats};
@@ -44,9 +44,11 @@ fn opcode(line: &str) -> Option<Opcode> {
 
 impl Test {
     /// One block of four threads, with 1 KiB of LDS and 64 bytes of stack, for each `Isa` that has the instructions.
+    /// Those of scratch also need the hardware to set `flat_scratch`.
     pub fn each(text: &str) -> Vec<Self> {
         let fits = |isa: &Isa| text.split(';').filter_map(opcode).all(|opcode| opcode.name_on(isa.processor).is_some());
-        let tests: Vec<_> = Isa::distinct().filter(fits).map(|isa| Self::new(isa, text)).collect();
+        let has_stack = |isa: &Isa| isa.has(Features::ARCHITECTED_SCRATCH) || !text.contains("scratch_");
+        let tests: Vec<_> = Isa::distinct().filter(fits).filter(has_stack).map(|isa| Self::new(isa, text)).collect();
         assert!(!tests.is_empty(), "no processor has all of {text}");
         tests
     }

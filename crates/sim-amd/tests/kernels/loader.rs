@@ -1,3 +1,4 @@
+use warpwave_amd_isa::Features;
 use warpwave_code_object::{Field, Place, Relocation, RelocationKind, SymbolKind};
 use warpwave_sim::Argument;
 
@@ -28,7 +29,7 @@ fn registers_stack_and_lds_start_as_junk() {
 fn the_enabled_work_item_ids_are_packed() {
     let text = "v_and_b32 v2, 3, v0; v_bfe_u32 v3, v0, 10, 10; v_lshrrev_b32 v4, 20, v0; v_mad_u32_u24 v3, v4, 2, v3;
                 v_mad_u32_u24 v2, v3, 3, v2; v_lshlrev_b32 v1, 2, v2; global_store_b32 v1, v0, s[20:21]";
-    for mut test in Test::each(text) {
+    for mut test in Test::each(text).into_iter().filter(|test| test.isa.has(Features::PACKED_IDS)) {
         test.grid.threads = [3, 2, 12];
         let ids = |depth: u32| {
             (0..72).map(

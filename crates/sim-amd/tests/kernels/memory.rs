@@ -1,4 +1,4 @@
-use warpwave_amd_isa::Generation;
+use warpwave_amd_isa::{Features, Generation};
 
 use crate::harness::{STORE, Test};
 
@@ -28,7 +28,7 @@ fn narrow_loads_extend_or_fill_a_half() {
         for test in
             Test::each(&format!("v_mov_b32 v2, 0x55555555; global_load_{load} v2, v1, s[20:21] offset:1; {STORE}"))
         {
-            let loaded = if test.isa.generation() == Generation::Gfx9 { cleared } else { kept };
+            let loaded = if test.isa.has(Features::SRAMECC) { cleared } else { kept };
             test.threads(1).buffer(&[0x3392_8100, 0x44]).gives(&[loaded, 0x44]);
         }
     }
@@ -154,7 +154,7 @@ fn a_structured_buffer_strides_and_swizzles() {
     let store = "buffer_store_b32 v1, v0, s[20:23], 0 idxen offset:4";
     for test in Test::each(&format!("{}; {store}", descriptor(8 << 16, 3, STRUCTURED))) {
         test.clone().buffer(&[1; 8]).gives(&[1, 0, 1, 4, 1, 8, 1, 1]);
-        let swizzle = if test.isa.generation() == Generation::Gfx9 { 1 << 31 } else { 1 << 30 };
+        let swizzle = if test.isa.generation() < Generation::Gfx11 { 1 << 31 } else { 1 << 30 };
         let swizzled =
             Test::on(test.isa.processor.name, &format!("{}; {store}", descriptor(swizzle | 8 << 16, 3, STRUCTURED)));
         swizzled.buffer(&[1; 12]).gives(&[1, 1, 1, 1, 1, 1, 1, 1, 0, 4, 8, 1]);

@@ -141,10 +141,10 @@ fn a_linked_object_shows_addresses() {
 #[test]
 fn anything_else_is_refused() {
     let folder = Folder::new("disasm-refused");
-    folder.write("other.o", code_object(0x2c, 0));
+    folder.write("other.o", code_object(0x33, 0));
     folder.write("cut.o", &code_object(0x41, 0)[..600]);
     folder.fail("disasm saxpy.ll", 1, "saxpy.ll: the file is not an AMD code object");
-    folder.fail("disasm other.o", 1, "its processor (ELF machine 0x2c) is not one of gfx");
+    folder.fail("disasm other.o", 1, "its processor (ELF machine 0x33) is not one of gfx");
     folder.fail("disasm cut.o", 1, "cut.o: the code object is damaged");
     folder.fail("disasm absent.o", 1, "cannot read absent.o");
     folder.fail("disasm", 2, "needs a file");

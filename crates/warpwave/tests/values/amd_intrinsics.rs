@@ -320,7 +320,7 @@ fn assembly_takes_every_kind_of_operand() {
 #[test]
 fn misuse_is_named() {
     let cases = [
-        (CDNA, "%r = call i32 @.permlane64.i32(i32 %t)", "gfx1100, gfx1101"),
+        (CDNA, "%r = call i32 @.permlane64.i32(i32 %t)", "gfx1100"),
         (CDNA, "%r = call i32 @.perm(i32 %t)", "i32 (i32, i32, i32)"),
         (CDNA, "%r = call i32 @.ds.swizzle(i32 %t, i32 %t)", "must be a constant"),
         (CDNA, "%r = load i32, ptr addrspace(8) null", "address space 8 as an address"),

@@ -47,6 +47,7 @@ impl Selector<'_> {
             Buffer::Atomic(_) => {
                 let returns = opcode == Opcode::buffer_atomic_csub_u32 || !self.flow.users(call.value).is_empty();
                 inst.modifiers.switches.set(Switches::GLC, returns);
+                inst.modifiers.switches &= self.target.isa.allowed_modifiers(opcode, inst.encoding).switches;
                 if returns {
                     inst.dst[0] = self.out.new_regs(Bank::Vector, data.dwords()).into();
                     (inst.src[Instruction::DATA], inst.tied) = (Operand::Tied, data);
@@ -67,7 +68,11 @@ impl Selector<'_> {
             _ => {}
         }
         let flags = if matches!(access, Buffer::Atomic(_)) { Flags::empty() } else { self.function[call.value].flags };
-        let result = self.emit_with_flags(inst, flags, matches!(access, Buffer::Store | Buffer::StoreFormat | Buffer::StoreTyped));
+        let result = self.emit_with_flags(
+            inst,
+            flags,
+            matches!(access, Buffer::Store | Buffer::StoreFormat | Buffer::StoreTyped),
+        );
         self.bind_parts(self.function.parts(call.value), (0..result.dwords()).map(|index| result.word(index)));
         Ok(())
     }
