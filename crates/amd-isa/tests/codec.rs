@@ -36,6 +36,19 @@ fn listings() {
 }
 
 #[test]
+fn graphics_listing() {
+    for (processor, line) in include_str!("graphics.txt").lines().map(|line| line.split_once(' ').unwrap()) {
+        check_listing(isa(processor), line);
+    }
+}
+
+#[test]
+fn an_export_ignores_the_fields_of_absent_sources() {
+    let decoded = [0x0000_0001, 0x0403_0201].map(|sources| decode(isa("gfx1100"), &[0xf800_0801, sources]).unwrap());
+    assert_eq!(decoded[0], decoded[1]);
+}
+
+#[test]
 fn every_row_has_samples_that_decode_to_themselves() {
     for isa in Isa::distinct() {
         for opcode in Opcode::all() {
@@ -65,8 +78,9 @@ fn damaged_and_random_words_decode_or_are_refused() {
                     continue;
                 };
                 accepted += 1;
-                assert_eq!(isa.encode(&instruction).unwrap().bytes(), &bytes[..size]);
-                assert!(isa.display(&instruction).to_string().contains('_'));
+                let kept = if instruction.opcode == Opcode::exp { 4 } else { size };
+                assert_eq!(isa.encode(&instruction).unwrap().bytes()[..kept], bytes[..kept]);
+                assert!(isa.display(&instruction).to_string().contains(['_', ' ']));
             }
         }
         assert!(accepted > 5000 && refused > 5000, "{accepted} accepted, {refused} refused");

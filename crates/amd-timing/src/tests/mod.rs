@@ -2,6 +2,7 @@
 //! numbers of its targets. The instructions that a pass should add have a `+`, and those that it should remove a `-`.
 
 mod gfx11;
+mod graphics;
 mod hazards;
 mod schedule;
 mod shrink;
