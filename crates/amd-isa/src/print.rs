@@ -284,7 +284,6 @@ impl Text {
         let is_dpp_compare = self.placement.format == Format::Vopc && self.instruction.encoding.dpp().is_some();
         let shown = match self.instruction.opcode {
             Opcode::v_cndmask_b16 => 0,
-            _ if self.placement.format == Format::Vinterp && !self.isa.has(Features::UNNAMED_HALVES) => 0,
             opcode if is_dpp_compare || self.isa.writes_only_exec(opcode.row()) => opcode.row().source_mask(),
             opcode => op_sel_bits(opcode),
         };

@@ -164,6 +164,9 @@ impl Isa {
             (Format::Flat | Format::Scratch | Format::Global, _) => cache,
             _ => Switches::empty(),
         };
+        if opcode.is_graphics() && !self.has(Features::SCOPE_BITS) {
+            switches.remove(Switches::SC1);
+        }
         switches.set(Switches::LDS, placement.options.contains(Options::LDS));
         if matches!(row.kind, Kind::Atomic(_, ty) if ty.is_float()) && self.has(Features::EARLY_GFX9) {
             switches.remove(Switches::SC1);

@@ -62,7 +62,8 @@ impl LlvmMc<'_> {
         }
         let complaints: HashMap<_, _> = stderr.lines().filter_map(complaint).collect();
         let answer = |index: usize| match groups[index].first() {
-            Some(line) => Ok((*line).to_owned()),
+            // Some image instructions have two spaces after the mnemonic.
+            Some(line) => Ok(line.replacen("  v", " v", 1)),
             None => Err(complaints.get(&index).copied().unwrap_or("no output").to_owned()),
         };
         Ok((0..lines.len()).map(answer).collect())

@@ -1,6 +1,6 @@
 //! Samples of the settings that graphics instructions have.
 
-use super::ImageOperation;
+use super::{Arguments, ImageOperation};
 use crate::{Atomic, Encoding, Format, Generation, Instruction, Isa, Kind, Modifiers, Operand, Switches, Type};
 
 impl Isa {
@@ -32,7 +32,8 @@ impl Isa {
             (Format::Mubuf, _) if row.name.ends_with("load_format_x") && plain.opcode.is_graphics() => (0..128).collect(),
             (_, Some(image)) if self.generation() == Generation::Gfx9 || image.is_ray() => Vec::new(),
             (_, Some(_)) if base.setting != 0 => vec![7],
-            (_, Some(_)) => vec![1, 2, 3, 4, 5, 7],
+            (_, Some(image)) if image.is_sampled() || image.arguments.contains(Arguments::LEVEL) => (1..6).collect(),
+            (_, Some(_)) => (1..8).collect(),
             _ => Vec::new(),
         };
         let mut all: Vec<_> = settings.into_iter().map(|setting| Modifiers { setting, ..base }).collect();

@@ -24,7 +24,7 @@ impl Extent {
             Shape::Transposed(_) | Shape::Plain | Shape::Low | Shape::High => (offset, offset),
             Shape::Pair => (low.min(high) * bytes, low.max(high) * bytes),
             Shape::Pair64 => (low.min(high) * bytes * 64, low.max(high) * bytes * 64),
-            Shape::ByLane | Shape::ToLds | Shape::Formatted | Shape::Image(_) | Shape::Transposed(_) => return None,
+            Shape::ByLane | Shape::ToLds | Shape::Formatted | Shape::Image(_) => return None,
         };
         let mut registers = [Instruction::ADDRESS, Instruction::BASE, Instruction::SCALAR_OFFSET].map(|i| inst.src[i]);
         if row.format() == Format::Ds {
