@@ -8,8 +8,8 @@ use crate::layout::{
 };
 use crate::{Features, Format, Generation, Image, Instruction, Isa, Row, Switches as S, Type};
 
-/// The table numbers typed accesses among the untyped ones, from here on, as gfx12 does.
-const FIRST_TYPED: u16 = 128;
+/// Where typed accesses have a format of their own, the table numbers them after the untyped ones, from here on.
+const FIRST_TYPED: u16 = 240;
 
 /// What differs between generations.
 pub struct Graphics {

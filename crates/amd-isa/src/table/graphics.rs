@@ -30,43 +30,43 @@ rows! {
         GFX11 Vinterp 5 NEG CLAMP OP_SEL, GFX12 Vinterp 5 NEG CLAMP OP_SEL;
 
     tbuffer_load_format_x [U32] [U64 None B128 U32] Load(bytes(4, Formatted)) =>
-        GFX9 Mubuf 128, GFX10 Mubuf 128, GFX11 Mubuf 128, GFX12 Mubuf 128;
+        GFX9 Mubuf 240, GFX10 Mubuf 240, GFX11 Mubuf 240, GFX12 Mubuf 128;
     tbuffer_load_format_xy [U64] [U64 None B128 U32] Load(bytes(8, Formatted)) =>
-        GFX9 Mubuf 129, GFX10 Mubuf 129, GFX11 Mubuf 129, GFX12 Mubuf 129;
+        GFX9 Mubuf 241, GFX10 Mubuf 241, GFX11 Mubuf 241, GFX12 Mubuf 129;
     tbuffer_load_format_xyz [B96] [U64 None B128 U32] Load(bytes(12, Formatted)) =>
-        GFX9 Mubuf 130, GFX10 Mubuf 130, GFX11 Mubuf 130, GFX12 Mubuf 130;
+        GFX9 Mubuf 242, GFX10 Mubuf 242, GFX11 Mubuf 242, GFX12 Mubuf 130;
     tbuffer_load_format_xyzw [B128] [U64 None B128 U32] Load(bytes(16, Formatted)) =>
-        GFX9 Mubuf 131, GFX10 Mubuf 131, GFX11 Mubuf 131, GFX12 Mubuf 131;
+        GFX9 Mubuf 243, GFX10 Mubuf 243, GFX11 Mubuf 243, GFX12 Mubuf 131;
     tbuffer_store_format_x [] [U64 U32 B128 U32] Store(bytes(4, Formatted)) =>
-        GFX9 Mubuf 132, GFX10 Mubuf 132, GFX11 Mubuf 132, GFX12 Mubuf 132;
+        GFX9 Mubuf 244, GFX10 Mubuf 244, GFX11 Mubuf 244, GFX12 Mubuf 132;
     tbuffer_store_format_xy [] [U64 U64 B128 U32] Store(bytes(8, Formatted)) =>
-        GFX9 Mubuf 133, GFX10 Mubuf 133, GFX11 Mubuf 133, GFX12 Mubuf 133;
+        GFX9 Mubuf 245, GFX10 Mubuf 245, GFX11 Mubuf 245, GFX12 Mubuf 133;
     tbuffer_store_format_xyz [] [U64 B96 B128 U32] Store(bytes(12, Formatted)) =>
-        GFX9 Mubuf 134, GFX10 Mubuf 134, GFX11 Mubuf 134, GFX12 Mubuf 134;
+        GFX9 Mubuf 246, GFX10 Mubuf 246, GFX11 Mubuf 246, GFX12 Mubuf 134;
     tbuffer_store_format_xyzw [] [U64 B128 B128 U32] Store(bytes(16, Formatted)) =>
-        GFX9 Mubuf 135, GFX10 Mubuf 135, GFX11 Mubuf 135, GFX12 Mubuf 135;
+        GFX9 Mubuf 247, GFX10 Mubuf 247, GFX11 Mubuf 247, GFX12 Mubuf 135;
     tbuffer_load_d16_format_x [U32] [U64 None B128 U32] Load(bytes(2, Formatted)) {READS_DST} =>
-        GFX9 Mubuf 136 "tbuffer_load_format_d16_x", GFX10 Mubuf 136 "tbuffer_load_format_d16_x",
-        GFX11 Mubuf 136, GFX12 Mubuf 136;
+        GFX9 Mubuf 248 "tbuffer_load_format_d16_x", GFX10 Mubuf 248 "tbuffer_load_format_d16_x",
+        GFX11 Mubuf 248, GFX12 Mubuf 136;
     tbuffer_load_d16_format_xy [U32] [U64 None B128 U32] Load(bytes(4, Formatted)) {READS_DST} =>
-        GFX9 Mubuf 137 "tbuffer_load_format_d16_xy", GFX10 Mubuf 137 "tbuffer_load_format_d16_xy",
-        GFX11 Mubuf 137, GFX12 Mubuf 137;
+        GFX9 Mubuf 249 "tbuffer_load_format_d16_xy", GFX10 Mubuf 249 "tbuffer_load_format_d16_xy",
+        GFX11 Mubuf 249, GFX12 Mubuf 137;
     tbuffer_load_d16_format_xyz [U64] [U64 None B128 U32] Load(bytes(6, Formatted)) {READS_DST} =>
-        GFX9 Mubuf 138 "tbuffer_load_format_d16_xyz", GFX10 Mubuf 138 "tbuffer_load_format_d16_xyz",
-        GFX11 Mubuf 138, GFX12 Mubuf 138;
+        GFX9 Mubuf 250 "tbuffer_load_format_d16_xyz", GFX10 Mubuf 250 "tbuffer_load_format_d16_xyz",
+        GFX11 Mubuf 250, GFX12 Mubuf 138;
     tbuffer_load_d16_format_xyzw [U64] [U64 None B128 U32] Load(bytes(8, Formatted)) {READS_DST} =>
-        GFX9 Mubuf 139 "tbuffer_load_format_d16_xyzw", GFX10 Mubuf 139 "tbuffer_load_format_d16_xyzw",
-        GFX11 Mubuf 139, GFX12 Mubuf 139;
+        GFX9 Mubuf 251 "tbuffer_load_format_d16_xyzw", GFX10 Mubuf 251 "tbuffer_load_format_d16_xyzw",
+        GFX11 Mubuf 251, GFX12 Mubuf 139;
     tbuffer_store_d16_format_x [] [U64 U32 B128 U32] Store(bytes(2, Formatted)) =>
-        GFX9 Mubuf 140 "tbuffer_store_format_d16_x", GFX10 Mubuf 140 "tbuffer_store_format_d16_x",
-        GFX11 Mubuf 140, GFX12 Mubuf 140;
+        GFX9 Mubuf 252 "tbuffer_store_format_d16_x", GFX10 Mubuf 252 "tbuffer_store_format_d16_x",
+        GFX11 Mubuf 252, GFX12 Mubuf 140;
     tbuffer_store_d16_format_xy [] [U64 U32 B128 U32] Store(bytes(4, Formatted)) =>
-        GFX9 Mubuf 141 "tbuffer_store_format_d16_xy", GFX10 Mubuf 141 "tbuffer_store_format_d16_xy",
-        GFX11 Mubuf 141, GFX12 Mubuf 141;
+        GFX9 Mubuf 253 "tbuffer_store_format_d16_xy", GFX10 Mubuf 253 "tbuffer_store_format_d16_xy",
+        GFX11 Mubuf 253, GFX12 Mubuf 141;
     tbuffer_store_d16_format_xyz [] [U64 U64 B128 U32] Store(bytes(6, Formatted)) =>
-        GFX9 Mubuf 142 "tbuffer_store_format_d16_xyz", GFX10 Mubuf 142 "tbuffer_store_format_d16_xyz",
-        GFX11 Mubuf 142, GFX12 Mubuf 142;
+        GFX9 Mubuf 254 "tbuffer_store_format_d16_xyz", GFX10 Mubuf 254 "tbuffer_store_format_d16_xyz",
+        GFX11 Mubuf 254, GFX12 Mubuf 142;
     tbuffer_store_d16_format_xyzw [] [U64 U64 B128 U32] Store(bytes(8, Formatted)) =>
-        GFX9 Mubuf 143 "tbuffer_store_format_d16_xyzw", GFX10 Mubuf 143 "tbuffer_store_format_d16_xyzw",
-        GFX11 Mubuf 143, GFX12 Mubuf 143;
+        GFX9 Mubuf 255 "tbuffer_store_format_d16_xyzw", GFX10 Mubuf 255 "tbuffer_store_format_d16_xyzw",
+        GFX11 Mubuf 255, GFX12 Mubuf 143;
 }
