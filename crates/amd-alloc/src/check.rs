@@ -208,6 +208,13 @@ impl Checker<'_> {
                 Some(next) if next.op == inst.op && (!is_repeatable(inst) || inst.operands().any(is_allocated)) => {
                     originals.next()
                 }
+                // It has also dropped the tie, which may have been the only register.
+                Some(next)
+                    if (next.op, next.src, next.encoding, next.modifiers)
+                        == (inst.op, inst.src, inst.encoding, inst.modifiers) =>
+                {
+                    originals.next()
+                }
                 _ => None,
             };
             match original {

@@ -169,7 +169,7 @@ impl<'a> Selector<'a> {
         Ok(words)
     }
 
-    fn home(&self, constraint: &Constraint, dwords: u8) -> Result<Home> {
+    fn home(&mut self, constraint: &Constraint, dwords: u8) -> Result<Home> {
         let (code, isa) = (constraint.code, self.target.isa);
         let bank = match bank_of(constraint) {
             Some(Bank::Accumulator) if !self.target.has(Features::AGPRS) => {
@@ -188,17 +188,27 @@ impl<'a> Selector<'a> {
             let end = if self.is_allocated(*register) { self.file_end(*register) } else { 128 };
             register.range().end <= end && register.first.is_multiple_of(self.target.alignment(bank, dwords))
         });
-        let limit = if bank == Bank::Scalar { u32::MAX } else { self.out.budget.vgprs };
         match register {
-            Some(register) if register.range().end > limit as usize => {
-                bail!("the constraint '{code}' of inline assembly is beyond the function's limit of {limit} VGPRs")
+            Some(register) if self.is_allocated(register) => {
+                self.stretch_budget(register);
+                Ok(Home::Pinned(register))
             }
-            Some(register) if self.is_allocated(register) => Ok(Home::Pinned(register)),
             Some(register) => Ok(Home::Fixed(register)),
             None => {
                 bail!("the constraint '{code}' of inline assembly names no register for a value of {dwords} dwords")
             }
         }
+    }
+
+    /// A register that is named is available whatever the budget. Accumulation registers can have half of it.
+    fn stretch_budget(&mut self, register: Register) {
+        let end = register.range().end as u32;
+        let needed = match register.file {
+            Bank::Scalar => 0,
+            Bank::Vector => end,
+            Bank::Accumulator => 2 * end.next_multiple_of(4),
+        };
+        self.out.budget.vgprs = self.out.budget.vgprs.max(needed);
     }
 
     /// Where the run of registers that can be allocated ends.
@@ -250,7 +260,10 @@ impl<'a> Selector<'a> {
         let mut names =
             assembly.constraints.iter().filter_map(|constraint| constraint.register).chain(assembly.clobbers());
         // Like LLVM, pass over the names that are no register's.
-        for register in assembly.clobbers().filter_map(|name| self.target.isa.register_named(name)) {
+        let tuples = assembly.clobbers().filter_map(|name| self.target.isa.register_named(name));
+        let singles =
+            |tuple: Register| tuple.range().map(move |number| Register { first: number as u8, dwords: 1, ..tuple });
+        for register in tuples.flat_map(singles) {
             // The prologue saves the return address if it must.
             if self.is_allocated(register) || register.overlaps(mir::Frame::RETURN_ADDRESS) {
                 extra.clobbers.insert(register);

@@ -3,7 +3,7 @@
 use crate::{Setup, check_on};
 
 fn setups() -> [Setup; 2] {
-    [Setup::new("gfx1030"), Setup::new("gfx1030").with(|options| options.features("+wavefrontsize64"))]
+    [Setup::new("gfx1030"), Setup::new("gfx90a")]
 }
 
 #[test]

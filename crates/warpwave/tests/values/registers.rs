@@ -322,3 +322,11 @@ fn operands_beyond_the_budget_are_an_error() {
     let error = warpwave::compile(ir.as_bytes(), &Setup::new("gfx1100").options).err().unwrap().to_string();
     assert!(error.contains("needs at least 32 VGPRs") && error.contains("the limit is 24"), "{error}");
 }
+
+#[test]
+fn a_named_register_stretches_the_budget() {
+    let body = r#"
+          %far = call i32 asm "v_accvgpr_write_b32 $0, $1", "={a140},{v130}"(i32 %t)
+          ret i32 %far"#;
+    crate::check_on(&[Setup::new("gfx942")], &[""], body, |t| t);
+}
