@@ -27,6 +27,7 @@ mod slots;
 mod spaces;
 mod split;
 mod sroa;
+pub mod startup;
 mod target;
 mod threads;
 mod vectorize;

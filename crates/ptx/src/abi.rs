@@ -6,17 +6,18 @@ use warpwave_ir::{Module, Result};
 
 use crate::address_taken::find_address_taken;
 use crate::convention::{Shape, Signature, Slot};
+use crate::images::find_images;
 use crate::names::Names;
 
 /// A paragraph for each function and kernel, with a line for each argument and for the result.
 pub fn describe_abi(module: &Module) -> Result<String> {
-    let (names, address_taken) = (Names::new(module), find_address_taken(module));
+    let (names, address_taken, images) = (Names::new(module), find_address_taken(module), find_images(module));
     let mut text = String::new();
     for (id, global) in module.globals.iter().filter(|(_, global)| global.function().is_some()) {
         if global.is_intrinsic() {
             continue;
         }
-        let signature = Signature::of_function(module, id, address_taken[id]).map_err(global.blame())?;
+        let signature = Signature::of_function(module, id, address_taken[id], &images).map_err(global.blame())?;
         let name = &names[id];
         _ = writeln!(text, "{} {name}", if signature.kernel { "kernel" } else { "function" });
         let fixed = module.types.signature(global.value_type).map_or(0, |(_, params, _)| params.len());

@@ -7,8 +7,8 @@ use warpwave_ir::{
     Align, Attachments, AttributeKind, AttributeList, AttributeSet, Call, GlobalId, Module, Result, Type, bail,
 };
 
+use crate::images::Images;
 use crate::space;
-use crate::unit::annotation;
 
 const MAX_ALIGN: u64 = 128;
 /// What byte arrays are aligned to when every caller is known, so that they move in whole vectors.
@@ -41,6 +41,8 @@ pub enum Shape {
     Typed { pointee_align: Align },
     /// An OpenCL kernel's image or sampler, with its type in PTX. Its value is a handle.
     Opaque(&'static str),
+    /// The same, declared as a pointer to that type.
+    Handle(&'static str),
 }
 
 pub struct Signature {
@@ -57,18 +59,14 @@ struct Rules<'a> {
 }
 
 impl Signature {
-    pub fn of_function(module: &Module, id: GlobalId, address_taken: bool) -> Result<Self> {
+    pub fn of_function(module: &Module, id: GlobalId, address_taken: bool, images: &Images) -> Result<Self> {
         let global = &module[id];
         let internal = global.linkage.is_local() && !address_taken;
         let least_align = if internal { Align::natural(INTERNAL_ALIGN) } else { Align::ONE };
         let rules = Rules { module, kernel: global.is_kernel(), least_align };
         let mut signature = rules.signature(global.value_type, module.function_attributes(id))?;
-        if signature.kernel && module.triple.ends_with("nvcl") {
-            for (index, kind) in opaque_params(module, id) {
-                if let Some(slot) = signature.params.get_mut(index).filter(|slot| slot.ty == Type::I64) {
-                    slot.shape = Shape::Opaque(kind);
-                }
-            }
+        for (index, slot) in signature.params.iter_mut().enumerate().filter(|(_, slot)| slot.ty == Type::I64) {
+            slot.shape = images.get(&(id, index)).copied().unwrap_or(slot.shape);
         }
         Ok(signature)
     }
@@ -118,21 +116,6 @@ impl Signature {
             Some((start, slot))
         })
     }
-}
-
-/// The parameters that `nvvm.annotations` calls images or samplers, each with its type in PTX.
-fn opaque_params(module: &Module, kernel: GlobalId) -> impl Iterator<Item = (usize, &'static str)> {
-    let annotations = module.metadata.named("nvvm.annotations").iter();
-    let own = annotations.filter_map(move |&node| annotation(module, node).filter(|&(subject, _)| subject == kernel));
-    own.flat_map(|(_, pairs)| pairs.chunks_exact(2)).filter_map(|pair| {
-        let kind = match module.metadata.string(pair[0]?)? {
-            "rdoimage" => ".texref",
-            "wroimage" | "rdwrimage" => ".surfref",
-            "sampler" => ".samplerref",
-            _ => return None,
-        };
-        Some((module.metadata_number(pair[1]?)? as usize, kind))
-    })
 }
 
 impl Rules<'_> {
@@ -198,6 +181,7 @@ impl Slot {
                     write!(f, ".param .align {} .b8 {name}[{}]", self.align.bytes(), self.size)
                 }
                 Shape::Opaque(kind) => write!(f, ".param {kind} {name}"),
+                Shape::Handle(kind) => write!(f, ".param .u64 .ptr {kind} {name}"),
                 Shape::Untyped { .. } => write!(f, ".param .b{bits} {name}"),
                 Shape::Typed { pointee_align } if self.ty.is_pointer() => {
                     let space = match self.ty.space() {

@@ -12,12 +12,14 @@ use crate::address_taken::find_address_taken;
 use crate::asm::DIALECT;
 use crate::byval::lower_byval;
 use crate::copies::copy_functions;
+use crate::images::find_images;
 use crate::module::{Variables, write_module};
 use crate::names::Names;
 use crate::nvvm::Intrinsics;
 use crate::report::{KernelReport, report_kernels};
 use crate::select::{Body, select};
 use crate::space;
+use crate::startup::add_startup_kernels;
 use crate::unit::Unit;
 
 /// Is shown each function after each pass, with the pass's name, on any thread.
@@ -85,11 +87,13 @@ pub struct Compiled {
 /// Compiles a verified module in source form. Neither the text nor the error depends on the number of threads.
 pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Result<Compiled> {
     options.check(options.processor.name(), 0, options.processor.least_ptx_version())?;
+    add_startup_kernels(&mut module)?;
     copy_functions(&mut module, options);
+    let images = find_images(&module);
     let (intrinsics, address_taken) = (Intrinsics::resolve(&mut module, options), find_address_taken(&module));
     let sources: Vec<_> = module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))).collect();
     let (names, assemblies) = (Names::new(&module), Assemblies::new(&module, &DIALECT));
-    let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken };
+    let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken, images };
     let variables = Variables::new(&unit)?;
     let compile = |id, source| compile_function(&unit, id, source, observe).map_err(module[id].blame());
     let bodies = compile_each(sources, options.threads, &compile)?;

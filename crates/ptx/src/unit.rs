@@ -6,6 +6,7 @@ use warpwave_lower::asm::Assemblies;
 
 use crate::Options;
 use crate::convention::Signature;
+use crate::images::Images;
 use crate::names::Names;
 use crate::nvvm::Intrinsics;
 
@@ -16,11 +17,12 @@ pub struct Unit<'a> {
     pub intrinsics: Intrinsics,
     pub assemblies: Assemblies<'a>,
     pub address_taken: SecondaryMap<GlobalId, bool>,
+    pub images: Images,
 }
 
 impl Unit<'_> {
     pub fn signature(&self, id: GlobalId) -> Result<Signature> {
-        Signature::of_function(self.module, id, self.address_taken[id])
+        Signature::of_function(self.module, id, self.address_taken[id], &self.images)
     }
 }
 

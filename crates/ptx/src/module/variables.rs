@@ -188,10 +188,6 @@ impl<'a> Variables<'a> {
 
 /// Nothing for a variable that holds no data.
 fn checked_image(module: &Module, global: &Global, variable: &Variable) -> Result<Option<Image>> {
-    let runs_code = matches!(global.name.as_str(), "llvm.global_ctors" | "llvm.global_dtors");
-    if runs_code && module.types.size(global.value_type) > 0 {
-        bail!("PTX has no constructors or destructors for variables");
-    }
     if is_directive(global) {
         return Ok(None);
     }

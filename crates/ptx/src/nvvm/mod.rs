@@ -4,6 +4,7 @@
 //! PTX, and what the instruction [`needs`]. Each declared intrinsic is looked up once for its module. A failure is kept
 //! until a call is written, so a library may declare what the processor lacks.
 
+mod catalog;
 mod needs;
 mod pattern;
 mod signature;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use warpwave_ir::{Attribute, Effects, GlobalId, Intrinsic, Module, Op, Result, Type, Types, Value, bail};
 
+pub use self::catalog::{IntrinsicForm, intrinsic_rows};
 use self::pattern::Choices;
 use self::signature::Operand;
 use crate::Options;
@@ -81,10 +83,8 @@ fn define(name: &str, declared: Type, types: &Types, options: &Options) -> Resul
 
     let operands = signature::parse(&choices.fill(signature), types)?;
     signature::check(&operands, name, declared, types)?;
-    let mut version = 0;
-    for needs in choices.needs().chain([needs]) {
-        version = version.max(needs::check(needs, name, options)?);
-    }
+    let needs: SmallVec<[&str; 4]> = choices.needs().chain([needs]).collect();
+    let version = needs::check(&needs, name, options)?;
     let mut template = choices.fill(template);
     template::complete(&mut template, &operands);
     Ok(Definition { has_vectors: template.contains('{'), template, operands, effects, version })

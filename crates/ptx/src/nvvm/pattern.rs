@@ -1,7 +1,8 @@
 //! Matches a name against a row's pattern, and fills the row's other columns with the choices that the name made.
 //!
 //! A pattern is text with choices in it. `<op:add|mul>` is a choice called `op`, `<to:integer>` takes its alternatives
-//! from the set `integer`, and `<round>` is short for `<round:round>`.
+//! from the set `integer`, and `<round>` is short for `<round:round>`. A name that is chosen twice must be spelled the
+//! same both times.
 //!
 //! An alternative reads `spelling=replacement/first/second@needs`, and all but the spelling may be left out. In the
 //! other columns `<op>` stands for the replacement, or for the spelling if there is none; `<op.0>` for the spelling; and
@@ -15,10 +16,25 @@ use smallvec::SmallVec;
 use super::tables::SETS;
 
 /// The alternatives that a name has chosen.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Choices(SmallVec<[(&'static str, &'static str); 8]>);
 
 impl Choices {
+    /// Every subject that `pattern` describes, with the choices that it makes.
+    pub fn every(pattern: &'static str) -> Vec<(String, Self)> {
+        let Some((before, rest)) = pattern.rsplit_once('<') else { return vec![(pattern.to_owned(), Self::default())] };
+        let (choice, text) = rest.split_once('>').unwrap_or((rest, ""));
+        let (name, alternatives) = parse_choice(choice);
+        let extend = |(subject, choices): (String, Self)| {
+            alternatives.clone().filter_map(move |alternative| {
+                let mut choices = choices.admits(name, alternative).then(|| choices.clone())?;
+                choices.0.push((name, alternative));
+                Some(([&subject, spelling(alternative), text].concat(), choices))
+            })
+        };
+        Self::every(before).into_iter().flat_map(extend).collect()
+    }
+
     /// Whether `pattern` describes `subject`: a name, then a space before each of the types that it may be overloaded
     /// on. On failure the choices are as they were.
     pub fn matches(&mut self, pattern: &'static str, subject: &str) -> bool {
@@ -39,10 +55,10 @@ impl Choices {
     }
 
     fn choose(&mut self, choice: &'static str, rest: &'static str, subject: &str) -> bool {
-        let (name, body) = choice.split_once(':').unwrap_or((choice, choice));
-        let alternatives = SETS.iter().find(|set| set.0 == body).map_or(body, |set| set.1);
-        for alternative in alternatives.split('|') {
-            if let Some(after) = subject.strip_prefix(spelling(alternative)) {
+        let (name, alternatives) = parse_choice(choice);
+        for alternative in alternatives {
+            if let Some(after) = subject.strip_prefix(spelling(alternative)).filter(|_| self.admits(name, alternative))
+            {
                 self.0.push((name, alternative));
                 if self.matches(rest, after) {
                     return true;
@@ -51,6 +67,10 @@ impl Choices {
             }
         }
         false
+    }
+
+    fn admits(&self, name: &str, alternative: &str) -> bool {
+        self.0.iter().all(|&(other, chosen)| other != name || spelling(chosen) == spelling(alternative))
     }
 
     /// What the chosen alternatives need of the target.
@@ -79,6 +99,12 @@ impl Choices {
             Err(_) => fields.next()?.rsplit('=').next(),
         }
     }
+}
+
+/// Its name and its alternatives.
+fn parse_choice(choice: &str) -> (&str, std::str::Split<'_, char>) {
+    let (name, body) = choice.split_once(':').unwrap_or((choice, choice));
+    (name, SETS.iter().find(|set| set.0 == body).map_or(body, |set| set.1).split('|'))
 }
 
 fn spelling(alternative: &str) -> &str {

@@ -83,7 +83,7 @@ impl Call<'_> {
                 b'(' => self.write_alternative(w, rest)?,
                 _ => {
                     let (needs, rest) = rest.split_once('@').unwrap_or((rest, ""));
-                    w.version = w.version.max(needs::check(needs, self.name, w.options)?);
+                    w.version = w.version.max(needs::check(&[needs], self.name, w.options)?);
                     rest
                 }
             };

@@ -64,17 +64,18 @@ fn textures_and_images_are_named_by_their_handles() {
     let source = r#"@texture = addrspace(1) global i64 0
         declare i64 @llvm.nvvm.texsurf.handle.internal.p1(ptr addrspace(1))
         declare void @llvm.nvvm.sust.b.1d.i64.trap(i64, i32, i64)
-        define ptx_kernel void @f(i64 %image, i32 %x) {
+        define ptx_kernel void @f(i64 %image, i32 %x, i64 %unused) {
           %handle = call i64 @llvm.nvvm.texsurf.handle.internal.p1(ptr addrspace(1) @texture)
           call void @llvm.nvvm.sust.b.1d.i64.trap(i64 %image, i32 %x, i64 %handle)
           ret void
         }
         !nvvm.annotations = !{!0, !1}
         !0 = !{ptr addrspace(1) @texture, !"texture", i32 1}
-        !1 = !{ptr @f, !"wroimage", i32 0}"#;
+        !1 = !{ptr @f, !"wroimage", i32 0, !"sampler", i32 2}"#;
     let module = read(source.as_bytes(), &ReadOptions { triple: Some("nvptx64-nvidia-nvcl"), data_layout: None });
     let text = compile(module.unwrap(), &options("sm_75"), &|_, _, _, _| {}).unwrap().text;
     assert!(text.contains(".param .surfref f_param_0"), "{text}");
+    assert!(text.contains(".param .u64 .ptr .samplerref f_param_2"), "{text}");
     let expected = ["mov.u64 rd0, f_param_0;", "mov.u64 rd1, texture;", "sust.b.1d.b64.trap [rd0, {a0}], {rd1};"];
     assert_eq!(instructions(&text), expected);
 }

@@ -15,6 +15,7 @@ mod fat_pointers;
 mod graphs;
 mod idioms;
 mod memory;
+mod ptx_symbols;
 mod registers;
 mod modes;
 mod setup;

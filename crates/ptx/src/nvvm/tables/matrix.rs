@@ -13,6 +13,9 @@ pub const FAMILIES: &[Family] = &[
 
 const BYTE_MATRICES: &str = "100f,110f,120f:8.6";
 
+const DENSE_SCALED: &str = "f32*4 = i32*4 i32*2 f32*4 i32 i16*2 i32 i16*2";
+const SPARSE_SCALED: &str = "f32*4 = i32*4 i32*4 f32*4 i32 i32#0..0 i32 i16*2 i32 i16*2";
+
 /// A row that loads a fragment for `wmma`.
 macro_rules! load {
     ($shape:literal, $fragment:literal, $type:literal, $registers:literal, $needs:literal) => {
@@ -53,8 +56,10 @@ const LOADS: &[Row] = &[
     load!("m16n16k8", "a|b", "tf32", "i32*4", "80:7.0"),
     load!("m16n16k8", "c", "f32", "f32*8", "80:7.0"),
     load!("m8n8k4", "a/1|b/1|c/2", "f64", "f64*<of.1>", "80:7.0"),
-    load!("m8n8k32", "a|b", "s4|u4", "i32*1", "75:6.3"),
-    load!("m8n8k128", "a|b", "b1", "i32*1", "75:6.3"),
+    ["wmma.m8n8k32.load.<of:a.row=a/row|b.col=b/col><stride:|.stride/i32>.<sign>4 <space>", "i32*1 = <space.0> <stride.1>",
+        "wmma.load.<of>.sync.aligned.<of.1>.m8n8k32<space>.<sign>4", "75:6.3"],
+    ["wmma.m8n8k128.load.<of:a.row=a/row|b.col=b/col><stride:|.stride/i32>.b1 <space>", "i32*1 = <space.0> <stride.1>",
+        "wmma.load.<of>.sync.aligned.<of.1>.m8n8k128<space>.b1", "75:6.3"],
     load!("m8n8k32|m8n8k128", "c", "s32", "i32*2", "75:6.3"),
 ];
 
@@ -94,13 +99,13 @@ const DENSE: &[Row] = &[
     ["mma.<op:xor|and@80:7.1>.popc.<shape:m8n8k128/1/1/2|m16n8k128/2/1/4@80|m16n8k256/4/2/4@80>.row.col.b1",
         "i32*<shape.3> = i32*<shape.1> i32*<shape.2> i32*<shape.3>",
         "mma.sync.aligned.<shape>.row.col.s32.b1.b1.s32.<op>.popc", "75:7.0"],
-    ["mma.<shape:m16n8k16/2/1@:8.7|m16n8k32/4/2>.row.col.<d:f16/f16x2*2@:8.7|f32/f32*4>.<a:fp8>.<b:fp8>.<c:sum>",
-        "<d.1> = i32*<shape.1> i32*<shape.2> <c.1>", "mma.sync.aligned.<shape>.row.col.<d>.<a>.<b>.<c>", "89:8.4"],
-    ["mma.m16n8k32.row.col.kind.f8f6f4.<d:sum>.<a:tiny>.<b:tiny>.<c:sum>", "<d.1> = i32*4 i32*2 <c.1>",
-        "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.<d>.<a>.<b>.<c>", "120f:8.7"],
-    ["mma.block.scale.<shape:m16n8k32|m16n8k64>.row.col.<scaled>.f32.<a:tiny>.<b:tiny>.f32.<scale:ue8m0|ue4m3>",
-        "f32*4 = i32*4 i32*2 f32*4 i32 i16*2 i32 i16*2",
-        "mma.sync.aligned.<shape>.row.col.kind::<scaled>.block_scale<scaled.1>.f32.<a>.<b>.f32.<scale>", "120f:8.7"],
+    ["mma.<shape:m16n8k16/2/1@:8.7|m16n8k32/4/2>.row.col.<sum:f16/f16x2*2@:8.7|f32/f32*4>.<a:fp8>.<b:fp8>.<sum>",
+        "<sum.1> = i32*<shape.1> i32*<shape.2> <sum.1>", "mma.sync.aligned.<shape>.row.col.<sum>.<a>.<b>.<sum>", "89:8.4"],
+    ["mma.m16n8k32.row.col.kind.f8f6f4.<sum>.<a:tiny>.<b:tiny>.<sum>", "<sum.1> = i32*4 i32*2 <sum.1>",
+        "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.<sum>.<a>.<b>.<sum>", "120f:8.7"],
+    ["mma.block.scale.m16n8k32.row.col.mxf8f6f4<size:scale8>.f32.<a:tiny>.<b:tiny>.f32.ue8m0", DENSE_SCALED,
+        "mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale<size>.f32.<a>.<b>.f32.ue8m0", "120f:8.7"],
+    ["mma.block.scale.m16n8k64.row.col.<kind:scale4>", DENSE_SCALED, "mma.sync.aligned.m16n8k64.row.col.kind::<kind>", "120f:8.7"],
 ];
 
 /// The last field of a shape is the highest sparsity selector.
@@ -120,13 +125,13 @@ const SPARSE: &[Row] = &[
         "mma.sp<ordered>.sync.aligned.<shape>.row.col<satfinite>.s32.<nibbles>.s32", "80:7.1"],
     ["mma.sp<ordered>.m16n8k64.row.col.f32.<a:fp8>.<b:fp8>.f32", "f32*4 = i32*4 i32*4 f32*4 i32 i32#0..0",
         "mma.sp<ordered>.sync.aligned.m16n8k64.row.col.f32.<a>.<b>.f32", "89:8.4"],
-    ["mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.<d:sum>.<a:tiny>.<b:tiny>.<c:sum>",
-        "<d.1> = i32*4 i32*4 <c.1> i32 i32#0..0",
-        "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<d>.<a>.<b>.<c>", "120f:8.7"],
-    ["mma.sp.ordered.metadata.block.scale.<shape:m16n8k64|m16n8k128@120a,121a>.row.col.<scaled>.f32.<a:tiny>.<b:tiny>.f32.\
-      <scale:ue8m0|ue4m3>", "f32*4 = i32*4 i32*4 f32*4 i32 i32#0..0 i32 i16*2 i32 i16*2",
-        "mma.sp::ordered_metadata.sync.aligned.<shape>.row.col.kind::<scaled>.block_scale<scaled.1>.f32.<a>.<b>.f32.<scale>",
-        "120f:8.7"],
+    ["mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.<sum>.<a:tiny>.<b:tiny>.<sum>",
+        "<sum.1> = i32*4 i32*4 <sum.1> i32 i32#0..0",
+        "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::f8f6f4.<sum>.<a>.<b>.<sum>", "120f:8.7"],
+    ["mma.sp.ordered.metadata.block.scale.m16n8k64.row.col.mxf8f6f4<size:scale8>.f32.<a:tiny>.<b:tiny>.f32.ue8m0", SPARSE_SCALED,
+        "mma.sp::ordered_metadata.sync.aligned.m16n8k64.row.col.kind::mxf8f6f4.block_scale<size>.f32.<a>.<b>.f32.ue8m0", "120f:8.7"],
+    ["mma.sp.ordered.metadata.block.scale.m16n8k128.row.col.<kind:scale4>", SPARSE_SCALED,
+        "mma.sp::ordered_metadata.sync.aligned.m16n8k128.row.col.kind::<kind>", "120a,121a:8.7"],
 ];
 
 const WMMA: &[Row] = &[

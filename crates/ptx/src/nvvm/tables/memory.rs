@@ -15,17 +15,20 @@ const QUERIES: &[Row] = &[
 ];
 
 const UNIFORM_LOADS: &[Row] = &[
-    ["ldu.global.<kind:i|f> <space:p0|p1> <type:i8=b8|v2i8=b16|i16=b16|f16=b16|bf16=b16|i32=b32|f32=b32|v4i8=b32|v2i16=b32|\
-      v2f16=b32|v2bf16=b32|i64=b64|f64=b64>", "<type.0> = <space> i32", "ldu.global.<type> $0, [$1]", ""],
-    ["ldu.global.<kind:i|f> <space:p0|p1> <type:v2i32=v2.b32|v2f32=v2.b32|v4i16=v2.b32|v4f16=v2.b32|v4i32=v4.b32|\
-      v4f32=v4.b32|v8i16=v4.b32|v8f16=v4.b32|v2i64=v2.b64|v2f64=v2.b64>",
+    ["ldu.global.i <space:p0|p1> <type:i8=b8|v2i8=b16|i16=b16|i32=b32|v4i8=b32|v2i16=b32|i64=b64>",
+        "<type.0> = <space> i32", "ldu.global.<type> $0, [$1]", ""],
+    ["ldu.global.f <space:p0|p1> <type:f16=b16|bf16=b16|f32=b32|v2f16=b32|v2bf16=b32|f64=b64>",
+        "<type.0> = <space> i32", "ldu.global.<type> $0, [$1]", ""],
+    ["ldu.global.i <space:p0|p1> <type:v2i32=v2.b32|v4i16=v2.b32|v4i32=v4.b32|v8i16=v4.b32|v2i64=v2.b64>",
+        "<type.0> = <space> i32", "ldu.global.<type> {$0}, [$1]", ""],
+    ["ldu.global.f <space:p0|p1> <type:v2f32=v2.b32|v4f16=v2.b32|v4bf16=v2.b32|v4f32=v4.b32|v8f16=v4.b32|v8bf16=v4.b32|v2f64=v2.b64>",
         "<type.0> = <space> i32", "ldu.global.<type> {$0}, [$1]", ""],
     ["ldu.global.p <space:p0|p1> <type:p0|p1|p3|p4|p5>", "<type> = <space> i32", "ldu.global$u0 $0, [$1]", ""],
 ];
 
 const ATOMICS: &[Row] = &[
-    ["atomic.add.gen.<kind:i|f>.<scope> <space> <type:i32=s32|i64=u64|f32|f64>", "<type> = <space.0> <type>",
-        "atom.<scope><space>.add.<type>", "60:5.0"],
+    ["atomic.add.gen.i.<scope> <space> <type:i32=s32|i64=u64>", "<type> = <space.0> <type>", "atom.<scope><space>.add.<type>", "60:5.0"],
+    ["atomic.add.gen.f.<scope> <space> <type:f32|f64>", "<type> = <space.0> <type>", "atom.<scope><space>.add.<type>", "60:5.0"],
     ["atomic.<op:min=min.s|max=max.s|and=and.b|or=or.b|xor=xor.b|exch=exch.b>.gen.i.<scope> <space> i<bits:32|64>",
         "i<bits> = <space.0> i<bits>", "atom.<scope><space>.<op><bits>", "60:5.0"],
     ["atomic.<op:inc|dec>.gen.i.<scope> <space>", "i32 = <space.0> i32", "atom.<scope><space>.<op>.u32", "60:5.0"],
@@ -79,16 +82,16 @@ const BULK_COPIES: &[Row] = &[
 ];
 
 /// A row for copies from a tensor. A mode gives the rank, how many coordinates and offsets there are, and the text
-/// before and after the offsets.
+/// before and after the offsets. `$newer` is what gathers and wide columns need.
 macro_rules! from_tensor {
-    ($name:literal, $($column:literal),*) => {
+    ($name:literal, $newer:literal, $($column:literal),*) => {
         [concat!($name, ".<mode:\
             tile.1d=tile/1d/1/0|tile.2d=tile/2d/2/0|tile.3d=tile/3d/3/0|tile.4d=tile/4d/4/0|tile.5d=tile/5d/5/0|\
-            tile.gather4.2d=tile::gather4/2d/5/0@100:8.6|\
+            tile.gather4.2d=tile::gather4/2d/5/0@", $newer, "|\
             im2col.3d=im2col/3d/3/1/, {/}|im2col.4d=im2col/4d/4/2/, {/}|im2col.5d=im2col/5d/5/3/, {/}|\
-            im2col.w.3d=im2col::w/3d/3/2/, {/}@100:8.6|\
-            im2col.w.4d=im2col::w/4d/4/2/, {/}@100:8.6|\
-            im2col.w.5d=im2col::w/5d/5/2/, {/}@100:8.6|\
+            im2col.w.3d=im2col::w/3d/3/2/, {/}@", $newer, "|\
+            im2col.w.4d=im2col::w/4d/4/2/, {/}@", $newer, "|\
+            im2col.w.5d=im2col::w/5d/5/2/, {/}@", $newer, "|\
             im2col.w.128.3d=im2col::w::128/3d/3/2/, {/}@100f,110f:8.6|\
             im2col.w.128.4d=im2col::w::128/4d/4/2/, {/}@100f,110f:8.6|\
             im2col.w.128.5d=im2col::w::128/5d/5/2/, {/}@100f,110f:8.6>"), $($column),*]
@@ -96,35 +99,39 @@ macro_rules! from_tensor {
 }
 
 const TENSOR_COPIES: &[Row] = &[
-    from_tensor!("cp.async.bulk.tensor.g2s", "p7 p3 p0 i32*<mode.2> i16*<mode.3> i16 i64 i1# i1# i32#",
+    from_tensor!("cp.async.bulk.tensor.g2s", "100f,110f:8.6", "p7 p3 p0 i32*<mode.2> i16*<mode.3> i16 i64 i1# i1# i32#0..2",
         "cp.async.bulk.tensor.<mode.1>.shared::cluster.global.<mode>.mbarrier::complete_tx::bytes(7?|.multicast::cluster)\
          (8?|.L2::cache_hint)(9?|.cta_group::1@100f,110f:8.6@|.cta_group::2@100f,110f:8.6@) \
          [$0], [$2, {$3}], [$1]<mode.4>$4<mode.5>(7?|, $5)(8?|, $6)", "90:8.0"),
-    from_tensor!("cp.async.bulk.tensor.g2s.cta", "p3 p3 p0 i32*<mode.2> i16*<mode.3> i64 i1#",
+    from_tensor!("cp.async.bulk.tensor.g2s.cta", "100:8.6", "p3 p3 p0 i32*<mode.2> i16*<mode.3> i64 i1#",
         "cp.async.bulk.tensor.<mode.1>.shared::cta.global.<mode>.mbarrier::complete_tx::bytes(6?|.L2::cache_hint) \
          [$0], [$2, {$3}], [$1]<mode.4>$4<mode.5>(6?|, $5)", "90:8.6"),
-    from_tensor!("cp.async.bulk.tensor.prefetch", "p0 i32*<mode.2> i16*<mode.3> i64 i1#",
+    from_tensor!("cp.async.bulk.tensor.prefetch", "100f,110f:8.6", "p0 i32*<mode.2> i16*<mode.3> i64 i1#",
         "cp.async.bulk.prefetch.tensor.<mode.1>.L2.global.<mode>(4?|.L2::cache_hint) \
          [$0, {$1}]<mode.4>$2<mode.5>(4?|, $3)", "90:8.0"),
-    ["cp.async.bulk.tensor.s2g.<mode:tile|im2col=im2col_no_offs>.<rank:1|2|3|4|5>d", "p3 p0 i32*<rank> i64 i1#",
-        "cp.async.bulk.tensor.<rank>d.global.shared::cta.<mode>.bulk_group(4?|.L2::cache_hint) [$1, {$2}], [$0](4?|, $3)", "90:8.0"],
+    ["cp.async.bulk.tensor.s2g.<mode:store>d", "p3 p0 i32*<mode.1> i64 i1#",
+        "cp.async.bulk.tensor.<mode.1>d.global.shared::cta.<mode>.bulk_group(4?|.L2::cache_hint) [$1, {$2}], [$0](4?|, $3)", "90:8.0"],
     ["cp.async.bulk.tensor.s2g.tile.scatter4.2d", "p3 p0 i32*5 i64 i1#",
         "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group(4?|.L2::cache_hint) [$1, {$2}], [$0](4?|, $3)",
         "100f,110f:8.6"],
-    ["cp.async.bulk.tensor.reduce.<op:add|min|max|inc|dec|and|or|xor>.<mode:tile|im2col=im2col_no_offs>.<rank:1|2|3|4|5>d",
-        "p3 p0 i32*<rank> i64 i1#",
-        "cp.reduce.async.bulk.tensor.<rank>d.global.shared::cta.<op>.<mode>.bulk_group(4?|.L2::cache_hint) \
+    ["cp.async.bulk.tensor.reduce.<op:add|min|max|inc|dec|and|or|xor>.<mode:store>d", "p3 p0 i32*<mode.1> i64 i1#",
+        "cp.reduce.async.bulk.tensor.<mode.1>d.global.shared::cta.<op>.<mode>.bulk_group(4?|.L2::cache_hint) \
          [$1, {$2}], [$0](4?|, $3)", "90:8.0"],
 ];
+
+const TENSOR_MAP: &str = "90a,100f,110f,120f:8.3";
 
 const TENSOR_MAPS: &[Row] = &[
     ["tensormap.replace.<field:global.address=global_address/64/i64|rank/32/i32|\
       box.dim=box_dim/32/i32#0..4 i32|global.dim=global_dim/32/i32#0..4 i32|\
       global.stride=global_stride/64/i32#0..4 i64|element.stride=element_stride/32/i32#0..4 i32|\
-      elemtype/32/i32#0..15|interleave.layout=interleave_layout/32/i32#0..2|swizzle.mode=swizzle_mode/32/i32#0..4|\
-      swizzle.atomicity=swizzle_atomicity/32/i32#0..3@100f,110f,120f:8.6|fill.mode=fill_mode/32/i32#0..1> \
-      <space:p1=global|p3=shared::cta>",
-        "<space.0> <field.2>", "tensormap.replace.tile.<field>.<space>.b1024.b<field.1>", "90a,100f,110f,120f:8.3"],
+      interleave.layout=interleave_layout/32/i32#0..2|\
+      swizzle.atomicity=swizzle_atomicity/32/i32#0..3@100f,110f,120f:8.7|fill.mode=fill_mode/32/i32#0..1> <space:map>",
+        "<space.0> <field.2>", "tensormap.replace.tile.<field>.<space>.b1024.b<field.1>", TENSOR_MAP],
+    ["tensormap.replace.elemtype <space:map>", "<space.0> i32#0..15", "tensormap.replace.tile.elemtype.<space>.b1024.b32 [$0], $1\
+        (1?|||||||||||||@100f,110f,120f:8.7@|@100f,110f,120f:8.7@|@100f,110f,120f:8.7@)", TENSOR_MAP],
+    ["tensormap.replace.swizzle.mode <space:map>", "<space.0> i32#0..4",
+        "tensormap.replace.tile.swizzle_mode.<space>.b1024.b32 [$0], $1(1?||||@103a:8.8@)", TENSOR_MAP],
 ];
 
 const MBARRIERS: &[Row] = &[

@@ -20,7 +20,7 @@ pub use thread::range;
 use warpwave_ir::Effects;
 
 /// The name's pattern without `llvm.nvvm.`, the signature, the template, and what the instruction needs.
-type Row = [&'static str; 4];
+pub type Row = [&'static str; 4];
 
 type Family = (Effects, &'static [Row]);
 
