@@ -3,7 +3,7 @@
 use warpwave_amd_isa::Isa;
 use warpwave_amd_select::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic_rows};
 
-use super::{Probe, Suite, amd_code};
+use super::{Probe, Suite, amd_code, call_in_function};
 
 /// The constants that a role is tried with, where 0 and 1 will not do. An entry for `name:role` comes first.
 const CONSTANTS: &[(&str, [u32; 2])] = &[
@@ -99,14 +99,7 @@ fn function(name: &str, form: &IntrinsicForm, variant: usize) -> (String, String
     let name =
         if has_pointer { name.replace(".raw.", ".raw.ptr.").replace(".struct.", ".struct.ptr.") } else { name.into() };
     let results: Vec<_> = form.results.iter().map(|ty| format!("{ty:?}")).collect();
-    let (result, binding, value) = match &results[..] {
-        [] => ("void".to_owned(), "", ""),
-        [only] => (only.clone(), "%result =", "%result"),
-        _ => (format!("{{ {} }}", results.join(", ")), "%result =", "%result"),
-    };
-    let (call, params) = (format!("{result} @{name}({})", arguments.join(", ")), params.join(", "));
-    let function = format!("define {result} @probe({params}) {{\n  {binding} call {call}\n  ret {result} {value}\n}}");
-    (call, function)
+    call_in_function(&name, &results, &params, &arguments)
 }
 
 fn constant(name: &str, param: &IntrinsicParam, variant: usize) -> u32 {

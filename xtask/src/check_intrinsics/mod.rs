@@ -6,6 +6,8 @@
 
 mod amd;
 mod amd_code;
+mod nvvm;
+mod ptx_code;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -54,7 +56,7 @@ pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     }
     let warpwave: PathBuf = warpwave.map_or_else(|| build_release(&root()), Ok)?;
     let (mut compared, mut faults) = (0, 0);
-    for suite in amd::suites().filter(|suite| suite.label.contains(&cpu)) {
+    for suite in amd::suites().chain(nvvm::suites()?).filter(|suite| suite.label.contains(&cpu)) {
         let probes: Vec<_> = suite.probes.iter().filter(|probe| probe.label.contains(&only)).collect();
         let verdicts = check(&suite, &probes, &warpwave, &llc)?;
         compared += verdicts.len();
@@ -65,6 +67,18 @@ pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     }
     println!("{compared} calls compared, {faults} differ");
     if faults == 0 { Ok(()) } else { Err("the intrinsics differ from llc's".into()) }
+}
+
+/// A call of the intrinsic `name`, and a function around it that returns the results.
+fn call_in_function(name: &str, results: &[String], params: &[String], arguments: &[String]) -> (String, String) {
+    let (result, binding, value) = match results {
+        [] => ("void".to_owned(), "", ""),
+        [only] => (only.clone(), "%result =", "%result"),
+        _ => (format!("{{ {} }}", results.join(", ")), "%result =", "%result"),
+    };
+    let (call, params) = (format!("{result} @{name}({})", arguments.join(", ")), params.join(", "));
+    let function = format!("define {result} @probe({params}) {{\n  {binding} call {call}\n  ret {result} {value}\n}}");
+    (call, function)
 }
 
 /// Each probe that counts, with what is wrong.
