@@ -204,7 +204,10 @@ impl Checker<'_> {
         for inst in &after.blocks[id].insts {
             let original = match originals.clone().next() {
                 _ if inst.traits.contains(Traits::MOVE) || is_move(inst) => None,
-                // Allocation has hidden whether the operands were virtual.
+                // Allocation has hidden whether an operand was tied, and whether the others were virtual.
+                Some(next) if next.op == inst.op && next.tied.regs().is_some() && next.modifiers == inst.modifiers => {
+                    originals.next()
+                }
                 Some(next) if next.op == inst.op && (!is_repeatable(inst) || inst.operands().any(is_allocated)) => {
                     originals.next()
                 }

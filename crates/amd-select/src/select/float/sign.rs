@@ -34,6 +34,7 @@ impl Selector<'_> {
         let (inner, neg, abs) = self.unsigned(value);
         if neg
             && !abs
+            && !is_scalar
             && self.is_foldable(inner)
             && let Some(inst) = self.plan_arithmetic(inner, true)?
         {
