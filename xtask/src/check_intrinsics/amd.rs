@@ -31,53 +31,90 @@ const CONSTANTS: &[(&str, [u32; 2])] = &[
     ("format", [1, 22]),
 ];
 
-/// Where we differ on purpose, by the size of the wave and some text of the call.
-const EXCEPTIONS: &[(u32, &str)] = &[
+/// Where we differ on purpose, by some text of the suite's label and of the call.
+const EXCEPTIONS: &[(&str, &str)] = &[
     // Libraries ask for the low half of a mask in code for waves of 32.
-    (64, "i32 @llvm.amdgcn.ballot("),
-    (64, "i32 @llvm.amdgcn.fcmp("),
-    (64, "inverse.ballot(i32"),
+    ("size64", "i32 @llvm.amdgcn.ballot("),
+    ("size64", "i32 @llvm.amdgcn.fcmp("),
+    ("size64", "inverse.ballot(i32"),
     // It adds nothing, so we leave it out.
-    (32, "mbcnt.hi"),
+    ("size32", "mbcnt.hi"),
+    // llc crashes.
+    ("gfx1030 wavefrontsize64", "wave.shuffle"),
+    // It needs a function without a result.
+    ("", ".chain.arg"),
+    // It is of a later release of LLVM.
+    ("", "asyncmark"),
 ];
-/// Those of later releases of LLVM.
-const NEWER: &str = "asyncmark";
+
+/// The conventions of the functions that call these.
+const CONVENTIONS: [(&str, &str); 3] =
+    [(".kill", "amdgpu_ps"), (".wqm.demote", "amdgpu_ps"), (".init.exec", "amdgpu_ps")];
+
+/// These have so many rows that the processors of a generation share them out.
+const SHARED_OUT: [&str; 4] = [".image.", "buffer.load", "buffer.store", "buffer.atomic"];
+
+/// One processor for each set of features, and the other size of wave for the first of each generation.
+fn families() -> Vec<Isa> {
+    let mut families = Vec::<Isa>::new();
+    for isa in Isa::all() {
+        let is_default = isa.wave == isa.processor.default_wave();
+        let is_alike = |seen: &Isa| {
+            let is_kin = seen.processor.features == isa.processor.features || !is_default;
+            (seen.generation(), seen.wave) == (isa.generation(), isa.wave) && is_kin
+        };
+        if !families.iter().any(is_alike) {
+            families.push(isa);
+        }
+    }
+    families
+}
+
+fn has_turn(families: &[Isa], isa: Isa, index: usize, row: &IntrinsicRow) -> bool {
+    // The processors differ in their atomic operations on floats.
+    if !SHARED_OUT.iter().any(|part| row.name.contains(part)) || row.name.contains("buffer.atomic.f") {
+        return true;
+    }
+    let has_it =
+        |other: &&Isa| other.generation() == isa.generation() && row.processors().any(|p| p == other.processor);
+    let takers: Vec<_> = families.iter().filter(has_it).collect();
+    !takers.is_empty() && *takers[index % takers.len()] == isa
+}
 
 pub fn suites() -> impl Iterator<Item = Suite> {
-    let rows = intrinsic_rows();
-    let mut seen = Vec::new();
-    let is_new = move |isa: &Isa| {
-        let family = (isa.processor.features, isa.wave);
-        !seen.contains(&family) && {
-            seen.push(family);
-            true
-        }
-    };
-    Isa::all().filter(is_new).map(move |isa| {
+    let (rows, families) = (intrinsic_rows(), families());
+    families.clone().into_iter().map(move |isa| {
         let (cpu, wave) = (isa.processor.name, format!("wavefrontsize{}", isa.wave.lanes()));
+        let label = format!("{cpu} {wave}");
+        let own = rows.iter().enumerate().filter(|&(index, row)| has_turn(&families, isa, index, row));
+        let mut probes: Vec<_> = own.flat_map(|(index, row)| probes(row, index, isa)).collect();
+        probes.retain(|probe| !EXCEPTIONS.iter().any(|entry| label.contains(entry.0) && probe.label.contains(entry.1)));
         Suite {
-            label: format!("{cpu} {wave}"),
+            label,
             flags: vec!["-mtriple=amdgcn-amd-amdhsa".to_owned(), format!("-mcpu={cpu}"), format!("-mattr=+{wave}")],
             llc_flags: &["-amdgpu-atomic-optimizer-strategy=None"],
-            probes: rows.iter().flat_map(|row| probes(row, isa)).collect(),
+            probes,
         }
     })
 }
 
-fn probes(row: &IntrinsicRow, isa: Isa) -> Vec<Probe> {
+fn probes(row: &IntrinsicRow, turn: usize, isa: Isa) -> Vec<Probe> {
     let forms: Vec<_> = row.forms.iter().filter(|form| form.processors.contains(&isa.processor)).collect();
     let has_constants = forms.iter().flat_map(|form| &form.params).any(|param| param.is_immediate);
     // The forms take turns with the two sets of constants.
-    let count = if has_constants { forms.len().max(2) } else { forms.len() };
+    let (first, count) = match has_constants {
+        _ if row.name.contains(".image.") => (turn % (2 * forms.len()).max(1), 1),
+        true => (0, forms.len().max(2)),
+        false => (0, forms.len()),
+    };
     let probe = |(index, form): (usize, &&IntrinsicForm)| {
         let ((call, function), opcode) = (function(&row.name, form, index + index / 2), form.opcode);
+        let convention = CONVENTIONS.iter().find(|entry| row.name.contains(entry.0)).map_or("", |entry| entry.1);
+        let function = function.replacen("define", &format!("define {convention}"), 1);
         let compare = Box::new(move |ours: &str, theirs: &str| amd_code::difference(isa, opcode, ours, theirs));
         Probe { label: call, function, is_guess: row.forms.len() > 1, compare }
     };
-    let is_excepted = |call: &str| {
-        call.contains(NEWER) || EXCEPTIONS.iter().any(|&(lanes, text)| lanes == isa.wave.lanes() && call.contains(text))
-    };
-    forms.iter().cycle().take(count).enumerate().map(probe).filter(|probe| !is_excepted(&probe.label)).collect()
+    forms.iter().cycle().enumerate().skip(first).take(count).map(probe).collect()
 }
 
 /// The call, and the function around it.

@@ -213,8 +213,10 @@ impl Waits<'_> {
     fn issue(&self, board: &mut Scoreboard, inst: &Inst, event: Event) {
         let format = inst.row().map(|row| row.format());
         for (position, &queue) in self.counting.queues(event).iter().enumerate() {
-            let mut spans: SmallVec<[Span; 3]> = inst.dst[0].fixed().map(Span::from).into_iter().collect();
-            spans.extend(inst.extra.iter().flat_map(|extra| &extra.results).filter_map(|result| result.fixed()).map(Span::from));
+            let mut spans: SmallVec<[Span; 3]> = inst.results().filter_map(Operand::fixed).map(Span::from).collect();
+            spans.extend(
+                inst.extra.iter().flat_map(|extra| &extra.results).filter_map(|result| result.fixed()).map(Span::from),
+            );
             if event == Event::Export {
                 spans.extend(inst.src.iter().filter_map(|source| source.fixed()).map(Span::from));
             }

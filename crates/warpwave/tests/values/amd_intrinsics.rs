@@ -173,6 +173,19 @@ fn a_shuffle_reaches_the_whole_wave() {
 }
 
 #[test]
+fn the_address_that_a_ray_stack_advances_is_waited_for() {
+    let ir = "define i32 @pop(i32 %address, i32 %last, <4 x i32> %nodes) {
+        %pair = call {i32, i32} @llvm.amdgcn.ds.bvh.stack.rtn(i32 %address, i32 %last, <4 x i32> %nodes, i32 0)
+        %advanced = extractvalue {i32, i32} %pair, 1
+        %r = xor i32 %advanced, 5
+        ret i32 %r
+      }";
+    let text = Setup::new("gfx1100").assembly(&[ir]).concat();
+    let next = text.lines().skip_while(|line| !line.contains("ds_bvh_stack_rtn_b32")).nth(1);
+    assert_eq!(next.map(str::trim), Some("s_waitcnt lgkmcnt(0)"), "{text}");
+}
+
+#[test]
 fn intrinsics_without_a_row_say_why() {
     for (call, cause) in [
         ("call void @.end.cf.i64(i64 0)", "own lowering of control flow"),

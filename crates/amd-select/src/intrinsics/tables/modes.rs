@@ -21,6 +21,6 @@ rows! {
     "live.mask" "i1 =" UPDATE Mode(IsLive);
 
     "init.exec" "i64#" IN_PLACE Mode(FirstLanes);
-    "init.exec.from.input" "i32 i32#" IN_PLACE Mode(FirstLanesFromInput);
+    "init.exec.from.input" "i32:scalar i32#" IN_PLACE Mode(FirstLanesFromInput);
     "init.whole.wave" "i1 =" UPDATE Mode(FirstLanesAll);
 }
