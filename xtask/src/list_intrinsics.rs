@@ -16,6 +16,8 @@ const INTRODUCTION: &str = "\
 
 `cargo xtask list-intrinsics` writes this page from the [tables](intrinsics.md). `{a,b}` is either word, and the
 suffixes for types are left out. A name stands under the processors that have it with some type and some constants.
+AMD's `raw.ptr.*` and `struct.ptr.*` stand under the names without `ptr`, and its `async` loads into LDS under those
+without `async`.
 ";
 
 /// For each name, the places in its vendor's table of the processors that have it.
