@@ -220,9 +220,11 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// Whether the allocator may use any of a tuple. Assembly that overwrites the reserved rest is on its own, as in LLVM.
     fn is_allocated(&self, register: Register) -> bool {
+        let is_free = |number| !self.out.reserved.contains(Bank::Scalar, number);
         register.file != Bank::Scalar
-            || usize::from(register.first) < self.file_end(register) && !self.out.reserved.overlaps(register)
+            || usize::from(register.first) < self.file_end(register) && register.range().any(is_free)
     }
 
     /// The copies to named registers come last, so that nothing else needs those meanwhile.

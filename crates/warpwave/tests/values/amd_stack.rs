@@ -52,3 +52,29 @@ fn the_descriptor_gives_way_to_assembly() {
           ret i32 %sum"#;
     check_on(&setups(), &[""], body, |t| t + 5);
 }
+
+/// Stores to the stack through a pointer of this space, after the assembly has run.
+fn store_after(assembly: &str, space: u32) {
+    let body = format!(
+        r#"%slot = alloca [64 x i32], addrspace(5)
+           %flat = addrspacecast ptr addrspace(5) %slot to ptr
+           store volatile ptr %flat, ptr %memory
+           %pointer = load volatile ptr addrspace({space}), ptr %memory
+           call void asm sideeffect "{assembly}", ""()
+           store volatile i32 %t, ptr addrspace({space}) %pointer
+           ret i32 0"#
+    );
+    check_on(&[Setup::new("gfx90a")], &[""], &body, |_| 0);
+}
+
+#[test]
+#[should_panic = "flat_scratch does not point"]
+fn the_simulator_checks_flat_scratch() {
+    store_after("s_mov_b32 flat_scratch_lo, 0", 0);
+}
+
+#[test]
+#[should_panic = "reaches the stack of lane"]
+fn the_simulator_checks_the_descriptor() {
+    store_after("s_add_u32 s0, s0, 4", 5);
+}
