@@ -14,7 +14,8 @@ impl Isa {
     /// The size of the whole address. gfx9 does not encode it, so there the operand or else the least decides.
     fn address_dwords(self, instruction: &Instruction, image: Image) -> u8 {
         let (has, is_narrow) = (|argument| image.arguments.contains(argument), instruction.has(Switches::A16));
-        let leading = (image.arguments & (Arguments::OFFSET | Arguments::BIAS | Arguments::COMPARE)).iter().count() as u8;
+        let leading =
+            (image.arguments & (Arguments::OFFSET | Arguments::BIAS | Arguments::COMPARE)).iter().count() as u8;
         if self.generation() == Generation::Gfx9 {
             let least = leading + 1 + u8::from(has(Arguments::GRADIENTS));
             return instruction.src[Instruction::ADDRESS].register().map_or(least, |own| own.dwords.clamp(least, 12));

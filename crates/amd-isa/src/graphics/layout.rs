@@ -303,7 +303,9 @@ impl Graphics {
             (Format::Ldsdir, _) => [self.parameter, PARAMETER],
             (Format::Vinterp, _) => [IN_REGISTERS, &[]],
             (Format::Vop3, _) => [VOP3, VINTRP_IN_VOP3],
-            (Format::Vintrp, _) if row.src[1] == Type::Vertex => [VINTRP, const { &[(Operand(SRC1, Code), bits(0, 8))] }],
+            (Format::Vintrp, _) if row.src[1] == Type::Vertex => {
+                [VINTRP, const { &[(Operand(SRC1, Code), bits(0, 8))] }]
+            }
             (Format::Vintrp, _) => [VINTRP, const { &[(Operand(SRC1, Vector), bits(0, 8))] }],
             _ if self.extends_untyped => [untyped, self.typed],
             _ => [self.typed, &[]],

@@ -136,10 +136,8 @@ impl Isa {
             (_, Some(image)) if image.is_ray() => S::A16,
             (_, Some(image)) => {
                 let mut switches = cache | S::UNORM | S::LAYERED | S::R128 | S::A16;
-                let converts = !matches!(
-                    image.operation,
-                    ImageOperation::Packed | ImageOperation::Size | ImageOperation::Level
-                );
+                let converts =
+                    !matches!(image.operation, ImageOperation::Packed | ImageOperation::Size | ImageOperation::Level);
                 switches.set(S::D16, converts);
                 switches.set(S::TFE | S::LWE, matches!(row.kind, Kind::Load(_)));
                 switches

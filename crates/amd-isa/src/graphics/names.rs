@@ -10,8 +10,12 @@ pub const DIMENSION_PREFIX: &str = "SQ_RSRC_IMG_";
 pub const DEFAULT_FORMAT: u8 = 1;
 
 /// In the order of the text. Those of an image before and after its cache policy.
-pub const EXPORT_SWITCHES: &[(Switches, &str)] =
-    &[(Switches::DONE, "done"), (Switches::COMPRESSED, "compr"), (Switches::VALID_MASK, "vm"), (Switches::ROW, "row_en")];
+pub const EXPORT_SWITCHES: &[(Switches, &str)] = &[
+    (Switches::DONE, "done"),
+    (Switches::COMPRESSED, "compr"),
+    (Switches::VALID_MASK, "vm"),
+    (Switches::ROW, "row_en"),
+];
 pub const IMAGE_SWITCHES: [&[(Switches, &str)]; 2] = [
     &[(Switches::UNORM, "unorm")],
     &[

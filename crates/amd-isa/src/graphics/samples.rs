@@ -27,9 +27,13 @@ impl Isa {
     pub(crate) fn setting_variants(self, plain: &Instruction) -> Vec<Modifiers> {
         let (row, base) = (plain.row(), plain.modifiers);
         let settings = match (row.format(), row.image()) {
-            (Format::Exp, _) => (0..64).filter(|&n| !super::names::target(self.generation(), n).to_string().starts_with("invalid")).collect(),
+            (Format::Exp, _) => (0..64)
+                .filter(|&n| !super::names::target(self.generation(), n).to_string().starts_with("invalid"))
+                .collect(),
             (Format::Vinterp | Format::Ldsdir, _) => vec![5],
-            (Format::Mubuf, _) if row.name.ends_with("load_format_x") && plain.opcode.is_graphics() => (0..128).collect(),
+            (Format::Mubuf, _) if row.name.ends_with("load_format_x") && plain.opcode.is_graphics() => {
+                (0..128).collect()
+            }
             (_, Some(image)) if self.generation() == Generation::Gfx9 || image.is_ray() => Vec::new(),
             (_, Some(_)) if base.setting != 0 => vec![7],
             (_, Some(image)) if image.is_sampled() || image.arguments.contains(Arguments::LEVEL) => (1..6).collect(),
@@ -44,7 +48,9 @@ impl Isa {
                 _ => 0b1101,
             };
             let wide = Modifiers { dmask, setting: all.get(1).map_or(base.setting, |other| other.setting), ..base };
-            all.extend([Switches::empty(), Switches::D16, Switches::A16].map(|switches| Modifiers { switches, ..wide }));
+            all.extend(
+                [Switches::empty(), Switches::D16, Switches::A16].map(|switches| Modifiers { switches, ..wide }),
+            );
         }
         all
     }

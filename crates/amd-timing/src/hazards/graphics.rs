@@ -29,7 +29,8 @@ pub fn pad(function: &mut Function) {
                 && load.row().is_some_and(|row| row.kind == Kind::Parameter)
                 && let Some(result) = load.dst[0].fixed()
             {
-                let mut past = Past { insts: before, is_all: id == Function::ENTRY, span: result.into(), uses: &mut uses };
+                let mut past =
+                    Past { insts: before, is_all: id == Function::ENTRY, span: result.into(), uses: &mut uses };
                 load.modifiers.setting = past.harmless_alu();
                 match (past.may_be_in_access(), isa.generation()) {
                     (true, Generation::Gfx11) => edits.push((index, Some(wait_for(Depctr::VM_VSRC)))),
@@ -114,7 +115,8 @@ fn yield_after_exports(function: &mut Function) {
         for index in 0..block.insts.len() {
             let (inst, next) = (&block.insts[index], block.insts.get(index + 1));
             if inst.opcode() == Some(Opcode::s_setprio) {
-                block.insts[index].src[0] = Operand::Immediate(immediate(inst.src[0]).saturating_add(USUAL_PRIORITY).min(3));
+                block.insts[index].src[0] =
+                    Operand::Immediate(immediate(inst.src[0]).saturating_add(USUAL_PRIORITY).min(3));
             } else if is_export(inst) && !next.is_some_and(is_export) {
                 let pause = match next.and_then(Inst::opcode) {
                     Some(Opcode::s_endpgm) => vec![priority(0), nop.clone(), nop.clone()],

@@ -14,6 +14,7 @@ mod expressions;
 mod fat_pointers;
 mod graphs;
 mod idioms;
+mod images;
 mod memory;
 mod ptx_symbols;
 mod registers;

@@ -16,6 +16,8 @@ rows! {
     "interp.p1.f16" "f32 = f32 i32#channel i32#attribute i1#high i32:m0" BY_LANE
         Graphics(Interpolate, O::v_interp_p1ll_f16);
     "interp.p2.f16" "f16 = f32 f32 i32#channel i32#attribute i1#high i32:m0" BY_LANE
+        Graphics(Interpolate, O::v_interp_p2_legacy_f16);
+    "interp.p2.f16" "f16 = f32 f32 i32#channel i32#attribute i1#high i32:m0" BY_LANE
         Graphics(Interpolate, O::v_interp_p2_f16);
 
     "lds.param.load" "f32 = i32#channel i32#attribute i32:m0" PARAMETER Graphics(Interpolate, O::lds_param_load);

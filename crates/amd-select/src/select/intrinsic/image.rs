@@ -26,7 +26,9 @@ fn lowest_bits(mask: u8, count: u32) -> u8 {
 
 impl Selector<'_> {
     pub(super) fn image_access(&mut self, call: Call, opcode: Opcode, dimension: u8) -> Result<()> {
-        let (shape, Some(image)) = (Dimension::ALL[usize::from(dimension)], opcode.row().image()) else { return Ok(()) };
+        let (shape, Some(image)) = (Dimension::ALL[usize::from(dimension)], opcode.row().image()) else {
+            return Ok(());
+        };
         let mut inst = self.cached_access(call, self.with_gradients(call, opcode)?);
         let is_narrow = self.has_halves(call, Role::Coordinate);
         let (generation, switches) = (self.target.isa.generation(), &mut inst.modifiers.switches);
@@ -79,7 +81,11 @@ impl Selector<'_> {
     fn append_packed(&mut self, call: Call, values: &[Value], words: &mut Words) -> Result<()> {
         let are_halves = values.first().is_some_and(|&first| self.function.ty(first).width() == 16);
         for group in values.chunks(1 + usize::from(are_halves)) {
-            words.push(if let &[low, high] = group { self.build_pair(call.value, low, high) } else { self.word(group[0]) }?);
+            words.push(if let &[low, high] = group {
+                self.build_pair(call.value, low, high)
+            } else {
+                self.word(group[0])
+            }?);
         }
         Ok(())
     }
@@ -116,7 +122,8 @@ impl Selector<'_> {
 
     /// Loads only the channels that are used.
     fn image_load(&mut self, call: Call, mut inst: Inst, image: Image) -> Result<()> {
-        let ((lanes, are_halves), asked) = (self.channels(call, &inst)?, self.bounded(call, Role::Mask, 15, "a dmask")?);
+        let ((lanes, are_halves), asked) =
+            (self.channels(call, &inst)?, self.bounded(call, Role::Mask, 15, "a dmask")?);
         let reports = self.report_failures(call, &mut inst, image)?;
         let parts: SmallVec<[Value; 5]> = self.function.parts(call.value).collect();
         let has_status = call.definition.result.is_compound();
@@ -125,7 +132,9 @@ impl Selector<'_> {
         let is_by_channel = !are_halves && !image.gathers() && !is_discarded;
         let channel = |index: usize| lowest_bits(asked, index as u32 + 1) - lowest_bits(asked, index as u32);
         let dmask = match () {
-            _ if image.gathers() && asked.count_ones() > 1 => return Err(call.error(self.module, "gathers one channel")),
+            _ if image.gathers() && asked.count_ones() > 1 => {
+                return Err(call.error(self.module, "gathers one channel"));
+            }
             _ if image.gathers() => asked,
             _ if is_by_channel => (0..data.len()).filter(|&i| !self.flow.users(data[i]).is_empty()).map(channel).sum(),
             _ => lowest_bits(asked, lanes),
@@ -154,8 +163,11 @@ impl Selector<'_> {
             _ if !is_by_channel && index < dwords.into() => result.word(index as u8),
             _ => Operand::Undef,
         };
-            self.bind_parts(data.iter().copied(), (0..).map(word));
-            self.bind_parts(status.iter().copied(), [if reports { result.word(dwords) } else { Operand::ZERO }].into_iter());
+        self.bind_parts(data.iter().copied(), (0..).map(word));
+        self.bind_parts(
+            status.iter().copied(),
+            [if reports { result.word(dwords) } else { Operand::ZERO }].into_iter(),
+        );
         Ok(())
     }
 
@@ -168,7 +180,9 @@ impl Selector<'_> {
     fn report_failures(&self, call: Call, inst: &mut Inst, image: Image) -> Result<bool> {
         let control = self.bounded(call, Role::TexFail, 3, "a failure control")?;
         if control != 0 && (self.target.has(Features::SHARED_AGPRS) || call.definition.result == Type::VOID) {
-            return Err(call.error(self.module, &format!("cannot report a failure on {}", self.target.isa.processor.name)));
+            return Err(
+                call.error(self.module, &format!("cannot report a failure on {}", self.target.isa.processor.name))
+            );
         }
         // From gfx12 on, only a sample has a level to warn of.
         let warns = image.is_sampled() || self.target.isa.generation() < Generation::Gfx12;
