@@ -605,7 +605,7 @@ impl Layouts {
     pub fn graphics_layout(&self, graphics: &Graphics, format: Format, row: &Row) -> Layout {
         let [first, second] = graphics.fields(format, row, self.mubuf);
         let has_policy = row.format().is_vector_memory();
-        Layout { fields: [first, second, if has_policy { self.policy } else { &[] }], extension: &[] }
+        Layout { fields: [if has_policy { self.policy } else { &[] }, first, second], extension: &[] }
     }
 
     /// The VOP3 number of an instruction with a 32-bit encoding.

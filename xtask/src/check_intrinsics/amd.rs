@@ -41,6 +41,8 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("size32", "mbcnt.hi"),
     // llc crashes.
     ("gfx1030 wavefrontsize64", "wave.shuffle"),
+    // llc names more registers than an assembler takes.
+    ("gfx9", "x half> @llvm.amdgcn.image.gather4"),
     // It needs a function without a result.
     ("", ".chain.arg"),
     // It is of a later release of LLVM.

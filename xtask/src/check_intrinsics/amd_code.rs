@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use warpwave_amd_isa::{
-    Encoding, File, Implicit, Instruction, Isa, Modifiers, Opcode, Operand, Register, Sdwa, Select,
+    Encoding, File, Generation, Implicit, Instruction, Isa, Modifiers, Opcode, Operand, Register, Sdwa, Select,
 };
 
 const STACK_POINTER: Operand = Operand::Register(Register { file: File::Scalar, first: 32, dwords: 1 });
@@ -73,6 +73,10 @@ fn steps(isa: Isa, opcode: Option<Opcode>, assembly: &str) -> Vec<Step<'_>> {
             if inst.row().implicit.contains(Implicit::READS_DST) && !is_access {
                 sources.truncate(inst.src.iter().take_while(|&&source| source != Operand::None).count());
                 sources.push(origins.of(inst.dst[0]));
+            }
+            // gfx9 does not encode the size of an image's address, so a disassembly cannot show it.
+            if inst.row().image().is_some() && isa.generation() == Generation::Gfx9 {
+                sources[Instruction::ADDRESS].truncate(1);
             }
             steps.push(Step { text, inst, sources });
         }
