@@ -205,17 +205,13 @@ impl Checker<'_> {
             let original = match originals.clone().next() {
                 _ if inst.traits.contains(Traits::MOVE) || is_move(inst) => None,
                 // Allocation has hidden whether an operand was tied, and whether the others were virtual.
-                Some(next) if next.op == inst.op && next.tied.regs().is_some() && next.modifiers == inst.modifiers => {
+                Some(next)
+                    if next.tied.regs().is_some()
+                        && (next.op, next.encoding, next.modifiers) == (inst.op, inst.encoding, inst.modifiers) =>
+                {
                     originals.next()
                 }
                 Some(next) if next.op == inst.op && (!is_repeatable(inst) || inst.operands().any(is_allocated)) => {
-                    originals.next()
-                }
-                // It has also dropped the tie, which may have been the only register.
-                Some(next)
-                    if (next.op, next.src, next.encoding, next.modifiers)
-                        == (inst.op, inst.src, inst.encoding, inst.modifiers) =>
-                {
                     originals.next()
                 }
                 _ => None,
