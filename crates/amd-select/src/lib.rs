@@ -10,6 +10,7 @@ mod intrinsics;
 mod lds;
 mod legality;
 mod lower;
+mod mask_op;
 mod masks;
 mod modes;
 mod select;

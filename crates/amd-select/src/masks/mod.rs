@@ -16,6 +16,7 @@ use warpwave_ir::{Block, Site};
 
 use self::pending::{Key, Pending};
 use crate::flow::{Flow, Stop};
+use crate::mask_op::{AND, AND_NOT, AND_NOT_SAVE, AND_SAVE, MOV, MaskOp, OR};
 
 /// A block as selection leaves it. The sources of its phis are in the order of its predecessors.
 #[derive(Clone, Default)]
@@ -78,15 +79,6 @@ enum Recall {
     OtherSide(Block),
     Accumulated,
 }
-
-/// The opcodes for a wave of 32 and for one of 64.
-type MaskOp = [Opcode; 2];
-const MOV: MaskOp = [Opcode::s_mov_b32, Opcode::s_mov_b64];
-const AND: MaskOp = [Opcode::s_and_b32, Opcode::s_and_b64];
-const AND_NOT: MaskOp = [Opcode::s_and_not1_b32, Opcode::s_and_not1_b64];
-const OR: MaskOp = [Opcode::s_or_b32, Opcode::s_or_b64];
-const AND_SAVE: MaskOp = [Opcode::s_and_saveexec_b32, Opcode::s_and_saveexec_b64];
-const AND_NOT_SAVE: MaskOp = [Opcode::s_and_not0_saveexec_b32, Opcode::s_and_not0_saveexec_b64];
 
 struct Linearizer<'a> {
     flow: &'a Flow,
@@ -231,8 +223,8 @@ impl Linearizer<'_> {
         }
         if self.is_saved[block] || is_fatal {
             self.saved[block] = self.new_mask();
-            let opcodes = if condition.negated { AND_NOT_SAVE } else { AND_SAVE };
-            self.write(tail, opcodes, self.saved[block], &[condition.mask]);
+            let op = if condition.negated { AND_NOT_SAVE } else { AND_SAVE };
+            self.write(tail, op, self.saved[block], &[condition.mask]);
         } else {
             self.restrict(tail, exec, exec, condition);
         }
@@ -352,8 +344,8 @@ impl Linearizer<'_> {
         mask
     }
 
-    fn write(&mut self, block: BlockId, [narrow, wide]: MaskOp, result: Operand, sources: &[Operand]) {
-        let inst = Inst::machine(self.out.target.for_mask(narrow, wide), &[result], sources);
+    fn write(&mut self, block: BlockId, op: MaskOp, result: Operand, sources: &[Operand]) {
+        let inst = op.inst(&self.out.target, result, sources);
         // Most of these blocks hold one instruction, and there are more of them than of any other.
         self.out.blocks[block].insts.reserve_exact(1);
         self.out.blocks[block].insts.push(inst.at(self.selected[self.block].site));

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 use warpwave_amd_mir::{self as mir, BlockId, Exit, Operand, Phi, Regs};
 use warpwave_ir::Block;
 
-use super::{AND, Edge, Linearizer, OR, Recall};
+use super::{Edge, Linearizer, Recall};
+use crate::mask_op::{AND, OR};
 
 /// The position of a block, and 0 for its lanes or else the number of a phi.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

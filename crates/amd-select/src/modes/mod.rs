@@ -7,11 +7,12 @@
 mod quads;
 mod whole_wave;
 
-use warpwave_amd_isa::{Implicit, Opcode, Register};
-use warpwave_amd_mir::{Bank, Extra, Function, Inst, Operand, Target, Traits};
+use warpwave_amd_isa::{Implicit, Register};
+use warpwave_amd_mir::{Bank, Extra, Function, Inst, Op, Operand, Target, Traits};
 use warpwave_ir::Result;
 
 use crate::Unit;
+use crate::mask_op::MOV;
 
 /// Where a shader keeps the lanes that are neither helpers nor killed. Both callable conventions preserve it.
 pub(crate) fn live_lanes(target: &Target) -> Register {
@@ -35,20 +36,16 @@ fn run_with(inst: &mut Inst, lanes: Operand, own: Operand) {
     inst.traits |= Traits::OTHER_LANES | Traits::EARLY_CLOBBER;
 }
 
-fn on_masks(target: &Target, [narrow, wide]: [Opcode; 2], result: Operand, sources: &[Operand]) -> Inst {
-    Inst::machine(target.for_mask(narrow, wide), &[result], sources)
-}
-
 /// Where a block's code can start: past the function's entry and the first value of `exec`.
 fn start_of(insts: &[Inst]) -> usize {
-    let is_entry = |inst: &Inst| inst.op == warpwave_amd_mir::Op::Entry || inst.traits.contains(Traits::FIRST_LANES);
+    let is_entry = |inst: &Inst| inst.op == Op::Entry || inst.traits.contains(Traits::FIRST_LANES);
     insts.iter().rposition(is_entry).map_or(0, |last| last + 1)
 }
 
 /// Runs after allocation. Neighbours with the same lanes share a switch, also across scalar instructions.
 pub fn switch_lanes(function: &mut Function) {
     let (target, exec) = (function.target, function.target.exec());
-    let set_exec = |lanes| on_masks(&target, [Opcode::s_mov_b32, Opcode::s_mov_b64], exec, &[lanes]);
+    let set_exec = |lanes| MOV.inst(&target, exec, &[lanes]);
     for block in function.blocks.values_mut() {
         let mut current: Option<[Operand; 2]> = None;
         for mut inst in std::mem::take(&mut block.insts) {

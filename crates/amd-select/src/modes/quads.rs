@@ -7,10 +7,9 @@ use warpwave_amd_isa::{Format, Implicit, Kind, Opcode};
 use warpwave_amd_mir::{Bank, Exit, Function, Inst, Memories, Operand, Traits};
 use warpwave_ir::CallConv;
 
-use super::{live_lanes, on_masks, run_with, start_of};
+use super::{live_lanes, run_with, start_of};
 use crate::Unit;
-
-const AND: [Opcode; 2] = [Opcode::s_and_b32, Opcode::s_and_b64];
+use crate::mask_op::{AND, MOV, WHOLE_QUADS};
 
 /// Tells whether the function has such lanes.
 pub fn keep_helpers_harmless(unit: &Unit, function: &mut Function, takes_derivatives: bool) -> bool {
@@ -23,22 +22,22 @@ pub fn keep_helpers_harmless(unit: &Unit, function: &mut Function, takes_derivat
         return false;
     }
     function.reserved.insert(live);
-    let mut start = vec![on_masks(&target, [Opcode::s_mov_b32, Opcode::s_mov_b64], live.into(), &[exec])];
-    start.extend(has_helpers.then(|| on_masks(&target, [Opcode::s_wqm_b32, Opcode::s_wqm_b64], exec, &[exec])));
+    let mut start = vec![MOV.inst(&target, live.into(), &[exec])];
+    start.extend(has_helpers.then(|| WHOLE_QUADS.inst(&target, exec, &[exec])));
 
     for id in function.blocks.keys() {
         let mut insts = std::mem::take(&mut function.blocks[id].insts);
         let (first, mut end) = (start_of(&insts), insts.len());
         let is_last = function.blocks[id].exit == Exit::None && !returns_quads;
         if let Some(place) = place_to_drop_helpers(&insts, first).filter(|_| is_last) {
-            insts.insert(place, on_masks(&target, AND, exec, &[exec, live.into()]));
+            insts.insert(place, AND.inst(&target, exec, &[exec, live.into()]));
             end = place;
         }
         if has_helpers && insts[first..end].iter().any(is_observable) {
             let [lanes, own] = [(); 2].map(|()| Operand::from(function.new_regs(Bank::Scalar, live.dwords)));
             insts[first..end].iter_mut().filter(|inst| is_observable(inst)).for_each(|inst| run_with(inst, lanes, own));
             // Killing ends a block, so the live lanes are the same up to there.
-            insts.splice(first..first, [Inst::copy(own, exec), on_masks(&target, AND, lanes, &[exec, live.into()])]);
+            insts.splice(first..first, [Inst::copy(own, exec), AND.inst(&target, lanes, &[exec, live.into()])]);
         }
         insts.splice(first..first, std::mem::take(&mut start));
         function.blocks[id].insts = insts;

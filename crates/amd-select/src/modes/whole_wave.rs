@@ -7,11 +7,12 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use warpwave_amd_isa::{Implicit, Opcode, Register};
+use warpwave_amd_isa::{Encoding, Implicit, Kind, Opcode, Register};
 use warpwave_amd_mir::{Bank, BlockId, Function, Inst, Op, Operand, Reg, RegisterSet, Regs, Traits};
 use warpwave_ir::{Result, bail};
 
-use super::{on_masks, run_with, start_of};
+use super::{run_with, start_of};
+use crate::mask_op::WHOLE_QUADS;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Lanes {
@@ -185,7 +186,7 @@ impl<'a> Code<'a> {
 
 /// Whether the instruction may run for lanes that the source does not give it.
 fn is_repeatable(inst: &Inst) -> bool {
-    let is_load = inst.row().is_some_and(|row| matches!(row.kind, warpwave_amd_isa::Kind::Load(_)));
+    let is_load = inst.row().is_some_and(|row| matches!(row.kind, Kind::Load(_)));
     !inst.has_effects() || is_load
 }
 
@@ -218,10 +219,7 @@ fn rewrite_block(
         let start = code.len();
         let before = if inst.op == Op::Copy { inst.src[0] } else { std::mem::take(&mut inst.tied) };
         if !matches!(before, Operand::None | Operand::Undef) {
-            code.extend(
-                moves(inst.dst[0], before)
-                    .map(|copy| Inst { encoding: warpwave_amd_isa::Encoding::E32, ..copy }.at(site)),
-            );
+            code.extend(moves(inst.dst[0], before).map(|copy| Inst { encoding: Encoding::E32, ..copy }.at(site)));
         }
         inst.src.iter_mut().filter(|source| **source == Operand::Tied).for_each(|source| *source = placed(result));
         code.extend((inst.op != Op::Copy).then_some(inst));
@@ -232,7 +230,7 @@ fn rewrite_block(
             code.extend(moves(result, placed(result)).map(|copy| copy.at(site)));
         }
     }
-    let widen = on_masks(&target, [Opcode::s_wqm_b32, Opcode::s_wqm_b64], quads, &[target.exec()]);
+    let widen = WHOLE_QUADS.inst(&target, quads, &[target.exec()]);
     code.splice(first..first, [Inst::copy(own, target.exec()), widen]);
     code
 }

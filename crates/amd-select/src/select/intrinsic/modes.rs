@@ -1,18 +1,13 @@
 //! The intrinsics that say which lanes run. The [`modes`](crate::modes) pass acts on the marks that they leave.
 
-use warpwave_amd_isa::Opcode;
+use warpwave_amd_isa::{Generation, Opcode, Switches};
 use warpwave_amd_mir::{Bank, Inst, Op, Operand, Role, Traits};
 use warpwave_ir::{CallConv, Function, Result, Type, Value};
 
 use crate::intrinsics::{Call, Mode};
+use crate::mask_op::{AND, AND_NOT, LOWEST, MOV, MaskOp, OR_SAVE, SELECT, WHOLE_QUADS};
 use crate::modes::live_lanes;
 use crate::select::{Selector, Words};
-
-const MOV: [Opcode; 2] = [Opcode::s_mov_b32, Opcode::s_mov_b64];
-const AND: [Opcode; 2] = [Opcode::s_and_b32, Opcode::s_and_b64];
-const AND_NOT: [Opcode; 2] = [Opcode::s_and_not1_b32, Opcode::s_and_not1_b64];
-const SELECT: [Opcode; 2] = [Opcode::s_cselect_b32, Opcode::s_cselect_b64];
-const WHOLE_QUADS: [Opcode; 2] = [Opcode::s_wqm_b32, Opcode::s_wqm_b64];
 
 impl Selector<'_> {
     pub(super) fn set_mode(&mut self, call: Call, mode: Mode) -> Result<()> {
@@ -22,7 +17,8 @@ impl Selector<'_> {
             Mode::SetInactive => return self.set_inactive(call),
             Mode::FirstLanes | Mode::FirstLanesFromInput | Mode::FirstLanesAll => return self.start_lanes(call, mode),
             Mode::Kill | Mode::Demote if self.function.ty(call.value) == Type::VOID => {
-                return self.end_without_pixels();
+                self.end_without_pixels();
+                return Ok(());
             }
             Mode::Kill | Mode::Demote => {
                 let (stays, live) = (self.operand(call.argument(0))?, self.live_lanes());
@@ -61,14 +57,8 @@ impl Selector<'_> {
         live.into()
     }
 
-    fn emit_mask(
-        &mut self,
-        [narrow, wide]: [Opcode; 2],
-        result: Operand,
-        sources: &[Operand],
-        traits: Traits,
-    ) -> Operand {
-        self.emit_inst(Inst { traits, ..Inst::machine(self.target.for_mask(narrow, wide), &[result], sources) })[0]
+    fn emit_mask(&mut self, op: MaskOp, result: Operand, sources: &[Operand], traits: Traits) -> Operand {
+        self.emit_inst(Inst { traits, ..op.inst(&self.target, result, sources) })[0]
     }
 
     /// A copy of each word, which no pattern looks past.
@@ -111,20 +101,14 @@ impl Selector<'_> {
         let start = self.insts.len();
         match mode {
             Mode::FirstLanesAll => {
-                let opcodes = [Opcode::s_or_saveexec_b32, Opcode::s_or_saveexec_b64];
-                let were_active = self.emit_mask(opcodes, Operand::None, &[Operand::ONES], traits);
+                let were_active = self.emit_mask(OR_SAVE, Operand::None, &[Operand::ONES], traits);
                 self.bind(call.value, were_active);
             }
             Mode::FirstLanesFromInput => {
                 const COUNT_BITS: u32 = 7;
                 let field = Operand::Constant(COUNT_BITS << 16 | (call.immediate(1) % 32));
                 let count = self.emit(Opcode::s_bfe_u32, &[input, field]);
-                let some = self.emit_mask(
-                    [Opcode::s_bfm_b32, Opcode::s_bfm_b64],
-                    Operand::None,
-                    &[count, Operand::ZERO],
-                    Traits::empty(),
-                );
+                let some = self.emit_mask(LOWEST, Operand::None, &[count, Operand::ZERO], Traits::empty());
                 self.emit(Opcode::s_cmp_eq_u32, &[count, Operand::Constant(self.target.isa.wave.lanes())]);
                 self.emit_mask(SELECT, exec, &[Operand::ONES, some], traits);
             }
@@ -140,12 +124,24 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// The hardware expects an export from every pixel shader.
-    fn end_without_pixels(&mut self) -> Result<()> {
-        if self.is_pixel_shader() {
+    /// The hardware waits for a last export from a pixel shader, though from gfx10 only if it has any.
+    fn end_without_pixels(&mut self) {
+        const COLOUR: u8 = 0;
+        const DEPTH: u8 = 8;
+        const NULL: u8 = 9;
+        let (attributes, generation) =
+            (&self.module.function_attributes(self.id).function, self.target.isa.generation());
+        let has_colour = attributes.text("amdgpu-color-export") != Some("0");
+        let has_depth = attributes.text("amdgpu-depth-export").is_some_and(|text| text != "0");
+        if self.is_pixel_shader() && (has_colour || has_depth || generation == Generation::Gfx9) {
             self.emit_mask(MOV, self.target.exec(), &[Operand::ZERO], Traits::BARRIER);
+            let mut export = Inst { traits: Traits::BARRIER, ..Inst::machine(Opcode::exp, &[], &[]) };
+            (export.modifiers.setting, export.modifiers.switches) = match generation {
+                _ if generation < Generation::Gfx11 => (NULL, Switches::DONE | Switches::VALID_MASK),
+                _ => (if has_colour { COLOUR } else { DEPTH }, Switches::DONE),
+            };
+            self.push(export);
         }
         self.push(Inst { traits: Traits::BARRIER, ..Inst::machine(Opcode::s_endpgm, &[], &[Operand::Immediate(0)]) });
-        Ok(())
     }
 }
