@@ -50,7 +50,7 @@ pub const SETS: &[(&str, &str)] = &[
     ("repeat2", "x1/v2i32|x2/v4i32|x4/v8i32|x8/v16i32|x16/v32i32|x32/v64i32|x64/v128i32"),
     ("repeat4", "x1/v4i32|x2/v8i32|x4/v16i32|x8/v32i32|x16/v64i32|x32/v128i32"),
     // Textures and surfaces. PTX wants vectors of three padded to four.
-    ("sampler", "/i64*2|.unified/i64*1"),
+    ("sampler", "/i64*2@:4.3|.unified/i64*1"),
     ("texel", "f32|s32|u32"),
     // How many layer indices and coordinates there are, what stands between them, their padding, and each gradient's.
     ("flat", "1d/0/1|1d.array=a1d/1/1/, |2d/0/2|2d.array=a2d/1/2/, /, $l3|3d/0/3//, $l3/, $l4/, $l5"),

@@ -26,11 +26,11 @@ macro_rules! sample {
             "<texel>*4 = <sampler.1> i32*<geometry.1> f32*<geometry.2> f32",
             "tex.level.<geometry>.v4.<texel>.f32 {$0}, [$1, {$2<geometry.3>$3<geometry.4>}], $4", ""]
     };
-    (gradients, $geometry:literal, $sampler:literal, $needs:literal) => {
+    (gradients, $geometry:literal, $sampler:literal) => {
         [concat!("tex<sampler:", $sampler, ">.<geometry:", $geometry, ">.grad.v4<texel>.f32"),
             "<texel>*4 = <sampler.1> i32*<geometry.1> f32*<geometry.2> f32*<geometry.2> f32*<geometry.2>",
             "tex.grad.<geometry>.v4.<texel>.f32 {$0}, [$1, {$2<geometry.3>$3<geometry.4>}], {$4<geometry.5>}, {$5<geometry.6>}",
-            $needs]
+            ":4.3"]
     };
 }
 
@@ -39,8 +39,8 @@ const TEXTURES: &[Row] = &[
     sample!(point, "cube", "f32"),
     sample!(level, "flat"),
     sample!(level, "cube"),
-    sample!(gradients, "flat", "sampler", ""),
-    sample!(gradients, "cube", ".unified/i64*1", ":4.3"),
+    sample!(gradients, "flat", "sampler"),
+    sample!(gradients, "cube", ".unified/i64*1"),
     ["tld4<sampler>.<channel:r|g|b|a>.2d.v4<texel>.f32", "<texel>*4 = <sampler.1> f32*2",
         "tld4.<channel>.2d.v4.<texel>.f32 {$0}, [$1, {$2}]", ""],
 ];
@@ -51,5 +51,5 @@ const SURFACES: &[Row] = &[
     ["sust.b.<surface>.<element>.<outside:clamp|trap|zero>", "i64 i32*<surface.1> <element.1>",
         "sust.b.<surface>.<element>.<outside> [$0, {$1<surface.3>}], {$2}", ""],
     ["sust.p.<surface>.<lanes:/1|v2=.v2/2|v4=.v4/4>i<bits:8/i16|16/i16|32/i32>.trap", "i64 i32*<surface.1> <bits.1>*<lanes.1>",
-        "sust.p.<surface><lanes>.b<bits>.trap [$0, {$1<surface.3>}], {$2}", ""],
+        "sust.p.<surface><lanes>.b<bits>.trap [$0, {$1<surface.3>}], {$2}", ":4.1"],
 ];
