@@ -9,7 +9,7 @@ use std::process::Command;
 
 use crate::{Result, USAGE, build_release, root};
 
-const TARGETS: [(&str, &str); 10] = [
+const TARGETS: [(&str, &str); 12] = [
     ("gfx900", "-xnack"),
     ("gfx90a", "-tgsplit"),
     ("gfx90a", "+tgsplit"),
@@ -20,6 +20,8 @@ const TARGETS: [(&str, &str); 10] = [
     ("gfx1030", "+cumode"),
     ("gfx1100", "-cumode"),
     ("gfx1100", "+cumode"),
+    ("gfx1201", "-cumode"),
+    ("gfx1201", "+cumode"),
 ];
 const SCOPES: [&str; 6] = ["singlethread", "wavefront", "workgroup", "cluster", "agent", ""];
 const CACHE_BITS: [&str; 6] = ["glc", "slc", "dlc", "sc0", "sc1", "nt"];
@@ -148,17 +150,27 @@ fn sequence(function: &str, ignored: &str) -> Vec<String> {
         let mut words = line.split_whitespace();
         match words.next().unwrap_or_default() {
             "s_waitcnt" => waits.extend(words.filter(|&word| word.ends_with("(0)") && word != ignored)),
+            name if let Some(counters) = name.strip_prefix("s_wait_") => {
+                waits.extend(split_waits(counters, words.next().unwrap_or_default()))
+            }
             "s_waitcnt_vscnt" => _ = waits.insert("vscnt(0)"),
             name if ["ds_", "flat_", "global_", "scratch_", "buffer_"].iter().any(|kind| name.starts_with(kind)) => {
                 steps.extend(std::mem::take(&mut waits).into_iter().map(str::to_owned));
                 if name.ends_with("_b8") {
                     break;
                 }
-                let bits = words.filter(|word| CACHE_BITS.contains(word));
+                let bits = words
+                    .filter(|word| CACHE_BITS.contains(word) || word.starts_with("th:") || word.starts_with("scope:"));
                 steps.push([name].into_iter().chain(bits).collect::<Vec<_>>().join(" "));
             }
             _ => {}
         }
     }
     steps
+}
+
+/// Those of the counters in the name of a wait of gfx12 that must reach zero. The last has the low byte of `counts`.
+fn split_waits<'a>(counters: &'a str, counts: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let counts = u16::from_str_radix(counts.trim_start_matches("0x"), 16).unwrap_or(u16::MAX);
+    counters.rsplit('_').zip(counts.to_le_bytes()).filter(|entry| entry.1 == 0).map(|entry| entry.0)
 }

@@ -641,11 +641,11 @@ impl Layouts {
             Encoding::E64 if !matches!(row.kind, Kind::Mfma(_) | Kind::Smfmac(_)) => {
                 (&[], &[(Operand(SRC0, Code), E64_SRC0)])
             }
-            _ if format.is_vector_memory() => (&[], self.policy),
             _ => (&[], &[]),
         };
         let [first, second] = self.format_fields(format, row, matches!(encoding, Encoding::Sdwa(_)));
-        Layout { fields: [first, second, shared], extension }
+        let fields = if format.is_vector_memory() { [self.policy, first, second] } else { [first, second, shared] };
+        Layout { fields, extension }
     }
 
     fn format_fields(&self, format: Format, row: &Row, sdwa: bool) -> [Fields; 2] {

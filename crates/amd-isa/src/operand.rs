@@ -22,6 +22,10 @@ pub struct Register {
 impl Register {
     pub const VCC: u8 = 106;
     pub const TTMP: u8 = 108;
+    /// On gfx12, the ids of the work-group: y below z in one register, and x. The wave's number is in between.
+    pub const GROUP_YZ: u8 = Self::TTMP + 7;
+    pub const WAVE_INFO: u8 = Self::TTMP + 8;
+    pub const GROUP_X: u8 = Self::TTMP + 9;
     pub const M0: u8 = 124;
     pub const EXEC: u8 = 126;
 

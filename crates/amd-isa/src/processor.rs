@@ -102,6 +102,12 @@ features! {
     TEMPORAL_HINTS,
     /// A kernel's work-group ids arrive in `ttmp9` and `ttmp7`.
     IDS_IN_TTMPS,
+    /// There are no IEEE and DX10 modes: minima and maxima pass over any NaN, and clamping takes one to zero.
+    NO_NAN_MODES,
+    /// A write to an SGPR that the vector unit has read needs a wait before the next read.
+    SGPR_HAZARD,
+    /// `s_getpc_b64` does not extend the sign of its 48 bits.
+    UNSIGNED_PC,
     /// The cache bits are `sc0`, `nt` and `sc1`, not `glc`, `slc` and `dlc`.
     SCOPE_BITS,
     GDS,
@@ -157,7 +163,8 @@ families! {
     RDNA3 = ANY_GFX11 | TRANSCENDENTAL_HAZARD | WIDE_MAD_BUG | PRIVILEGED_TRAP_BUG;
     RDNA3_5 = ANY_GFX11 | EXPORT_PRIORITY | SCALAR_FLOAT | DPP_SCALAR_SOURCE;
     RDNA4 = GFX12 | WAVE32 | DPP8 | E64_DPP | E64_LITERAL | TRUE16 | UNNAMED_HALVES | VOPD | PACKED_IDS | SCALAR_FLOAT
-        | ARCHITECTED_SCRATCH | DPP_SCALAR_SOURCE | TEMPORAL_HINTS | IDS_IN_TTMPS | EXTRA_VGPRS;
+        | ARCHITECTED_SCRATCH | DPP_SCALAR_SOURCE | TEMPORAL_HINTS | IDS_IN_TTMPS | EXTRA_VGPRS | NO_NAN_MODES
+        | SGPR_HAZARD | UNSIGNED_PC;
 }
 
 // A generic target comes before its members, which run its code.

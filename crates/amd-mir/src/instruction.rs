@@ -73,6 +73,8 @@ bitflags! {
         const BARRIER = 1 << 1;
         /// The results share no register with the sources.
         const EARLY_CLOBBER = 1 << 2;
+        /// On an [`Op::Address`]: each of its steps must wait for the one before.
+        const STEPWISE = 1 << 3;
         /// In a pixel shader, it reads the other lanes of each quad, so its operands are needed in helper lanes too.
         const QUADS = 1 << 6;
         /// Added by the allocator, or made from a copy: it moves a value, or computes one again.

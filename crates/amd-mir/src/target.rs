@@ -92,6 +92,7 @@ const RDNA3: Hardware = Hardware {
 
 const RDNA2: Hardware = Hardware { wave_stack_bytes: 0x1fff << 10, ..RDNA3 };
 const LARGE_RDNA3: Hardware = Hardware { simd_dwords: 1536 * 32, granule_dwords: 24 * 32, ..RDNA3 };
+const RDNA4: Hardware = Hardware { wave_stack_bytes: 0x3_ffff << 8, ..LARGE_RDNA3 };
 
 impl Target {
     /// With every mode at its default.
@@ -102,10 +103,9 @@ impl Target {
             Generation::Gfx9 if isa.has(Features::GFX906) => (&VEGA20, Setting::Any),
             Generation::Gfx9 => (&VEGA, Setting::Any),
             Generation::Gfx10 => (&RDNA2, Setting::Unsupported),
-            Generation::Gfx11 | Generation::Gfx12 if isa.has(Features::EXTRA_VGPRS) => {
-                (&LARGE_RDNA3, Setting::Unsupported)
-            }
-            Generation::Gfx11 | Generation::Gfx12 => (&RDNA3, Setting::Unsupported),
+            Generation::Gfx12 => (&RDNA4, Setting::Unsupported),
+            Generation::Gfx11 if isa.has(Features::EXTRA_VGPRS) => (&LARGE_RDNA3, Setting::Unsupported),
+            Generation::Gfx11 => (&RDNA3, Setting::Unsupported),
         };
         let (cu_mode, contract) = (!isa.has(Features::WAVE32), Contract::On);
         let sramecc = if isa.has(Features::SRAMECC) { Setting::Any } else { Setting::Unsupported };

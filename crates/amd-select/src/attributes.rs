@@ -3,6 +3,7 @@
 //! As in LLVM, a request that is out of range is ignored, and one that cannot be read is an error.
 
 use cranelift_entity::EntityRef;
+use warpwave_amd_isa::Opcode;
 use warpwave_amd_isa::{Features, Isa, WaveSize};
 use warpwave_amd_mir::{Budget, Setting, Target};
 use warpwave_ir::{AttributeSet, CallConv, GlobalId, Module, Result, bail};
@@ -76,6 +77,8 @@ pub struct FloatMode {
     pub ieee: bool,
     /// Clamping turns a NaN into zero.
     pub dx10_clamp: bool,
+    /// The processor has minima and maxima that keep a NaN.
+    pub has_minimum: bool,
 }
 
 /// A number, and perhaps a second one as an upper bound.
@@ -111,7 +114,7 @@ impl Properties {
             target,
             group_size: group_size(module, id, conv, &target)?,
             callers_waves: 1,
-            float_mode: float_mode(attributes, conv),
+            float_mode: float_mode(attributes, conv, &target),
             pixel_inputs: PixelInputs::of(module, id, system == System::Pal)?,
             waves: bounds(attributes, "amdgpu-waves-per-eu")?,
             sgprs: bounds(attributes, "amdgpu-num-sgpr")?,
@@ -263,13 +266,15 @@ fn group_size(module: &Module, id: GlobalId, conv: CallConv, target: &Target) ->
     Ok(GroupSize { least, most, required })
 }
 
-fn float_mode(attributes: &AttributeSet, conv: CallConv) -> FloatMode {
+fn float_mode(attributes: &AttributeSet, conv: CallConv, target: &Target) -> FloatMode {
+    let has_modes = !target.has(Features::NO_NAN_MODES);
     let f16_f64 = attributes.text("denormal-fp-math").map_or(Denormals::KEPT, Denormals::parse);
     let switch = |key, default| attributes.text(key).map_or(default, |text| text == "true");
     FloatMode {
         f32: attributes.text("denormal-fp-math-f32").map_or(f16_f64, Denormals::parse),
         f16_f64,
-        ieee: switch("amdgpu-ieee", !is_shader(conv)),
-        dx10_clamp: switch("amdgpu-dx10-clamp", true),
+        ieee: has_modes && switch("amdgpu-ieee", !is_shader(conv)),
+        dx10_clamp: !has_modes || switch("amdgpu-dx10-clamp", true),
+        has_minimum: Opcode::v_minimum_f32.row().placement(target.isa.processor).is_some(),
     }
 }

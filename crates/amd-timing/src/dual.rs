@@ -44,6 +44,8 @@ struct Half {
     ports: [Option<u8>; 4],
     can_be_first: bool,
     can_commute: bool,
+    /// On gfx12, the second of two moves reads through a port of its own.
+    is_free_move: bool,
     literal: Option<u32>,
     scalars: [Option<Register>; 2],
 }
@@ -64,13 +66,15 @@ impl Half {
             ports: [inst.src[0], inst.src[1], third, inst.dst[0]].map(|port| Some(in_file(port, File::Vector)?.first)),
             can_be_first: number < 16,
             can_commute: commuted.is_some_and(|opcode| opcode.dual_number().is_some()),
+            is_free_move: opcode == isa::Opcode::v_mov_b32 && isa.has(Features::GFX12),
             literal: inst.src.iter().zip(row.src).find_map(|(&operand, ty)| literal(operand, ty)),
             scalars: [inst.src[0], inst.src[2]].map(|operand| in_file(operand, File::Scalar)),
         })
     }
 
     fn avoids_banks_of(&self, other: &Self) -> bool {
-        let mut ports = self.ports.iter().zip(other.ports).zip(BANKS);
+        let mut ports =
+            self.ports.iter().zip(other.ports).zip(BANKS).skip(usize::from(self.is_free_move && other.is_free_move));
         ports.all(|((own, other), banks)| own.zip(other).is_none_or(|(own, other)| (own ^ other) & (banks - 1) != 0))
     }
 

@@ -44,6 +44,12 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// A bit for each scalar register among the slots.
+    #[inline]
+    pub fn scalars(self) -> u128 {
+        if self.end <= VECTOR { ((1 << (self.end - self.start)) - 1) << self.start } else { 0 }
+    }
+
     /// The first word of a [`SlotSet`] that has any of the slots, and their bits in it and in the next.
     #[inline]
     fn bits(self) -> (usize, [u64; 2]) {

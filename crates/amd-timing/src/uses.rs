@@ -125,7 +125,7 @@ impl Uses {
             let Some(register) = register else { continue };
             let roles = match (register.file, row.kind, place) {
                 (File::Scalar, ..) => scalar_roles(opcode, place),
-                (_, Kind::Dot | Kind::Mfma(_) | Kind::Wmma(_), 2) => Roles::ADDEND,
+                (_, Kind::Dot | Kind::Mfma(_) | Kind::Wmma(_), 2) if !row.has_index_key() => Roles::ADDEND,
                 (_, Kind::Store(_) | Kind::Atomic(..), isa::Instruction::DATA)
                     if register.dwords > 2 && src[isa::Instruction::SCALAR_OFFSET].is_none() =>
                 {
@@ -144,7 +144,7 @@ impl Uses {
             _ if !reads_dst => (Roles::empty(), Roles::empty()),
             // A load into one half leaves the other where it is.
             Kind::Load(_) => (Roles::empty(), Roles::empty()),
-            Kind::Dot | Kind::Smfmac(_) => (Roles::ADDEND, Roles::SCALAR),
+            Kind::Dot | Kind::Smfmac(_) | Kind::Wmma(_) => (Roles::ADDEND, Roles::SCALAR),
             _ => (Roles::SOURCE, Roles::SCALAR),
         };
         self.plain(dst, vector | Roles::VECTOR_RESULT, scalar | Roles::SCALAR_RESULT);

@@ -131,6 +131,17 @@ impl<'a> Runner<'a> {
         let (descriptor, user) = (&self.entry.descriptor, &self.dispatch.user_sgprs);
         scalar[..user.len()].copy_from_slice(user);
         let [x, y, z] = block.position;
+        if self.code.isa.has(Features::IDS_IN_TTMPS) {
+            let mut set = |register: u8, value| scalar[usize::from(register)] = value;
+            set(Register::GROUP_X, x);
+            set(Register::WAVE_INFO, (first_thread / self.lockstep()) << 25);
+            match [Field::WorkgroupIdY, Field::WorkgroupIdZ].map(|field| descriptor.has(field)) {
+                [_, true] => set(Register::GROUP_YZ, y | z << 16),
+                [true, _] => set(Register::GROUP_YZ, y),
+                _ => {}
+            }
+            return;
+        }
         let info = u32::from(first_thread == 0) << 31 | block.launch.grid.threads_per_block().div_ceil(self.lockstep());
         let system = [
             (Field::WorkgroupIdX, x),

@@ -33,6 +33,8 @@ pub enum Operation {
     },
     Trap,
     Halt,
+    /// Sets `scc` in the wave that signals a barrier first, which here is always wave 0.
+    SignalFirst,
     /// Reads bits of a value. The function is given the time.
     Read(Bits, fn(&Wave, u64) -> u64),
     /// Writes bits of the mode from this source.
@@ -61,6 +63,9 @@ pub struct Bits {
 
 const WHOLE: Bits = Bits { shift: 0, count: 64 };
 
+/// The barrier of the whole work-group, on gfx12.
+const GROUP_BARRIER: u16 = u16::MAX;
+
 /// Without a debugger, the runtime's handler returns from this trap.
 const DEBUG_TRAP: u16 = 3;
 
@@ -79,6 +84,7 @@ impl Operation {
         let label = next.wrapping_add_signed(4 * i64::from(immediate as i16));
         let register = Hwreg::decode(immediate);
         let field = Bits { shift: register.offset.into(), count: register.size.into() };
+        let names_group_barrier = instruction.constant(0) == Some(u32::MAX.into());
         let gpr_index = |enable, index, operands| Self::GprIndex { enable, index, operands };
         Some(match (instruction.opcode, immediate) {
             (Opcode::s_branch, _) => Self::Go(Flow::Jump(label)),
@@ -91,8 +97,10 @@ impl Operation {
             (Opcode::s_getpc_b64, _) => Self::Link { next, target: Target::Next },
             (Opcode::s_call_b64, _) => Self::Link { next, target: Target::Label(label) },
             (Opcode::s_setpc_b64 | Opcode::s_swappc_b64, _) => Self::Link { next, target: Target::Source },
-            (Opcode::s_barrier, _) => Self::Go(Flow::Barrier),
-            (Opcode::s_sleep, _) => Self::Go(Flow::Sleep),
+            (Opcode::s_barrier, _) | (Opcode::s_barrier_wait, GROUP_BARRIER) => Self::Go(Flow::Barrier),
+            (Opcode::s_barrier_signal, _) if names_group_barrier => Self::Go(Flow::Next),
+            (Opcode::s_barrier_signal_isfirst, _) if names_group_barrier => Self::SignalFirst,
+            (Opcode::s_sleep | Opcode::s_sleep_var, _) => Self::Go(Flow::Sleep),
             (Opcode::s_endpgm, _) => Self::Go(Flow::End),
             (Opcode::s_trap, DEBUG_TRAP) | (Opcode::s_sethalt, 0) => Self::Go(Flow::Next),
             (Opcode::s_trap, _) => Self::Trap,
@@ -140,6 +148,7 @@ impl Operation {
                 wave.write_scalar(instruction.dst[0], next);
                 return Ok(flow);
             }
+            Self::SignalFirst => wave.scc = wave.scalar[usize::from(Register::WAVE_INFO)] == 0,
             Self::Trap => fault!("the kernel traps"),
             Self::Halt => fault!("the wave halts, and nothing will wake it"),
             Self::Read(Bits { shift, count }, value) => {
@@ -169,11 +178,15 @@ fn hardware_register(isa: Isa, number: u8) -> Option<fn(&Wave, u64) -> u64> {
     Some(match (number, isa.generation()) {
         (REGISTER_MODE, _) => |wave, _| wave.mode.0.into(),
         // SH_MEM_BASES.
-        (15, _) => |_, _| SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48,
+        (15, Generation::Gfx9 | Generation::Gfx10 | Generation::Gfx11) => {
+            |_, _| SHARED_APERTURE >> 48 << 16 | PRIVATE_APERTURE >> 48
+        }
         // HW_ID and XCC_ID, or HW_ID1 and HW_ID2: every wave is on the first compute unit.
-        (4 | 20, Generation::Gfx9) | (23 | 24, Generation::Gfx10 | Generation::Gfx11) => |_, _| 0,
+        (4 | 20, Generation::Gfx9) | (23 | 24, Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12) => |_, _| 0,
         // SHADER_CYCLES.
         (29, Generation::Gfx10 | Generation::Gfx11) => |_, time| time & 0xf_ffff,
+        (29, Generation::Gfx12) => |_, time| time & 0xffff_ffff,
+        (30, Generation::Gfx12) => |_, time| time >> 32,
         _ => return None,
     })
 }
@@ -189,6 +202,15 @@ fn has_no_effect(opcode: Opcode) -> bool {
         Opcode::s_waitcnt_lgkmcnt,
         Opcode::s_waitcnt_depctr,
         Opcode::s_wait_idle,
+        Opcode::s_wait_loadcnt,
+        Opcode::s_wait_storecnt,
+        Opcode::s_wait_samplecnt,
+        Opcode::s_wait_bvhcnt,
+        Opcode::s_wait_expcnt,
+        Opcode::s_wait_dscnt,
+        Opcode::s_wait_kmcnt,
+        Opcode::s_wait_loadcnt_dscnt,
+        Opcode::s_wait_storecnt_dscnt,
         Opcode::s_delay_alu,
         Opcode::s_clause,
         Opcode::s_set_inst_prefetch_distance,

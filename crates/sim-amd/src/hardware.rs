@@ -60,10 +60,9 @@ impl Hardware {
             Generation::Gfx9 if isa.has(Features::SRAMECC) => &VEGA20,
             Generation::Gfx9 => &Self { d16_clears: false, ..VEGA20 },
             Generation::Gfx10 => &Self { wave_scratch_bytes: 0x1fff << 10, ..RDNA3 },
-            Generation::Gfx11 | Generation::Gfx12 if isa.has(Features::EXTRA_VGPRS) => {
-                &Self { simd_dwords: 1536 * 32, ..RDNA3 }
-            }
-            Generation::Gfx11 | Generation::Gfx12 => &RDNA3,
+            Generation::Gfx12 => &Self { simd_dwords: 1536 * 32, wave_scratch_bytes: 0x3_ffff << 8, ..RDNA3 },
+            Generation::Gfx11 if isa.has(Features::EXTRA_VGPRS) => &Self { simd_dwords: 1536 * 32, ..RDNA3 },
+            Generation::Gfx11 => &RDNA3,
         }
     }
 

@@ -1,6 +1,6 @@
 //! One instruction, made ready for the unit that executes it.
 
-use warpwave_amd_isa::{Atomic, Format, Instruction, Isa, Kind, Opcode};
+use warpwave_amd_isa::{Atomic, Format, Instruction, Isa, Kind, Opcode, Switches};
 use warpwave_sim::{Cause, Class};
 
 use crate::control::{self, Flow};
@@ -81,6 +81,7 @@ impl Step {
         let row = self.instruction.row();
         matches!(row.kind, Kind::Atomic(..)) && row.format() != Format::Ds
             || matches!(self.instruction.opcode, Opcode::buffer_wbl2 | Opcode::buffer_inv | Opcode::buffer_gl1_inv)
+            || row.kind == Kind::Cache && self.instruction.has(Switches::SCOPE_DEV)
     }
 }
 
@@ -88,7 +89,9 @@ pub fn class(instruction: &Instruction) -> Class {
     let row = instruction.row();
     match (row.kind, row.format()) {
         (Kind::Branch, _) => Class::Branch,
-        (Kind::Control, _) if instruction.opcode == Opcode::s_barrier => Class::Barrier,
+        (Kind::Control, _) if matches!(instruction.opcode, Opcode::s_barrier | Opcode::s_barrier_wait) => {
+            Class::Barrier
+        }
         (Kind::Control, _) if instruction.opcode == Opcode::s_endpgm => Class::Branch,
         (Kind::Control | Kind::Cache, _) => Class::Wait,
         (Kind::Transcendental, _) => Class::Special,

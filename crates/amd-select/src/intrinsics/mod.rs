@@ -25,7 +25,7 @@ use self::fat::Accessors;
 pub(crate) use self::fat::{has_buffer_atomic, lower_fat_access};
 pub(crate) use self::lower::{lower_call, lower_early};
 use self::row::Early;
-pub(crate) use self::row::{Buffer, Control, Geometry, Graphics, Lanes, Mode, Recipe, Row};
+pub(crate) use self::row::{Buffer, Control, Geometry, Graphics, Lanes, Mode, Rdna4, Recipe, Row};
 pub(crate) use self::signature::{Param, Role};
 use crate::space;
 

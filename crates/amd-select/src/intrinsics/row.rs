@@ -85,6 +85,7 @@ pub(crate) enum Recipe {
     Graphics(Graphics, Opcode),
     GlobalToLds,
     Control(Control),
+    Rdna4(Rdna4, Opcode),
     Geometry(Geometry),
     Mode(Mode),
     /// Something that the calling convention supplies.
@@ -198,14 +199,28 @@ pub(crate) enum Geometry {
     RayStack(Opcode),
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Rdna4 {
+    /// Signals a barrier, or waits for it.
+    HalfBarrier,
+    SignalFirst,
+    BarrierState,
+    WaveId,
+    /// An access to the global memory that the first argument points to.
+    Access,
+    Prefetch,
+}
+
 impl Recipe {
     /// The instruction at its core, if it names one.
     pub(super) fn opcode(self) -> Option<Opcode> {
         use Recipe::*;
         match self {
             Machine(opcode) | Plain(opcode) | Signed(opcode) | Matrix(opcode) | DivideScale(opcode) => Some(opcode),
-            SwapLanes(opcode) => Some(opcode),
-            Graphics(_, opcode) | Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => Some(opcode),
+            SwapLanes(opcode) | Rdna4(_, opcode) => Some(opcode),
+            Graphics(_, opcode) | Late(_, opcode) | Lanes(_, opcode) | Control(self::Control::WaveSync(opcode)) => {
+                Some(opcode)
+            }
             Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
             Geometry(self::Geometry::Counter(opcode) | self::Geometry::RayStack(opcode)) => Some(opcode),
             Geometry(self::Geometry::AwaitExport) => Some(Opcode::s_wait_event),
@@ -241,14 +256,46 @@ impl Buffer {
             (128, [O::buffer_load_b128, O::buffer_store_b128]),
         ];
         const FORMATTED: [([u32; 2], [Opcode; 2], [Opcode; 2]); 8] = [
-            ([32, 1], [O::buffer_load_format_x, O::buffer_store_format_x], [O::tbuffer_load_format_x, O::tbuffer_store_format_x]),
-            ([32, 2], [O::buffer_load_format_xy, O::buffer_store_format_xy], [O::tbuffer_load_format_xy, O::tbuffer_store_format_xy]),
-            ([32, 3], [O::buffer_load_format_xyz, O::buffer_store_format_xyz], [O::tbuffer_load_format_xyz, O::tbuffer_store_format_xyz]),
-            ([32, 4], [O::buffer_load_format_xyzw, O::buffer_store_format_xyzw], [O::tbuffer_load_format_xyzw, O::tbuffer_store_format_xyzw]),
-            ([16, 1], [O::buffer_load_d16_format_x, O::buffer_store_d16_format_x], [O::tbuffer_load_d16_format_x, O::tbuffer_store_d16_format_x]),
-            ([16, 2], [O::buffer_load_d16_format_xy, O::buffer_store_d16_format_xy], [O::tbuffer_load_d16_format_xy, O::tbuffer_store_d16_format_xy]),
-            ([16, 3], [O::buffer_load_d16_format_xyz, O::buffer_store_d16_format_xyz], [O::tbuffer_load_d16_format_xyz, O::tbuffer_store_d16_format_xyz]),
-            ([16, 4], [O::buffer_load_d16_format_xyzw, O::buffer_store_d16_format_xyzw], [O::tbuffer_load_d16_format_xyzw, O::tbuffer_store_d16_format_xyzw]),
+            (
+                [32, 1],
+                [O::buffer_load_format_x, O::buffer_store_format_x],
+                [O::tbuffer_load_format_x, O::tbuffer_store_format_x],
+            ),
+            (
+                [32, 2],
+                [O::buffer_load_format_xy, O::buffer_store_format_xy],
+                [O::tbuffer_load_format_xy, O::tbuffer_store_format_xy],
+            ),
+            (
+                [32, 3],
+                [O::buffer_load_format_xyz, O::buffer_store_format_xyz],
+                [O::tbuffer_load_format_xyz, O::tbuffer_store_format_xyz],
+            ),
+            (
+                [32, 4],
+                [O::buffer_load_format_xyzw, O::buffer_store_format_xyzw],
+                [O::tbuffer_load_format_xyzw, O::tbuffer_store_format_xyzw],
+            ),
+            (
+                [16, 1],
+                [O::buffer_load_d16_format_x, O::buffer_store_d16_format_x],
+                [O::tbuffer_load_d16_format_x, O::tbuffer_store_d16_format_x],
+            ),
+            (
+                [16, 2],
+                [O::buffer_load_d16_format_xy, O::buffer_store_d16_format_xy],
+                [O::tbuffer_load_d16_format_xy, O::tbuffer_store_d16_format_xy],
+            ),
+            (
+                [16, 3],
+                [O::buffer_load_d16_format_xyz, O::buffer_store_d16_format_xyz],
+                [O::tbuffer_load_d16_format_xyz, O::tbuffer_store_d16_format_xyz],
+            ),
+            (
+                [16, 4],
+                [O::buffer_load_d16_format_xyzw, O::buffer_store_d16_format_xyzw],
+                [O::tbuffer_load_d16_format_xyzw, O::tbuffer_store_d16_format_xyzw],
+            ),
         ];
         let (lane_bits, side) =
             (types.bits(ty.element()), usize::from(matches!(self, Self::Store | Self::StoreFormat | Self::StoreTyped)));
@@ -280,6 +327,7 @@ impl Definition {
         let opcode = match self.row.recipe {
             Graphics(self::Graphics::CompressedExport, _) if processor.generation >= Generation::Gfx11 => None,
             Graphics(self::Graphics::RowExport, _) if processor.generation < Generation::Gfx11 => None,
+            Rdna4(self::Rdna4::WaveId, _) => return processor.has(Features::IDS_IN_TTMPS),
             recipe if let Some(opcode) = recipe.opcode() => Some(opcode),
             GlobalToLds | Buffer(self::Buffer::ToLds) | Early(self::Early::FatToLds) => {
                 let load = Opcode::buffer_load_b32.row().placement(processor);

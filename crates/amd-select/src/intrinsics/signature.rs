@@ -4,8 +4,8 @@
 //! spell it (`i32`, `v4f32`, `p3`), then `:role`, or `#role` for a constant. Without a role, an argument is the
 //! instruction's next source.
 //!
-//! A capital stands for one type throughout: `T` is any scalar or vector, `I` is `i32` or `i64`, `J` an integer, `F` a
-//! float, `P` and `Q` pointers, `A` anything, `R` a buffer's descriptor, and `M` metadata.
+//! A capital stands for one type throughout: `T` to `V` are any scalar or vector, `I` is `i32` or `i64`, `J` an
+//! integer, `F` a float, `P` and `Q` pointers, `A` anything, `R` a buffer's descriptor, and `M` metadata.
 //!
 //! For graphics, `W` is `i32` or `f32`, `H` two halves, `X` a texel, `D` 32 or 64 bits, `C` and `G` are `f16` or `f32`,
 //! and `K` is `i16` or `i32`.
@@ -150,7 +150,7 @@ pub(super) fn fit(column: &str, declared: Type, types: &Types) -> Option<(Type, 
 
 fn stands_for(word: &str, ty: Type, overloads: &mut [Option<Type>; 26]) -> bool {
     let is_of_kind = match word {
-        "T" | "X" => ty.is_scalar() || ty.is_vector(),
+        "T" | "U" | "V" | "X" => ty.is_scalar() || ty.is_vector(),
         "I" => matches!(ty, Type::I32 | Type::I64),
         "J" => ty.is_int(),
         "F" => ty.is_float(),

@@ -60,8 +60,7 @@ pub(super) fn prepare(unit: &Unit, id: GlobalId, function: &mut Function) -> Res
 /// gfx908 can add floats in global memory, but cannot tell what was there.
 fn expand_returning_sums(function: &mut Function) {
     let used = function.values().flat_map(|value| function.operands(value)).copied();
-    let sums: Vec<_> =
-        used.filter(|&value| matches!(function.op(value), Op::AtomicRmw(RmwOp::FAdd, _))).collect();
+    let sums: Vec<_> = used.filter(|&value| matches!(function.op(value), Op::AtomicRmw(RmwOp::FAdd, _))).collect();
     sums.into_iter().for_each(|sum| function[sum].flags |= Flags::FAR_MEMORY);
 }
 
@@ -125,7 +124,8 @@ fn is_native(unit: &Unit, id: GlobalId, function: &Function, atomic: Value, op: 
     let is_system = matches!(module.sync_scope_name(scope), "" | "one-as");
     let caches_do_atomics = match unit.target.isa.generation() {
         Generation::Gfx9 => unit.target.has(Features::CDNA3),
-        Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => false,
+        Generation::Gfx10 | Generation::Gfx11 => false,
+        Generation::Gfx12 => true,
     };
     // Before gfx942, an addition of `float`s in memory flushes denormals.
     let flushes = op == RmwOp::FAdd && function.ty(atomic) == Type::F32 && unit.target.has(Features::EARLY_GFX9);

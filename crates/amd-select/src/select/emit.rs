@@ -240,6 +240,12 @@ impl Selector<'_> {
                     bus.take_literal(source.constant().unwrap_or_default());
                     source
                 }
+                // gfx12 has no room for a constant in a buffer's scalar offset.
+                (Place::ScalarOrInline, Fit::Inline)
+                    if row.format().is_vector_memory() && self.target.has(Features::GFX12) =>
+                {
+                    if source == Operand::ZERO { Operand::Null } else { self.in_bank(Bank::Scalar, source, dwords) }
+                }
                 (Place::Any | Place::VectorOrInline | Place::ScalarOrInline | Place::Uniform, Fit::Inline) => source,
                 (Place::Any, _) if !self.out.is_vector(source) => {
                     free |= 1 << index;

@@ -106,6 +106,7 @@ impl Kinds {
             }
             (_, Opcode::v_permlane16_swap_b32 | Opcode::v_permlane32_swap_b32) => Self::PLAIN | Self::PERMLANE,
             (Kind::Scale(_), _) if row.implicit.contains(Implicit::READS_DST) => Self::PLAIN | Self::PARTIAL,
+            (_, Opcode::v_permlane16_var_b32 | Opcode::v_permlanex16_var_b32) => Self::PLAIN | Self::PERMLANE,
             (_, Opcode::v_fma_f64 | Opcode::v_fmac_f64) => Self::PLAIN | Self::FMA_F64,
             (_, Opcode::v_fma_mixhi_f16 | Opcode::v_cvt_sr_fp8_f32 | Opcode::v_cvt_sr_bf8_f32) => {
                 Self::PLAIN | Self::PARTIAL

@@ -8,9 +8,10 @@ mod kinds;
 mod matrix;
 mod replay;
 mod rules;
+mod scalars;
 
 use warpwave_amd_isa::immediate::Depctr;
-use warpwave_amd_isa::{Isa, Opcode};
+use warpwave_amd_isa::{Features, Isa, Opcode};
 use warpwave_amd_mir::{BlockId, Exit, Function, Inst, Op, Operand};
 
 pub use self::kinds::Kinds;
@@ -32,6 +33,9 @@ pub fn pad_hazards(function: &mut Function) {
     graphics::pad(function);
     let (rules, uses) = (Rules::of(function.target.isa), Uses::new(&function.target));
     solve(function, &mut Hazards { function, rules, uses }).apply(function);
+    if function.target.has(Features::SGPR_HAZARD) {
+        scalars::await_writes(function);
+    }
 }
 
 /// A producer that is not yet far enough behind.
@@ -91,7 +95,7 @@ fn wait_for(counter: Depctr) -> Inst {
 
 /// A vector instruction without an effect. Its literal displaces the lane mask that was read last.
 fn idle_comparison() -> Inst {
-    Inst::machine(Opcode::v_cmp_f_i32, &[Operand::Null], &[Operand::Constant(0x100), Operand::ZERO])
+    Inst::machine(Opcode::v_cmp_eq_i32, &[Operand::Null], &[Operand::Constant(0x100), Operand::ZERO])
 }
 
 struct Hazards<'a> {

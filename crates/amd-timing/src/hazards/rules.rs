@@ -87,7 +87,8 @@ impl Rules {
             }
             (Generation::Gfx9, _) => &const { Self::new(GFX9) },
             (Generation::Gfx10, _) => &const { Self::new(&[]) },
-            (Generation::Gfx11 | Generation::Gfx12, wave) => match (isa.has(Features::TRANSCENDENTAL_HAZARD), wave) {
+            (Generation::Gfx12, _) => &const { Self::new(RDNA3_5.split_at(2).0) },
+            (Generation::Gfx11, wave) => match (isa.has(Features::TRANSCENDENTAL_HAZARD), wave) {
                 (true, WaveSize::Wave32) => &const { Self::new(RDNA3.split_at(RDNA3.len() - 2).0) },
                 (true, WaveSize::Wave64) => &const { Self::new(RDNA3) },
                 (false, WaveSize::Wave32) => &const { Self::new(RDNA3_5.split_at(RDNA3_5.len() - 2).0) },

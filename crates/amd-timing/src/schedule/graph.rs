@@ -150,7 +150,8 @@ fn is_m0(operand: Operand) -> bool {
 fn is_barrier(inst: &Inst) -> bool {
     let by_operation = match inst.op {
         Op::Entry | Op::Call | Op::Return => true,
-        Op::Machine(opcode) => matches!(opcode.row().kind, Kind::Control | Kind::Branch) && opcode != Opcode::s_barrier,
+        Op::Machine(Opcode::s_barrier | Opcode::s_barrier_signal | Opcode::s_barrier_wait) => false,
+        Op::Machine(opcode) => matches!(opcode.row().kind, Kind::Control | Kind::Branch),
         Op::Copy | Op::Address { .. } | Op::Wait(_) | Op::Asm(_) => false,
     };
     by_operation

@@ -61,7 +61,10 @@ impl MemoryOrder {
     pub fn add(&mut self, node: u32, inst: &Inst, mut follow: impl FnMut(u32)) {
         let kind = inst.row().map(|row| row.kind);
         let is_ordered = inst.traits.contains(Traits::ORDERED)
-            || matches!(inst.op, Op::Wait(_) | Op::Machine(Opcode::s_barrier)) && inst.held_classes().is_none()
+            || matches!(
+                inst.op,
+                Op::Wait(_) | Op::Machine(Opcode::s_barrier | Opcode::s_barrier_signal | Opcode::s_barrier_wait)
+            ) && inst.held_classes().is_none()
             || matches!(kind, Some(Kind::Cache | Kind::Other))
             || inst.memories.is_empty() && matches!(kind, Some(Kind::Store(_) | Kind::Atomic(..)));
         let memories = if is_ordered { Memories::all() } else { inst.memories };

@@ -149,10 +149,6 @@ fn with_own_wait(board: &mut Scoreboard, inst: &Inst, counts: &mut Counts) -> Op
     Some(waiting)
 }
 
-fn is_sample(inst: &Inst) -> bool {
-    inst.row().and_then(|row| row.image()).is_some_and(|image| image.is_sampled() || image.is_ray())
-}
-
 /// Whether the instruction loads from memory into LDS.
 fn is_transfer(inst: &Inst) -> bool {
     inst.modifiers.switches.contains(Switches::LDS)
@@ -172,7 +168,12 @@ impl Waits<'_> {
             let follows = |queue: Queue| match queue {
                 EXPORTS => !used.roles.intersects(Roles::RESULT),
                 _ if used.roles.intersects(Roles::READ) => false,
-                _ => queue.in_order && queues == [queue] && !board.is_busy(SAMPLES) && !is_sample(inst),
+                _ => {
+                    self.counting.writes_in_order(queue)
+                        && queues == [queue]
+                        && !board.is_busy(SAMPLES)
+                        && !matches!(event, Some(Event::Sample | Event::Ray))
+                }
             };
             counts = counts.and(board.wait_for(|score| score.span.overlaps(used.span) && !follows(score.queue)));
         }
@@ -224,14 +225,14 @@ impl Waits<'_> {
                 Event::Export => Span::EXEC,
                 Event::Parameter => LDS,
                 Event::FlatLoad | Event::FlatStore if position > 0 => LDS,
-                Event::Load | Event::FlatLoad => LOADS,
+                Event::Load | Event::FlatLoad | Event::Sample | Event::Ray => LOADS,
                 Event::Store | Event::FlatStore | Event::WriteBack => STORES,
                 Event::Lds => LDS,
                 Event::ScalarMemory | Event::Message => SCALAR_LOADS,
             });
             spans.extend(match event {
                 Event::Load if is_transfer(inst) => Some(TRANSFERS),
-                Event::Load if is_sample(inst) => Some(SAMPLES),
+                Event::Sample | Event::Ray => Some(SAMPLES),
                 Event::ScalarMemory if !inst.memories.is_empty() => Some(WRITABLE_SCALAR_LOADS),
                 Event::Store | Event::FlatStore
                     if format == Some(Format::Scratch) || inst.memories.contains(Memories::PRIVATE) =>

@@ -4,14 +4,18 @@
 //! with every jump a far one, which settles the matter in one more sweep.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use warpwave_amd_isa::{Inline, Opcode, Operand, Register};
+use warpwave_amd_isa::{Features, Inline, Isa, Opcode, Operand, Register};
 use warpwave_amd_mir::{BlockId, Exit, Function, Test};
 use warpwave_ir::{Result, bail};
 
 use super::{Code, WORD};
 
 /// Reading the counter, adding the two halves of which one is a literal, and setting it.
-const FAR_BYTES: usize = 5 * WORD;
+fn far_bytes(isa: Isa) -> usize {
+    let (extensions, waits) =
+        (usize::from(isa.has(Features::UNSIGNED_PC)), 3 * usize::from(isa.has(Features::SGPR_HAZARD)));
+    (5 + extensions + waits) * WORD
+}
 
 struct Jump {
     offset: usize,
@@ -22,12 +26,13 @@ struct Jump {
 
 impl Jump {
     /// How many bytes more it takes as a far jump. The word that is there already then skips that, on a condition.
-    fn growth(&self) -> usize {
-        FAR_BYTES - if self.condition.is_some() { 0 } else { WORD }
+    fn growth(&self, isa: Isa) -> usize {
+        far_bytes(isa) - if self.condition.is_some() { 0 } else { WORD }
     }
 }
 
 pub(super) struct Jumps {
+    isa: Isa,
     /// For each block, the last that the code after it runs into before it meets an instruction.
     falls_to: SecondaryMap<BlockId, usize>,
     /// For each block and then for the end, its offset and how many jumps are before it.
@@ -45,7 +50,12 @@ impl Jumps {
                 reached = id.index();
             }
         }
-        Self { falls_to, starts: Vec::with_capacity(function.blocks.len()), jumps: Vec::new() }
+        Self {
+            isa: function.target.isa,
+            falls_to,
+            starts: Vec::with_capacity(function.blocks.len()),
+            jumps: Vec::new(),
+        }
     }
 
     pub fn start_block(&mut self, code: &Code) {
@@ -107,7 +117,7 @@ impl Jumps {
         let mut shifts = Vec::with_capacity(self.jumps.len() + 1);
         shifts.push(0);
         for (index, jump) in self.jumps.iter().enumerate() {
-            shifts.push(shifts[index] + if is_far(index) { jump.growth() } else { 0 });
+            shifts.push(shifts[index] + if is_far(index) { jump.growth(self.isa) } else { 0 });
         }
         shifts
     }
@@ -132,10 +142,12 @@ fn near(code: &mut Code, condition: Option<(Test, bool)>, distance: i64) -> Resu
 
 fn far(code: &mut Code, condition: Option<(Test, bool)>, mut distance: i64, pair: Register) -> Result<()> {
     if let Some((test, outcome)) = condition {
-        near(code, Some((test, !outcome)), FAR_BYTES as i64)?;
+        near(code, Some((test, !outcome)), far_bytes(code.isa) as i64)?;
         distance -= WORD as i64;
     }
     let Some(high) = Inline::integer(distance >> 32) else { bail!("the function is too large to jump across") };
-    code.add_to_counter(pair, [Operand::Literal, Operand::Inline(high)], distance as u32)?;
+    let waits = code.isa.has(Features::SGPR_HAZARD);
+    code.add_to_counter(pair, [Operand::Literal, Operand::Inline(high)], distance as u32, waits)?;
+    code.await_scalar_results(waits)?;
     code.scalar(Opcode::s_setpc_b64, &[], &[Operand::Register(pair)])
 }

@@ -6,8 +6,9 @@
 mod inline_asm;
 mod jumps;
 
-use warpwave_amd_isa::{Encoding, File, Instruction, Isa, Opcode, Operand, Register};
-use warpwave_amd_mir::{self as mir, Exit, Function, Inst, Op, Target};
+use warpwave_amd_isa::immediate::Depctr;
+use warpwave_amd_isa::{Encoding, Features, File, Instruction, Isa, Opcode, Operand, Register};
+use warpwave_amd_mir::{self as mir, Exit, Function, Inst, Op, Target, Traits};
 use warpwave_code_object::{Registers, RelocationKind};
 use warpwave_ir::{Align, Error, GlobalId, Result, bail};
 
@@ -132,24 +133,43 @@ impl Code {
         self.bytes.splice(..0, before.bytes.iter().copied());
     }
 
-    /// Leaves in `pair` the address that follows its first instruction, plus two halves.
-    fn add_to_counter(&mut self, pair: Register, halves: [Operand; 2], literal: u32) -> Result<()> {
+    /// Leaves in `pair` the address that follows its first instruction, plus two halves. Gives where each sum ends. With
+    /// `waits`, each step waits for the results before it.
+    fn add_to_counter(
+        &mut self,
+        pair: Register,
+        halves: [Operand; 2],
+        literal: u32,
+        waits: bool,
+    ) -> Result<[usize; 2]> {
+        let (words, mut ends) = ([0, 1].map(|index| Operand::scalar(pair.first + index, 1)), [0; 2]);
         self.scalar(Opcode::s_getpc_b64, &[Operand::Register(pair)], &[])?;
-        for (index, opcode) in (0..).zip([Opcode::s_add_u32, Opcode::s_addc_u32]) {
-            let half = Operand::scalar(pair.first + index, 1);
-            let sum = Instruction::new(opcode, Encoding::Fixed, &[half], &[half, halves[usize::from(index)]]);
-            self.push(&Instruction { literal, ..sum })?;
+        self.await_scalar_results(waits)?;
+        if self.isa.has(Features::UNSIGNED_PC) {
+            self.scalar(Opcode::s_sext_i32_i16, &words[1..], &words[1..])?;
         }
-        Ok(())
+        for (index, opcode) in [Opcode::s_add_u32, Opcode::s_addc_u32].into_iter().enumerate() {
+            self.await_scalar_results(waits && index > 0)?;
+            let sum = Instruction::new(opcode, Encoding::Fixed, &[words[index]], &[words[index], halves[index]]);
+            self.push(&Instruction { literal, ..sum })?;
+            ends[index] = self.bytes.len();
+        }
+        Ok(ends)
+    }
+
+    fn await_scalar_results(&mut self, is_needed: bool) -> Result<()> {
+        let counts = Operand::Immediate(Depctr::SA_SDST.set(Depctr::NONE, 0));
+        if is_needed { self.scalar(Opcode::s_waitcnt_depctr, &[], &[counts]) } else { Ok(()) }
     }
 
     fn address(&mut self, inst: &Inst, symbol: GlobalId, via_table: bool) -> Result<()> {
         use RelocationKind::{GotPcRel32High, GotPcRel32Low, Rel32High, Rel32Low};
         let (counter, addend) = (self.bytes.len() + WORD, i64::from(inst.src[0].constant().unwrap_or(0) as i32));
-        self.add_to_counter(pair(inst.dst[0])?, [Operand::Literal; 2], 0)?;
+        let ends =
+            self.add_to_counter(pair(inst.dst[0])?, [Operand::Literal; 2], 0, inst.traits.contains(Traits::STEPWISE))?;
         let kinds = if via_table { [GotPcRel32Low, GotPcRel32High] } else { [Rel32Low, Rel32High] };
         // A relocation counts from its own literal.
-        for (kind, distance) in kinds.into_iter().zip([WORD, 3 * WORD]) {
+        for (kind, distance) in kinds.into_iter().zip(ends.map(|end| end - WORD - counter)) {
             let (offset, addend) = (counter + distance, addend + distance as i64);
             self.references.push(Reference { offset, kind, referent: Referent::Global(symbol), addend });
         }

@@ -1,6 +1,6 @@
 //! Fills in a kernel's descriptor.
 
-use warpwave_amd_isa::WaveSize;
+use warpwave_amd_isa::{Generation, WaveSize};
 use warpwave_amd_select::{Input, KernelLayout, Unit};
 use warpwave_code_object::{Descriptor, Field};
 use warpwave_ir::GlobalId;
@@ -18,7 +18,10 @@ const INPUTS: [(Input, Field); 7] = [
 ];
 
 /// The hardware can fetch so many lines of code before a wave starts.
-const PREFETCH_LINES: u64 = 63;
+fn prefetch_lines(generation: Generation) -> u64 {
+    if generation >= Generation::Gfx12 { 255 } else { 63 }
+}
+
 const LINE_BYTES: u64 = 128;
 
 pub(super) fn new(unit: &Unit, id: GlobalId, layout: &KernelLayout, report: &KernelReport) -> Descriptor {
@@ -43,7 +46,10 @@ pub(super) fn new(unit: &Unit, id: GlobalId, layout: &KernelLayout, report: &Ker
         (Field::WorkgroupProcessorMode, (!target.cu_mode).into()),
         (Field::MemoryOrdered, 1),
         (Field::ForwardProgress, 1),
-        (Field::InstructionPrefetch, report.code_bytes.div_ceil(LINE_BYTES).min(PREFETCH_LINES) as u32),
+        (
+            Field::InstructionPrefetch,
+            report.code_bytes.div_ceil(LINE_BYTES).min(prefetch_lines(target.isa.generation())) as u32,
+        ),
     ];
     let (mut descriptor, processor) = (Descriptor::default(), target.isa.processor);
     for (field, value) in

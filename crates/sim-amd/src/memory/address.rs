@@ -1,6 +1,6 @@
 //! Where each lane of a vector memory instruction goes.
 
-use warpwave_amd_isa::{Format, Instruction, Shape};
+use warpwave_amd_isa::{Format, Generation, Instruction, Shape};
 use warpwave_sim::Cause;
 
 use super::buffer::Resource;
@@ -74,7 +74,14 @@ pub fn locate(instruction: &Instruction, part: &Part, wave: &Wave) -> Result<Pla
             return Ok(places);
         }
         Format::Flat => places.sort_by_aperture(exec),
-        // The registers of a scratch address are unsigned, so their sum does not wrap either.
+        Format::Scratch if wave.isa.generation() >= Generation::Gfx12 => {
+            let base = wave.read_scalar(instruction, Instruction::BASE) as u32;
+            let sum = |address: u64| (address as u32).wrapping_add(base).wrapping_add_signed(part.offset);
+            addresses.iter_mut().for_each(|address| *address = sum(*address).into());
+            places.lanes[Space::Stack as usize] = exec;
+            return Ok(places);
+        }
+        // Before gfx12 the registers of a scratch address are unsigned, so their sum does not wrap either.
         format => {
             base = wave.read_scalar(instruction, Instruction::BASE);
             places.lanes[if format == Format::Scratch { Space::Stack } else { Space::Global } as usize] = exec;

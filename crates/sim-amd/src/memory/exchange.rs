@@ -18,6 +18,7 @@ pub fn permute(instruction: &Instruction, wave: &Wave) -> Lanes {
         match instruction.opcode {
             Opcode::ds_permute_b32 => result[addressed(lane)] = data[lane],
             Opcode::ds_bpermute_b32 => result[lane] = active(data, addressed(lane)),
+            Opcode::ds_bpermute_fi_b32 => result[lane] = data[addressed(lane)],
             _ => result[lane] = active(first, lane & 32 | swizzle(offset as u16 as usize, lane & 31) & 31),
         }
     }
@@ -48,4 +49,15 @@ pub fn transpose([low, high]: [Lanes; 2], bits: usize) -> [Lanes; 2] {
     };
     let column = |lane| (0..count).fold(0, |all, row| all | element(lane, row) << (row * bits));
     [0, 32].map(|shift| std::array::from_fn(|lane| (column(lane) >> shift) as u32))
+}
+
+/// `global_load_tr_*` in a wave of 32: each eight lanes have loaded the rows of a square, and get its columns.
+pub fn transpose_squares(rows: &[Lanes; 4], bits: usize) -> [Lanes; 4] {
+    let mut columns = [[0; 64]; 4];
+    for (lane, index) in (0..32).flat_map(|lane| (0..8).map(move |index| (lane, index))) {
+        let (from, to) = (lane % 8 * bits, index * bits);
+        let element = rows[from / 32][lane & !7 | index] >> (from % 32) & ((1 << bits) - 1);
+        columns[to / 32][lane] |= element << (to % 32);
+    }
+    columns
 }

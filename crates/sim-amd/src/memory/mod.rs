@@ -183,6 +183,12 @@ fn load(
                 *value = (*value & 0xffff) << shift | old & kept;
             }
         }
+        Shape::Transposed(bits) if instruction.row().format() == Format::Global => {
+            if wave.exec() != u32::MAX.into() || wave.lanes() != 32 {
+                return Err(Cause::new("a transposing load is simulated only for a whole wave of 32"));
+            }
+            results = exchange::transpose_squares(&results, bits.into());
+        }
         Shape::ToLds => {
             let base = (wave.m0() & 0x3_ffff).wrapping_add_signed(instruction.modifiers.offset);
             let (dwords, stride) = (access.bytes.div_ceil(4).into(), if access.bytes > 4 { 16 } else { 4 });

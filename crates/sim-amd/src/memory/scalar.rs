@@ -1,6 +1,6 @@
 //! Scalar loads.
 
-use warpwave_amd_isa::{Instruction, Type};
+use warpwave_amd_isa::{Access, Instruction, Type};
 use warpwave_sim::{Cause, Junk, Memory, fault};
 
 use super::buffer::Resource;
@@ -16,6 +16,11 @@ pub fn load(instruction: &Instruction, wave: &mut Wave, memory: &Memory) -> Resu
     } else {
         (wave.read_scalar(instruction, Instruction::BASE), u64::MAX)
     };
+    if let Some(access @ Access { bytes: 1 | 2, .. }) = instruction.row().kind.access() {
+        let value = if range == 0 { 0 } else { read_narrow(memory, base.wrapping_add(offset), access)? };
+        wave.write_scalar(instruction.dst[0], value);
+        return Ok(());
+    }
     let mut bytes = [0; 64];
     let size = range.min(4 * u64::from(destination.dwords)) as usize;
     if size > 0 {
@@ -27,7 +32,17 @@ pub fn load(instruction: &Instruction, wave: &mut Wave, memory: &Memory) -> Resu
     Ok(())
 }
 
-/// There are no scalar loads of 1, 2, 12 or 24 bytes, so compilers take the next size where the alignment keeps it on
+fn read_narrow(memory: &Memory, address: u64, Access { bytes: size, signed, .. }: Access) -> Result<u64, Cause> {
+    if !address.is_multiple_of(size.into()) {
+        fault!("a scalar load at {address:#x} is misaligned: it needs a multiple of {size}");
+    }
+    let mut bytes = [0; 8];
+    memory.read(address, &mut bytes[8 - usize::from(size)..])?;
+    let (top, above) = (u64::from_le_bytes(bytes), 64 - 8 * size);
+    Ok(if signed { (top as i64 >> above) as u64 } else { top >> above })
+}
+
+/// Where there is no scalar load of 1, 2, 12 or 24 bytes, compilers take the next size if the alignment keeps it on
 /// the same page. What such a load reads past the end of its buffer is junk, and no fault.
 fn read(memory: &Memory, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
     if !address.is_multiple_of(4) {

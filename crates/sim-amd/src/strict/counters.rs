@@ -7,10 +7,11 @@ use warpwave_amd_isa::{Format, Generation, Instruction, Isa, Kind, Opcode};
 
 /// An index into a generation's [`Counter`]s.
 pub type CounterId = usize;
-pub const COUNTERS: usize = 3;
+pub const COUNTERS: usize = 4;
 const VM: CounterId = 0;
 const LGKM: CounterId = 1;
 const VS: CounterId = 2;
+const KM: CounterId = 3;
 
 pub struct Counter {
     pub name: &'static str,
@@ -53,6 +54,8 @@ pub struct Counting {
     lds: Queues,
     /// Scalar memory instructions and messages.
     scalar: Queues,
+    /// Each counter has its own wait, and loads from memory write their registers in any order.
+    is_split: bool,
 }
 
 const GFX9: Counting = Counting {
@@ -67,6 +70,7 @@ const GFX9: Counting = Counting {
     cache: &[in_order(VM)],
     lds: &[in_order(LGKM)],
     scalar: &[any_order(LGKM)],
+    is_split: false,
 };
 
 const GFX11: Counting = Counting {
@@ -82,6 +86,19 @@ const GFX11: Counting = Counting {
     cache: &[],
     lds: &[in_order(LGKM)],
     scalar: &[any_order(LGKM)],
+    is_split: false,
+};
+
+const GFX12: Counting = Counting {
+    counters: &[
+        Counter { name: "loadcnt", most: 63, field: None, own_wait: Some(Opcode::s_wait_loadcnt) },
+        Counter { name: "dscnt", most: 63, field: None, own_wait: Some(Opcode::s_wait_dscnt) },
+        Counter { name: "storecnt", most: 63, field: None, own_wait: Some(Opcode::s_wait_storecnt) },
+        Counter { name: "kmcnt", most: 31, field: None, own_wait: Some(Opcode::s_wait_kmcnt) },
+    ],
+    scalar: &[any_order(KM)],
+    is_split: true,
+    ..GFX11
 };
 
 /// What an instruction does to the counters.
@@ -111,8 +128,23 @@ impl Counting {
     pub fn of(isa: Isa) -> &'static Self {
         match isa.generation() {
             Generation::Gfx9 => &GFX9,
-            Generation::Gfx10 | Generation::Gfx11 | Generation::Gfx12 => &GFX11,
+            Generation::Gfx10 | Generation::Gfx11 => &GFX11,
+            Generation::Gfx12 => &GFX12,
         }
+    }
+
+    /// Whether a load that is in order may overwrite the destination of an earlier one.
+    pub fn writes_in_order(&self, counter: CounterId) -> bool {
+        !self.is_split || counter != VM
+    }
+
+    /// The text of the wait for these counts.
+    pub fn wait_text(&self, counts: impl Iterator<Item = (CounterId, usize)>) -> String {
+        let named = counts.map(|(counter, count)| (self.counters[counter].name, count));
+        if self.is_split {
+            return named.map(|(name, count)| format!("s_wait_{name} {count}")).collect::<Vec<_>>().join(" and ");
+        }
+        named.fold("s_waitcnt".to_owned(), |text, (name, count)| format!("{text} {name}({count})"))
     }
 
     fn queues(&self, instruction: &Instruction) -> Queues {
@@ -135,10 +167,17 @@ impl Counting {
 
 impl Counter {
     fn awaited(&self, isa: Isa, instruction: &Instruction) -> Option<u8> {
-        match instruction.opcode {
-            Opcode::s_wait_idle => Some(0),
-            Opcode::s_waitcnt => Some(self.field?(Waitcnt::decode(isa.generation(), instruction.constant(0)? as u16))),
-            opcode if Some(opcode) == self.own_wait => Some(instruction.constant(1)? as u8 & self.most),
+        let count = |source, shift: u32| Some((instruction.constant(source)? >> shift) as u8 & self.most);
+        match (instruction.opcode, self.own_wait) {
+            (Opcode::s_wait_idle, _) => Some(0),
+            (Opcode::s_waitcnt, _) if Counting::of(isa).is_split => Some(0),
+            (Opcode::s_waitcnt, _) => {
+                Some(self.field?(Waitcnt::decode(isa.generation(), instruction.constant(0)? as u16)))
+            }
+            (Opcode::s_wait_loadcnt_dscnt, Some(Opcode::s_wait_loadcnt))
+            | (Opcode::s_wait_storecnt_dscnt, Some(Opcode::s_wait_storecnt)) => count(0, 8),
+            (Opcode::s_wait_loadcnt_dscnt | Opcode::s_wait_storecnt_dscnt, Some(Opcode::s_wait_dscnt)) => count(0, 0),
+            (opcode, own) if Some(opcode) == own => count(usize::from(opcode.row().format() == Format::Sopk), 0),
             _ => None,
         }
     }

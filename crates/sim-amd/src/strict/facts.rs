@@ -174,7 +174,7 @@ impl Facts {
             (_, Encoding::Sdwa(sdwa)) if sdwa.unused == Unused::Preserve => Roles::MERGED,
             _ if !row.implicit.contains(Implicit::READS_DST) => Roles::empty(),
             _ if mixes(instruction) => Roles::MERGED,
-            (Kind::Dot | Kind::Smfmac(_), _) => Roles::ADDEND,
+            (Kind::Dot | Kind::Smfmac(_) | Kind::Wmma(_), _) => Roles::ADDEND,
             (Kind::Salu, _) => Roles::CONSTANT,
             _ => Roles::SOURCE,
         };
@@ -252,7 +252,7 @@ fn vector_roles(instruction: &Instruction, place: usize) -> Roles {
     // A buffer store with its offset in an SGPR takes longer to issue, and has read its data by then.
     let late = row.format().is_vector_memory() && !instruction.src[Instruction::SCALAR_OFFSET].is_in(File::Scalar);
     match (row.kind, place) {
-        (Kind::Dot | Kind::Mfma(_) | Kind::Wmma(_), 2) => Roles::ADDEND,
+        (Kind::Dot | Kind::Mfma(_) | Kind::Wmma(_), 2) if !row.has_index_key() => Roles::ADDEND,
         (_, Instruction::DATA) if wide && late => Roles::SOURCE | Roles::WIDE_DATA,
         _ => Roles::SOURCE,
     }
@@ -284,6 +284,7 @@ fn specialities(instruction: &Instruction) -> Kinds {
         Opcode::v_writelane_b32 => Kinds::WRITELANE,
         Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 | Opcode::v_permlane64_b32 => Kinds::PERMLANE,
         Opcode::v_permlane16_swap_b32 | Opcode::v_permlane32_swap_b32 => Kinds::PERMLANE,
+        Opcode::v_permlane16_var_b32 | Opcode::v_permlanex16_var_b32 => Kinds::PERMLANE,
         Opcode::v_fma_f64 | Opcode::v_fmac_f64 => Kinds::FMA_F64,
         Opcode::s_setreg_b32 | Opcode::s_setreg_imm32_b32 => Kinds::SETREG,
         Opcode::s_getreg_b32 => Kinds::GETREG,

@@ -75,6 +75,8 @@ pub struct Writes<'a> {
     own: [VecDeque<Write<'a>>; COUNTERS],
     /// What the other waves had outstanding at the last barrier.
     pub foreign: Vec<Write<'a>>,
+    /// Where a barrier is split: what was outstanding at this wave's signal, until it has passed.
+    pub signalled: Option<Vec<Write<'a>>>,
 }
 
 impl<'a> Writes<'a> {
@@ -117,10 +119,9 @@ impl<'a> Writes<'a> {
                 _ => continue,
             };
             let (offset, writer) = (read.start.max(write.bytes.start), quote(isa, write.facts));
-            let counter = Counting::of(isa).counters[write.counter].name;
+            let cure = Counting::of(isa).wait_text([(write.counter, 0)].into_iter());
             fault!(
-                "LDS offset {offset} is read while {whose}{writer} may still be outstanding; it needs s_waitcnt \
-                 {counter}(0) {when}"
+                "LDS offset {offset} is read while {whose}{writer} may still be outstanding; it needs {cure} {when}"
             );
         }
         Ok(())

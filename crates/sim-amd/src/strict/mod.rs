@@ -12,14 +12,15 @@ mod lds;
 mod matrix;
 mod operands;
 mod rules;
+mod scalars;
 #[cfg(test)]
 mod tests;
 mod timing;
 mod waits;
 mod wave64;
 
-use warpwave_amd_isa::{Generation, Instruction, Isa, Register, WaveSize};
-use warpwave_sim::{Cause, Class, Clock};
+use warpwave_amd_isa::{Features, Generation, Instruction, Isa, Opcode, Register, WaveSize};
+use warpwave_sim::{Cause, Class, Clock, fault};
 
 use self::clauses::Clause;
 use self::counters::Traffic;
@@ -27,6 +28,7 @@ use self::facts::{Facts, Roles};
 use self::hazards::{History, Part};
 pub use self::lds::Accesses;
 use self::lds::{Effect, Writes};
+use self::scalars::Scalars;
 use self::timing::ReadyTimes;
 use self::waits::{Footprint, Waits};
 use self::wave64::Wave64;
@@ -68,6 +70,7 @@ pub struct Monitor<'a> {
     history: History<'a>,
     clause: Option<Clause<'a>>,
     wave64: Option<Wave64<'a>>,
+    scalars: Option<Scalars>,
     times: Option<ReadyTimes>,
 }
 
@@ -82,6 +85,7 @@ impl<'a> Monitor<'a> {
             history: History::default(),
             clause: xnack.then(Clause::default),
             wave64: (isa.generation() == Generation::Gfx11 && isa.wave == WaveSize::Wave64).then(Wave64::default),
+            scalars: isa.has(Features::SGPR_HAZARD).then(Scalars::default),
             times: timed.then(ReadyTimes::new),
         }
     }
@@ -98,6 +102,10 @@ impl<'a> Monitor<'a> {
         if let Some(wave64) = &mut self.wave64 {
             wave64.issue(isa, facts)?;
         }
+        if let Some(scalars) = &mut self.scalars {
+            scalars.issue(isa, facts)?;
+            self.follow_split_barrier(facts.instruction.opcode)?;
+        }
         let ready = self.times.as_mut().map_or(0, |times| times.issue(&mut self.clock, facts, checks.class));
         let resumes = match checks.traffic {
             Traffic::None => return Ok(()),
@@ -106,6 +114,19 @@ impl<'a> Monitor<'a> {
         };
         self.clock.wait_until(resumes);
         self.lds.forget_completed(&self.waits);
+        Ok(())
+    }
+
+    fn follow_split_barrier(&mut self, opcode: Opcode) -> Result<(), Cause> {
+        match opcode {
+            Opcode::s_barrier_signal | Opcode::s_barrier_signal_isfirst => {
+                self.lds.signalled = Some(self.lds.outstanding().cloned().collect());
+            }
+            Opcode::s_barrier_wait if self.lds.signalled.is_none() => {
+                fault!("the wave waits for a barrier that it has not signalled, so that cannot complete")
+            }
+            _ => {}
+        }
         Ok(())
     }
 
@@ -133,10 +154,12 @@ impl<'a> Monitor<'a> {
     /// These waves pass a barrier together.
     pub fn meet(monitors: &mut [&mut Self]) {
         let latest = monitors.iter().map(|monitor| monitor.clock.0).max().unwrap_or(0);
-        for wave in 0..monitors.len() {
-            let others = monitors[..wave].iter().chain(&monitors[wave + 1..]);
-            monitors[wave].lds.foreign = others.flat_map(|other| other.lds.outstanding()).cloned().collect();
-            monitors[wave].clock.wait_until(latest);
+        let unfinished =
+            |lds: &mut Writes<'a>| lds.signalled.take().unwrap_or_else(|| lds.outstanding().cloned().collect());
+        let writes: Vec<_> = monitors.iter_mut().map(|monitor| unfinished(&mut monitor.lds)).collect();
+        for (wave, monitor) in monitors.iter_mut().enumerate() {
+            monitor.lds.foreign = writes[..wave].iter().chain(&writes[wave + 1..]).flatten().cloned().collect();
+            monitor.clock.wait_until(latest);
         }
     }
 }

@@ -128,7 +128,12 @@ fn check_dual(isa: Isa, first: &Instruction, second: &Instruction) -> Result<(),
         [half.src[0], half.src[1], third, half.dst[0]]
             .map(|operand| operand.register().filter(|r| r.file == File::Vector))
     };
-    for ((x, y), (what, banks)) in ports(first).into_iter().zip(ports(second)).zip(PORTS) {
+    let mut others = ports(second);
+    if isa.generation() >= Generation::Gfx12 && [first.opcode, second.opcode] == [Opcode::v_mov_b32; 2] {
+        // The second of two moves reads through the third port.
+        others.swap(0, 2);
+    }
+    for ((x, y), (what, banks)) in ports(first).into_iter().zip(others).zip(PORTS) {
         if let (Some(x), Some(y)) = (x, y)
             && x.first % banks == y.first % banks
         {

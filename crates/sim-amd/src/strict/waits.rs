@@ -88,6 +88,7 @@ impl<'a> Waits<'a> {
             // A load may overwrite the destination of an earlier one that is sure to return first.
             let follows = |queue: Queue| {
                 queue.in_order
+                    && Counting::of(isa).writes_in_order(queue.counter)
                     && !used.roles.intersects(Roles::READS)
                     && matches!(traffic, Traffic::Joins(queues) if queues == [queue])
             };
@@ -168,8 +169,7 @@ fn report<'a>(
     for (queue, count, _) in conflicts {
         counts[queue.counter].get_or_insert(count);
     }
-    let counters = Counting::of(isa).counters.iter().zip(counts);
-    let cure: String = counters.filter_map(|(counter, count)| Some(format!(" {}({})", counter.name, count?))).collect();
+    let cure = Counting::of(isa).wait_text((0..).zip(counts).filter_map(|(counter, count)| Some((counter, count?))));
     let (register, verb, load) = (name(isa, used.register), used.verb(), quote(isa, load));
-    fault!("{register} is {verb} while {load} may still be outstanding; it needs s_waitcnt{cure} first")
+    fault!("{register} is {verb} while {load} may still be outstanding; it needs {cure} first")
 }

@@ -5,8 +5,8 @@
 
 use std::f64::consts::TAU;
 
-use warpwave_amd_isa::{Kind, Opcode, Type};
-use warpwave_float::{BF16, F16, F32, F64, Format, Rounding};
+use warpwave_amd_isa::{Features, Kind, Opcode, Type};
+use warpwave_float::{BF16, E4M3, E5M2, F16, F32, F64, Format, Rounding};
 
 use super::lanes::{Function, Lane, function, table};
 use super::{division, reduction};
@@ -42,11 +42,15 @@ fn in_format<const BITS: u32>(opcode: Opcode) -> Option<Function> {
             v_max_f16 v_max_f32 v_max_f64 s_max_f16 s_max_f32 => |a, b| f.max(a, b);
             v_min3_f16 v_min3_f32 => |a, b, c| f.min(f.min(a, b), c);
             v_max3_f16 v_max3_f32 => |a, b, c| f.max(f.max(a, b), c);
-            v_minimum3_f32 => |a, b, c| f.unless_nan([a, b, c], f.min(f.min(a, b), c));
-            v_maximum3_f32 => |a, b, c| f.unless_nan([a, b, c], f.max(f.max(a, b), c));
             v_minmax_f16 v_minmax_f32 => |a, b, c| f.max(f.min(a, b), c);
             v_maxmin_f16 v_maxmin_f32 => |a, b, c| f.min(f.max(a, b), c);
             v_med3_f16 v_med3_f32 => |a, b, c| f.median(a, b, c);
+            v_minimum_f16 v_minimum_f32 v_minimum_f64 s_minimum_f16 s_minimum_f32 => |a, b| f.minimum(a, b);
+            v_maximum_f16 v_maximum_f32 v_maximum_f64 s_maximum_f16 s_maximum_f32 => |a, b| f.maximum(a, b);
+            v_minimum3_f16 v_minimum3_f32 => |a, b, c| f.minimum(f.minimum(a, b), c);
+            v_maximum3_f16 v_maximum3_f32 => |a, b, c| f.maximum(f.maximum(a, b), c);
+            v_minimummaximum_f16 v_minimummaximum_f32 => |a, b, c| f.maximum(f.minimum(a, b), c);
+            v_maximumminimum_f16 v_maximumminimum_f32 => |a, b, c| f.minimum(f.maximum(a, b), c);
 
             v_trunc_f16 v_trunc_f32 v_trunc_f64 s_trunc_f16 s_trunc_f32 =>
                 |a| f.format.round_to_integral(a, Rounding::Zero);
@@ -61,11 +65,11 @@ fn in_format<const BITS: u32>(opcode: Opcode) -> Option<Function> {
             v_frexp_exp_i16_f16 v_frexp_exp_i32_f32 v_frexp_exp_i32_f64 => |a| i64::from(f.exponent(a));
             v_frexp_mant_f16 v_frexp_mant_f32 v_frexp_mant_f64 => |a| f.format.scale(a, -f.exponent(a), f.rounding);
 
-            v_rcp_f16 v_rcp_f32 v_rcp_iflag_f32 v_rcp_f64 => |a| f.approximate(a, f64::recip);
-            v_sqrt_f16 v_sqrt_f32 v_sqrt_f64 => |a| f.approximate(a, f64::sqrt);
-            v_rsq_f16 v_rsq_f32 v_rsq_f64 => |a| f.approximate(a, |a| a.sqrt().recip());
-            v_exp_f16 v_exp_f32 => |a| f.approximate(a, f64::exp2);
-            v_log_f16 v_log_f32 => |a| f.approximate(a, f64::log2);
+            v_s_rcp_f16 v_s_rcp_f32 v_rcp_f16 v_rcp_f32 v_rcp_iflag_f32 v_rcp_f64 => |a| f.approximate(a, f64::recip);
+            v_s_sqrt_f16 v_s_sqrt_f32 v_sqrt_f16 v_sqrt_f32 v_sqrt_f64 => |a| f.approximate(a, f64::sqrt);
+            v_s_rsq_f16 v_s_rsq_f32 v_rsq_f16 v_rsq_f32 v_rsq_f64 => |a| f.approximate(a, |a| a.sqrt().recip());
+            v_s_exp_f16 v_s_exp_f32 v_exp_f16 v_exp_f32 => |a| f.approximate(a, f64::exp2);
+            v_s_log_f16 v_s_log_f32 v_log_f16 v_log_f32 => |a| f.approximate(a, f64::log2);
             v_sin_f16 v_sin_f32 => |a| f.approximate(a, sine_of_turns);
             v_cos_f16 v_cos_f32 => |a| f.approximate(a, |a| sine_of_turns(0.25 - (a - a.round()).abs()));
 
@@ -101,6 +105,11 @@ fn in_one_format(opcode: Opcode) -> Option<Function> {
         v_dot2_f32_bf16 v_dot2acc_f32_bf16 => |a, b, c| F32.flush(dot(BF16, a, b, F32, F32.flush(c)));
         v_dot2_f16_f16 => |a, b, c| dot(F16, a, b, F16, c);
         v_dot2_bf16_bf16 => |a, b, c| BF16.flush(dot(BF16, a, b, BF16, BF16.flush(c)));
+
+        v_dot4_f32_fp8_fp8 => |a, b, c| dot4([E4M3, E4M3], [a, b], c);
+        v_dot4_f32_fp8_bf8 => |a, b, c| dot4([E4M3, E5M2], [a, b], c);
+        v_dot4_f32_bf8_fp8 => |a, b, c| dot4([E5M2, E4M3], [a, b], c);
+        v_dot4_f32_bf8_bf8 => |a, b, c| dot4([E5M2, E5M2], [a, b], c);
 
         v_cubeid_f32 => |x, y, z| cube(x, y, z)[0];
         v_cubesc_f32 => |x, y, z| cube(x, y, z)[1];
@@ -160,12 +169,23 @@ impl Unit {
         sources.into_iter().find(|&source| self.format.is_nan(source)).map_or(result, |nan| self.format.quiet(nan))
     }
 
+    fn minimum(self, a: u64, b: u64) -> u64 {
+        self.unless_nan([a, b], self.min(a, b))
+    }
+
+    fn maximum(self, a: u64, b: u64) -> u64 {
+        self.unless_nan([a, b], self.max(a, b))
+    }
+
     /// A number wins over a NaN, but for a signalling one in IEEE mode.
     #[inline(always)]
     fn choose(self, a: u64, b: u64, prefers_a: bool) -> u64 {
         let format = self.format;
         if !format.is_nan(a) && !format.is_nan(b) {
             return if prefers_a { a } else { b };
+        }
+        if self.lane.form.features.contains(Features::NO_NAN_MODES) {
+            return [a, b].into_iter().find(|&value| !format.is_nan(value)).unwrap_or(format.quiet(a));
         }
         match [a, b].into_iter().find(|&nan| self.lane.mode.ieee() && format.is_signalling(nan)) {
             Some(nan) => format.quiet(nan),
@@ -227,6 +247,12 @@ fn sine_of_turns(turns: f64) -> f64 {
 fn dot(element: Format, a: u64, b: u64, result: Format, addend: u64) -> u64 {
     let product = |shift: u32| element.to_f64(a >> shift & 0xffff) * element.to_f64(b >> shift & 0xffff);
     result.round(product(0) + product(16) + result.to_f64(addend), Rounding::Nearest)
+}
+
+/// As [`dot`], for four 8-bit floats.
+fn dot4([left, right]: [Format; 2], [a, b]: [u64; 2], addend: u64) -> u64 {
+    let product = |byte: u32| left.to_f64(a >> (8 * byte) & 0xff) * right.to_f64(b >> (8 * byte) & 0xff);
+    F32.round((0..4).map(product).fold(F32.to_f64(addend), |sum, term| sum + term), Rounding::Nearest)
 }
 
 /// The face of a cube map that a direction points at, the two coordinates on it, and the major axis.

@@ -55,7 +55,7 @@ fn bitwise(opcode: Opcode) -> Option<Function> {
     table! { opcode, u64, lane = identity;
         v_mov_b16 v_mov_b32 v_mov_b64 v_cvt_u32_u16 v_cvt_i32_i16
         v_accvgpr_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32
-        v_permlane16_b32 v_permlanex16_b32 v_permlane64_b32 => |a| a;
+        v_permlane16_b32 v_permlanex16_b32 v_permlane16_var_b32 v_permlanex16_var_b32 v_permlane64_b32 => |a| a;
         v_cndmask_b16 v_cndmask_b32 => |a, b| if lane.flag { b } else { a };
 
         v_not_b16 v_not_b32 => |a| !a;

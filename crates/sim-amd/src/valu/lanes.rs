@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use warpwave_amd_isa::Condition;
+use warpwave_amd_isa::{Condition, Features};
 use warpwave_float::Format;
 
 use crate::mode::Mode;
@@ -16,6 +16,8 @@ pub type Function = fn(&Work, &mut Column) -> u64;
 /// What sets apart the instructions that share a function.
 #[derive(Clone, Copy)]
 pub struct Form {
+    /// Those of the processor.
+    pub features: Features,
     /// The width of the result.
     pub bits: u32,
     pub clamp: bool,

@@ -4,7 +4,9 @@
 //! the dot products of a few pairs of lanes, and a [`Layout`] only has to name those lanes. Products of f32 and f64 are
 //! added one by one, as fused multiply-adds. Narrower ones are added in f64, and rounded once.
 
-use warpwave_amd_isa::{Element, Encoding, Instruction, Isa, Kind, Matrix, Modifiers, Switches, Type};
+use warpwave_amd_isa::{
+    Element, Encoding, Generation, Implicit, Instruction, Isa, Kind, Matrix, Modifiers, Opcode, Switches, Type,
+};
 use warpwave_float::{BF16, F16, F32, F64, Format, Rounding};
 
 use super::element::{decode, power_of_two, read_bits, width, write_bits};
@@ -18,6 +20,9 @@ pub struct Product {
     isa: Isa,
     shape: Matrix,
     kind: Kind,
+    /// WMMA has no second copy of A and B, and packs 16-bit results, as on gfx12.
+    is_compact: bool,
+    is_sparse: bool,
     modifiers: Modifiers,
     /// A, B, and C or the indices of a sparse A.
     sources: [Origin; 3],
@@ -68,6 +73,16 @@ impl Layout {
             stride: 0,
         }
     }
+
+    /// The groups of 16 lanes share out A and B in whole registers. The second half of the rows of D is in odd groups.
+    fn compact_wmma(shape: Matrix, lanes: usize) -> Self {
+        Self {
+            by_item: std::array::from_fn(|item| [item, 0]),
+            by_lane: std::array::from_fn(|lane| [lane / 16 % 2 * 8 + lane / 32 * 4, lane % 16]),
+            runs: (lanes / 16).min(usize::from(shape.k) * width(shape.b) / 32),
+            stride: 16,
+        }
+    }
 }
 
 impl Product {
@@ -85,13 +100,33 @@ impl Product {
         }
         let scales =
             if let Encoding::Scaled(numbers) = instruction.encoding { Some(numbers.map(usize::from)) } else { None };
-        Some(Self { isa, scales, shape, kind: row.kind, modifiers, sources: [0, 1, 2].map(origin), result })
+        // In a wave of 64, this one's A is in other lanes than its B.
+        if instruction.opcode == Opcode::v_swmmac_i32_16x16x32_iu4 && isa.wave.lanes() == 64 {
+            return None;
+        }
+        let (is_compact, is_sparse) =
+            (isa.generation() >= Generation::Gfx12, row.implicit.contains(Implicit::READS_DST));
+        Some(Self {
+            isa,
+            scales,
+            shape,
+            kind: row.kind,
+            is_compact,
+            is_sparse,
+            modifiers,
+            sources: [0, 1, 2].map(origin),
+            result,
+        })
     }
 
     pub fn run(&self, wave: &mut Wave) {
         let Matrix { m, n, k, blocks, result, .. } = self.shape;
         let lanes = wave.lanes();
-        let layout = if let Kind::Wmma(_) = self.kind { Layout::wmma(lanes) } else { Layout::mfma(self.shape) };
+        let layout = match self.kind {
+            Kind::Wmma(shape) if self.is_compact => Layout::compact_wmma(shape, lanes),
+            Kind::Wmma(_) => Layout::wmma(lanes),
+            _ => Layout::mfma(self.shape),
+        };
         let length = usize::from(k) / layout.runs;
         let (a, b) = (self.runs_of_a(wave, length), self.runs(wave, 1, length, |lane| self.lane_of_b(lane)));
         let items = usize::from(m) * usize::from(n) * usize::from(blocks) / lanes;
@@ -129,17 +164,17 @@ impl Product {
         }
     }
 
-    /// Where in its lane's registers an item of C or D starts. WMMA gives a 16-bit item a register of its own.
+    /// Where in its lane's registers an item of C or D starts. gfx11 gives a 16-bit item a register of its own.
     fn first_bit(&self, item: usize) -> usize {
         match width(self.shape.result) {
-            16 => 32 * item + 16 * usize::from(self.modifiers.op_sel & 4 != 0),
+            16 if !self.is_compact => 32 * item + 16 * usize::from(self.modifiers.op_sel & 4 != 0),
             bits => bits * item,
         }
     }
 
     #[inline(always)]
     fn addend(&self, wave: &Wave, item: usize, lane: usize) -> f64 {
-        let origin = if let Kind::Smfmac(_) = self.kind { Origin::Wide(self.result) } else { self.sources[2] };
+        let origin = if self.is_sparse { Origin::Wide(self.result) } else { self.sources[2] };
         let result = self.shape.result;
         let mut bits = read_bits(wave, origin, lane, self.first_bit(item), width(result));
         if result == Element::I32 {
@@ -202,14 +237,15 @@ impl Product {
 
     fn runs_of_a(&self, wave: &Wave, length: usize) -> Runs {
         let [cbsz, abid] = [self.modifiers.cbsz, self.modifiers.abid].map(usize::from);
-        if !matches!(self.kind, Kind::Smfmac(_)) {
+        if !self.is_sparse {
             // Block `abid` of each 2^`cbsz` blocks stands in for them all.
             let [m, blocks] = [self.shape.m, self.shape.blocks].map(usize::from);
             let block_bits = ((1 << cbsz).min(blocks) - 1) * m;
             return self.runs(wave, 0, length, |lane| lane & !block_bits | (abid * m) & block_bits);
         }
-        // Two of every four elements are stored, each with its place in two bits. `abid` picks a set of those.
-        let first_bit = if cbsz == 0 { abid * length % 32 } else { 0 };
+        // Two of every four elements are stored, each with its place in two bits. `abid` or the key picks a set.
+        let set = if self.is_compact { self.modifiers.op_sel.into() } else { abid };
+        let first_bit = if cbsz == 0 { set * length % 32 } else { 0 };
         let mut runs = self.runs(wave, 0, length / 2, |lane| lane);
         for (lane, run) in runs.iter_mut().enumerate() {
             let places = read_bits(wave, self.sources[2], lane, first_bit, length) as usize;

@@ -39,6 +39,8 @@ pub enum Operation {
     Permute(Box<[Part]>),
     Matrix(Box<Product>),
     Scale(Box<Scaling>),
+    /// From a scalar to a scalar, whatever `exec` is.
+    Once(Box<Part>),
     /// Exchanges runs of so many lanes between two registers.
     SwapLanes([usize; 2], usize),
     /// These have the slot of their vector register.
@@ -58,7 +60,10 @@ impl Operation {
             Opcode::v_nop | Opcode::v_pipeflush | Opcode::v_clrexcp => Self::Nothing,
             Opcode::v_permlane64_b32 if isa.wave == WaveSize::Wave32 => Self::Nothing,
             Opcode::v_permlane64_b32 => Self::Lanewise(parts()?, Some(Box::new(Shuffle::halves()))),
-            Opcode::v_permlane16_b32 | Opcode::v_permlanex16_b32 => Self::Permute(parts()?),
+            Opcode::v_permlane16_b32
+            | Opcode::v_permlanex16_b32
+            | Opcode::v_permlane16_var_b32
+            | Opcode::v_permlanex16_var_b32 => Self::Permute(parts()?),
             Opcode::v_permlane16_swap_b32 => Self::SwapLanes(swapped()?, 16),
             Opcode::v_permlane32_swap_b32 => Self::SwapLanes(swapped()?, 32),
             _ if let Kind::Scale(conversion) = instruction.row().kind => {
@@ -67,6 +72,7 @@ impl Operation {
             Opcode::v_readfirstlane_b32 => Self::ReadFirstLane(slot(instruction.src[0].register()?)),
             Opcode::v_readlane_b32 => Self::ReadLane(slot(instruction.src[0].register()?)),
             Opcode::v_writelane_b32 => Self::WriteLane(slot(instruction.dst[0].register()?)),
+            _ if instruction.row().is_pseudo_scalar() => Self::Once(Box::new(Part::new(isa, instruction)?)),
             _ if instruction.row().implicit.contains(Implicit::READS_M0) => Self::Relative,
             _ if instruction.row().kind.matrix().is_some() => Self::Matrix(Box::new(Product::new(isa, instruction)?)),
             _ => Self::Lanewise(parts()?, instruction.encoding.dpp().map(|dpp| Box::new(Shuffle::dpp(dpp)))),
@@ -88,6 +94,7 @@ impl Operation {
             Self::Nothing | Self::Relative => {}
             Self::Lanewise(ref parts, ref shuffle) => part::run(parts, shuffle.as_deref(), wave),
             Self::Permute(ref parts) => part::run(parts, Some(&Shuffle::permute(instruction, wave)), wave),
+            Self::Once(ref part) => wave.write_scalar(instruction.dst[0], part.compute_once(wave).0),
             Self::Matrix(ref product) => product.run(wave),
             Self::Scale(ref scaling) => scaling.run(wave),
             Self::SwapLanes(slots, run) => shuffle::swap(wave, slots, run, instruction.modifiers.op_sel),

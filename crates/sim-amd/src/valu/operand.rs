@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use warpwave_amd_isa::{File, Omod, Operand, Register, Select, Special, Type, Unused, WaveSize};
+use warpwave_amd_isa::{Features, File, Omod, Operand, Register, Select, Special, Type, Unused, WaveSize};
 use warpwave_float::{F16, F32, F64, Format, Rounding};
 
 use super::lanes::{Column, Work};
-use crate::mode::Mode;
 use crate::wave::{Wave, lanes_of, slot};
 
 /// A run of bits in an operand.
@@ -199,11 +198,11 @@ impl Destination {
     pub fn finish(&self, work: &Work, results: &mut Column) {
         let (results, mode, clamp) = (&mut results[work.lanes.clone()], work.mode, work.form.clamp);
         if self.ty == Type::PkF16 {
-            let half = |value: u64| self.finish_float(F16, value & 0xffff, mode, clamp);
+            let half = |value: u64| self.finish_float(F16, value & 0xffff, work);
             results.iter_mut().for_each(|value| *value = half(*value) | half(*value >> 16) << 16);
         } else if let Some(format) = format_of(self.ty) {
             if clamp || self.omod != Omod::None {
-                results.iter_mut().for_each(|value| *value = self.finish_float(format, *value, mode, clamp));
+                results.iter_mut().for_each(|value| *value = self.finish_float(format, *value, work));
             } else if self.denormals.flushes(mode.flushes_results(format)) {
                 results.iter_mut().for_each(|value| *value = format.flush(*value));
             }
@@ -215,7 +214,9 @@ impl Destination {
         }
     }
 
-    fn finish_float(&self, format: Format, mut value: u64, mode: Mode, clamp: bool) -> u64 {
+    fn finish_float(&self, format: Format, mut value: u64, work: &Work) -> u64 {
+        let (mode, clamp) = (work.mode, work.form.clamp);
+        let clamps_nans = mode.dx10_clamp() || work.form.features.contains(Features::NO_NAN_MODES);
         if self.denormals.flushes(mode.flushes_results(format)) {
             value = format.flush(value);
             if self.omod != Omod::None && !mode.ieee() {
@@ -224,7 +225,7 @@ impl Destination {
                 value = if format.is_zero(scaled) { 0 } else { scaled };
             }
         }
-        if !clamp || format.is_nan(value) && !mode.dx10_clamp() {
+        if !clamp || format.is_nan(value) && !clamps_nans {
             value
         } else if format.is_nan(value) || format.is_negative(value) {
             0

@@ -40,6 +40,7 @@ impl Part {
             flags_from: Origin::new(flags_from, Type::Mask, instruction.literal),
             function: function_of(instruction.opcode)?,
             form: Form {
+                features: isa.processor.features,
                 bits: Field::of(row.dst[0], false).bits,
                 clamp: instruction.has(Switches::CLAMP),
                 condition: match row.kind {
@@ -149,6 +150,7 @@ fn is_mix(opcode: Opcode) -> bool {
 fn denormals(opcode: Opcode) -> Denormals {
     match opcode {
         Opcode::v_rcp_f32 | Opcode::v_rcp_iflag_f32 | Opcode::v_rsq_f32 | Opcode::v_sqrt_f32 => Denormals::Flush,
+        _ if opcode.row().is_pseudo_scalar() && opcode.row().src[0] == Type::F32 => Denormals::Flush,
         Opcode::v_exp_f32 | Opcode::v_log_f32 => Denormals::Flush,
         Opcode::v_mad_f16 | Opcode::v_mad_legacy_f16 | Opcode::v_mac_f16 => Denormals::Flush,
         Opcode::v_mad_f32 | Opcode::v_mac_f32 | Opcode::v_mad_legacy_f32 => Denormals::Flush,
@@ -173,6 +175,13 @@ fn source(instruction: &Instruction, index: usize) -> Option<Source> {
     };
     let field = match instruction.encoding {
         Encoding::Sdwa(sdwa) if index < 2 => Field::selected(sdwa.src[index], ty),
+        _ if modifiers.op_sel != 0 && matches!(opcode, Opcode::v_cvt_f32_fp8 | Opcode::v_cvt_f32_bf8) => {
+            let byte = row.byte_selections().iter().position(|&bits| bits == modifiers.op_sel)?;
+            Field::selected(Select::NAMES[byte].0, ty)
+        }
+        _ if high && matches!(opcode, Opcode::v_cvt_pk_f32_fp8 | Opcode::v_cvt_pk_f32_bf8) => {
+            Field::selected(Select::Word1, ty)
+        }
         _ => Field::of(ty, high),
     };
     let sign = |mask: u8, bits: u32| u64::from(has(mask)) << (bits - 1);
@@ -196,7 +205,7 @@ fn source(instruction: &Instruction, index: usize) -> Option<Source> {
 
 fn destination(isa: Isa, instruction: &Instruction) -> Option<Destination> {
     let Instruction { opcode, ref modifiers, .. } = *instruction;
-    let ty = opcode.row().dst[0];
+    let ty = if opcode.row().is_pseudo_scalar() { opcode.row().src[0] } else { opcode.row().dst[0] };
     let register = instruction.dst[0].register().filter(|_| ty != Type::Mask)?;
     let high = modifiers.op_sel & Modifiers::DST_HIGH != 0
         || matches!(opcode, Opcode::v_fma_mixhi_f16 | Opcode::v_mad_mixhi_f16);

@@ -1,9 +1,9 @@
 //! Reading the first source from other lanes: DPP and `v_permlane`.
 
-use warpwave_amd_isa::{Dpp, DppControl, Instruction, Opcode};
+use warpwave_amd_isa::{Dpp, DppControl, File, Instruction, Opcode};
 
 use super::lanes::Column;
-use crate::wave::{Wave, lanes_of};
+use crate::wave::{Wave, lanes_of, slot};
 
 pub struct Shuffle {
     /// The lane that each lane reads, where there is one.
@@ -27,11 +27,14 @@ impl Shuffle {
         Self { enabled: (0..64).map(bit).sum(), ..shuffle }
     }
 
-    /// `v_permlane16_b32` or `v_permlanex16_b32`, whose `op_sel` holds the `fi` and `bound_ctrl` of DPP.
+    /// `v_permlane16*` or `v_permlanex16*`, whose `op_sel` holds the `fi` and `bound_ctrl` of DPP.
     pub fn permute(instruction: &Instruction, wave: &Wave) -> Self {
-        let selectors = wave.read_scalar(instruction, 1) | wave.read_scalar(instruction, 2) << 32;
-        let other_row = if instruction.opcode == Opcode::v_permlanex16_b32 { 16 } else { 0 };
-        let source = |lane: u8| Some((lane & !15 ^ other_row) | (selectors >> (lane % 16 * 4)) as u8 & 15);
+        let selector = |lane: u8| match instruction.src[1].register().filter(|own| own.file == File::Vector) {
+            Some(register) => wave.vector[slot(register)][usize::from(lane)] as u8,
+            None => (wave.read_scalar(instruction, 1 + usize::from(lane & 8 != 0)) >> (lane % 8 * 4)) as u8,
+        };
+        let crosses = matches!(instruction.opcode, Opcode::v_permlanex16_b32 | Opcode::v_permlanex16_var_b32);
+        let source = |lane: u8| Some((lane & !15 ^ (16 * u8::from(crosses))) | selector(lane) & 15);
         Self::new(source, instruction.modifiers.op_sel & 2 != 0, instruction.modifiers.op_sel & 1 != 0)
     }
 

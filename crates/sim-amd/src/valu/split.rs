@@ -6,7 +6,7 @@ use super::operand::{Field, Origin, Source};
 use super::part::Part;
 
 /// A packed instruction, and what it does to each element.
-const PACKED: [(Opcode, Opcode); 24] = [
+const PACKED: [(Opcode, Opcode); 26] = [
     (Opcode::v_pk_add_u16, Opcode::v_add_nc_u16),
     (Opcode::v_pk_add_i16, Opcode::v_add_nc_i16),
     (Opcode::v_pk_sub_u16, Opcode::v_sub_nc_u16),
@@ -27,6 +27,8 @@ const PACKED: [(Opcode, Opcode); 24] = [
     (Opcode::v_pk_fmac_f16, Opcode::v_fmac_f16),
     (Opcode::v_pk_min_f16, Opcode::v_min_f16),
     (Opcode::v_pk_max_f16, Opcode::v_max_f16),
+    (Opcode::v_pk_minimum_f16, Opcode::v_minimum_f16),
+    (Opcode::v_pk_maximum_f16, Opcode::v_maximum_f16),
     (Opcode::v_pk_add_f32, Opcode::v_add_f32),
     (Opcode::v_pk_mul_f32, Opcode::v_mul_f32),
     (Opcode::v_pk_fma_f32, Opcode::v_fma_f32),

@@ -57,7 +57,8 @@ pub fn nvidia_configurations() -> Vec<Setup> {
     vec![Setup::new("sm_90"), unoptimized, short_pointers, Setup::new("sm_52")]
 }
 
-const RDNA: [&str; 6] = ["gfx1100", "gfx1030", "gfx1151", "gfx10-3-generic", "gfx1102", "gfx11-generic"];
+const RDNA: [&str; 8] =
+    ["gfx1100", "gfx1201", "gfx1030", "gfx1151", "gfx10-3-generic", "gfx1102", "gfx11-generic", "gfx12-generic"];
 
 /// Processors take turns, by the name of the test. `WARPWAVE_TEST_CPU` chooses one of them for every test.
 pub fn in_turn(cpus: &[&'static str], skipped: usize) -> &'static str {

@@ -107,11 +107,12 @@ buffers! {
     "buffer.atomic.dec" "T = T:data" UPDATE
         Atomic(&[(Type::I32, O::buffer_atomic_dec_u32), (Type::I64, O::buffer_atomic_dec_u64)]);
     "buffer.atomic.sub.clamp.u32" "T = T:data" UPDATE Atomic(&[(Type::I32, O::buffer_atomic_csub_u32)]);
+    "buffer.atomic.cond.sub.u32" "T = T:data" UPDATE Atomic(&[(Type::I32, O::buffer_atomic_cond_sub_u32)]);
     "buffer.atomic.cmpswap" "T = T:data T:data" UPDATE
         Atomic(&[(Type::I32, O::buffer_atomic_cmpswap_b32), (Type::I64, O::buffer_atomic_cmpswap_b64)]);
     "buffer.atomic.fadd" "T = T:data" UPDATE Atomic(&[
         (Type::F32, O::buffer_atomic_add_f32), (Type::F64, O::buffer_atomic_add_f64),
-        (Type::F16X2, O::buffer_atomic_pk_add_f16),
+        (Type::F16X2, O::buffer_atomic_pk_add_f16), (Type::BF16X2, O::buffer_atomic_pk_add_bf16),
     ]);
     "buffer.atomic.fmin" "T = T:data" UPDATE
         Atomic(&[(Type::F32, O::buffer_atomic_min_f32), (Type::F64, O::buffer_atomic_min_f64)]);

@@ -20,6 +20,7 @@ mod image;
 mod matrix;
 mod memory;
 mod modes;
+mod rdna4;
 mod refused;
 mod wave;
 
@@ -33,6 +34,7 @@ const TABLES: &[(&str, &[Row])] = &[
     ("llvm.amdgcn.", memory::ROWS),
     ("llvm.amdgcn.", matrix::ROWS),
     ("llvm.amdgcn.", cdna4::ROWS),
+    ("llvm.amdgcn.", rdna4::ROWS),
     ("llvm.amdgcn.", graphics::ROWS),
     ("llvm.amdgcn.raw.", memory::RAW),
     ("llvm.amdgcn.struct.", memory::STRUCTURED),
@@ -54,7 +56,8 @@ pub(super) fn named(name: &str) -> Vec<&'static Row> {
     let mut stem = name.as_str();
     loop {
         let tables = TABLES.iter().filter_map(|&(prefix, rows)| Some((stem.strip_prefix(prefix)?, rows)));
-        let mut rows: Vec<_> = tables.flat_map(|(rest, rows)| rows.iter().filter(move |row| row.name == rest)).collect();
+        let mut rows: Vec<_> =
+            tables.flat_map(|(rest, rows)| rows.iter().filter(move |row| row.name == rest)).collect();
         rows.extend(stem.strip_prefix("llvm.amdgcn.").map_or(Vec::new(), image::named));
         match stem.rsplit_once('.') {
             Some((shorter, suffix)) if rows.is_empty() && is_suffix(suffix) => stem = shorter,

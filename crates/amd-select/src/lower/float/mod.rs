@@ -14,7 +14,7 @@ use warpwave_lower::{Builder, Rewrite};
 
 use self::term::Term;
 use crate::attributes::{Denormals, FloatMode};
-use crate::select::float::opcodes::{FRACT, FREXP_EXPONENT, FREXP_FRACTION, MAX, MIN};
+use crate::select::float::opcodes::{FRACT, FREXP_EXPONENT, FREXP_FRACTION, MAX, MAXIMUM, MIN, MINIMUM};
 
 /// How many operations are looked through to learn something about a value.
 const MAX_DEPTH: u32 = 3;
@@ -170,6 +170,9 @@ fn extreme<'t, 'f>(kind: Intrinsic, mut operands: [Term<'t, 'f>; 2], flags: Flag
     }
     let [x, y] = operands;
     if has_nans && matches!(kind, Minimum | Maximum) {
+        if mode.has_minimum {
+            return x.apply(if is_least { MINIMUM } else { MAXIMUM }, &[y]);
+        }
         let ordered = x.apply(if is_least { MIN } else { MAX }, &[y]);
         return x.compare(FloatPredicate::Ord, y).select(ordered, f64::NAN);
     }

@@ -1,12 +1,12 @@
 //! Reads implicit inputs, and passes them on.
 
-use warpwave_amd_isa::{File, Opcode, Register};
+use warpwave_amd_isa::{Features, File, Opcode, Register};
 use warpwave_amd_mir::{Inst, Operand, Role};
 use warpwave_ir::{GlobalId, Result, bail};
 
 use super::Binding;
 use crate::Input;
-use crate::convention::Signature;
+use crate::convention::{Signature, sgprs};
 use crate::select::Selector;
 use crate::select::integer::Alu;
 
@@ -36,10 +36,28 @@ impl Selector<'_> {
             return self.workitem_id(axis);
         }
         match (input, self.module[self.id].is_kernel()) {
+            (Input::WorkgroupIdX | Input::WorkgroupIdY | Input::WorkgroupIdZ, _)
+                if self.target.has(Features::IDS_IN_TTMPS) =>
+            {
+                Ok(self.id_from_ttmp(input))
+            }
             (Input::KernargPointer, false) => Ok(Operand::ZERO),
             (Input::ImplicitArgPointer, true) => self.hidden_arguments(),
             (Input::LdsKernelId, true) => Ok(Operand::Constant(self.lds_kernel_id())),
             _ => self.received(input),
+        }
+    }
+
+    fn id_from_ttmp(&mut self, input: Input) -> Operand {
+        let (x, yz) = (sgprs(Register::GROUP_X, 1).into(), sgprs(Register::GROUP_YZ, 1).into());
+        match input {
+            Input::WorkgroupIdX => self.emit(Opcode::s_mov_b32, &[x]),
+            Input::WorkgroupIdZ => self.emit(Opcode::s_lshr_b32, &[yz, Operand::Constant(16)]),
+            // Without z, y may take the whole register.
+            _ if self.out.role == Role::Kernel && !self.unit.needs[self.id].has(Input::WorkgroupIdZ) => {
+                self.emit(Opcode::s_mov_b32, &[yz])
+            }
+            _ => self.emit(Opcode::s_and_b32, &[yz, Operand::Constant(0xffff)]),
         }
     }
 
@@ -107,6 +125,9 @@ impl Selector<'_> {
         let mut wanted = signature.inputs & self.unit.needs[self.id];
         if let Some(callee) = callee.filter(|&callee| self.module[callee].function().is_some()) {
             wanted = wanted & self.unit.needs[callee];
+        }
+        if self.target.has(Features::IDS_IN_TTMPS) {
+            Input::WORKGROUP_IDS.into_iter().for_each(|id| wanted.set(id, false));
         }
         for &(input, register) in signature.convention.inputs.iter().filter(|row| wanted.has(row.0)) {
             if !Input::WORKITEM_IDS.contains(&input) {

@@ -40,6 +40,8 @@ families! {
     LDEXP: v_ldexp_f16 v_ldexp_f32 v_ldexp_f64;
     FREXP_FRACTION: v_frexp_mant_f16 v_frexp_mant_f32 v_frexp_mant_f64;
     FREXP_EXPONENT: v_frexp_exp_i16_f16 v_frexp_exp_i32_f32 v_frexp_exp_i32_f64;
+    MINIMUM: v_minimum_f16 v_minimum_f32 v_minimum_f64;
+    MAXIMUM: v_maximum_f16 v_maximum_f32 v_maximum_f64;
     CLASS: v_cmp_class_f16 v_cmp_class_f32 v_cmp_class_f64;
     RCP: v_rcp_f16 v_rcp_f32 v_rcp_f64;
     RSQ: v_rsq_f16 v_rsq_f32 v_rsq_f64;

@@ -76,7 +76,19 @@ impl Selector<'_> {
                 return sum;
             }
         }
-        halves(self.carry_chain(Alu::Add, &a, &b, Carry::None).0)
+        self.in_one_scalar_step(Opcode::s_add_nc_u64, a, b)
+            .unwrap_or_else(|| halves(self.carry_chain(Alu::Add, &a, &b, Carry::None).0))
+    }
+
+    /// A scalar operation on 64 bits, if the processor has it and the operands need no copies.
+    fn in_one_scalar_step(&mut self, opcode: Opcode, a: Pair, b: Pair) -> Option<Pair> {
+        let is_ready = |pair| self.is_whole(pair) || matches!(pair, [Operand::Constant(..0x8000_0000), Operand::ZERO]);
+        let applies = self.has(opcode) && !self.any_vector(&[a[0], a[1], b[0], b[1]]);
+        // A product is worth two copies.
+        (applies && (opcode == Opcode::s_mul_u64 || is_ready(a) && is_ready(b))).then(|| {
+            let sources = [self.join(a), self.join(b)];
+            self.emit_wide(opcode, &sources)
+        })
     }
 
     /// `base + (offset << by)` in vector registers, if one instruction does it.
@@ -103,7 +115,8 @@ impl Selector<'_> {
         if b[0] == Operand::ZERO {
             return [a[0], self.alu(Alu::Sub, a[1], b[1])];
         }
-        halves(self.carry_chain(Alu::Sub, &a, &b, Carry::None).0)
+        self.in_one_scalar_step(Opcode::s_sub_nc_u64, a, b)
+            .unwrap_or_else(|| halves(self.carry_chain(Alu::Sub, &a, &b, Carry::None).0))
     }
 
     /// The whole product of two words plus a 64-bit operand, in vector registers.
@@ -129,6 +142,11 @@ impl Selector<'_> {
             && [a, b].iter().all(|&pair| self.facts.is_sign_extended(pair))
         {
             return self.full_product(a[0], b[0], addend, true);
+        }
+        if (a[1], b[1]) != (Operand::ZERO, Operand::ZERO)
+            && let Some(product) = self.in_one_scalar_step(Opcode::s_mul_u64, a, b)
+        {
+            return self.add_wide(product, addend);
         }
         let [low, high] = self.full_product(a[0], b[0], addend, false);
         let crossed = [(a[0], b[1]), (a[1], b[0])].map(|(x, y)| self.alu(Alu::Mul, x, y));

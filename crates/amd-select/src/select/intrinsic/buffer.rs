@@ -116,6 +116,9 @@ impl Selector<'_> {
         for (bit, switch) in [(0, Switches::GLC), (1, Switches::SLC), third] {
             inst.modifiers.switches.set(switch, policy >> bit & 1 != 0);
         }
+        if self.target.has(Features::TEMPORAL_HINTS) {
+            inst.modifiers.switches |= Switches::scope(policy as u8 >> 3 & 3);
+        }
         inst.traits = call.definition.row.behaviour.traits;
         inst.memories.set(Memories::GLOBAL, !call.definition.row.behaviour.effects.is_empty());
         inst
@@ -130,7 +133,8 @@ impl Selector<'_> {
         let (dwords, mut words) = ((bits / 32).next_power_of_two(), Words::new());
         if self.function.parts(call.value).all(|part| self.flow.is_uniform(part)) {
             let mut inst = self.cached_access(call, SCALAR_LOADS[dwords.ilog2() as usize]);
-            inst.modifiers.switches -= Switches::SLC | Switches::SC1;
+            inst.modifiers.switches -=
+                if self.target.has(Features::TEMPORAL_HINTS) { Switches::DLC } else { Switches::SLC | Switches::SC1 };
             match self.word(offset)? {
                 Operand::Constant(bytes @ ..=MAX_SCALAR_OFFSET) => inst.modifiers.offset = bytes as i32,
                 word => inst.src[Instruction::SCALAR_OFFSET] = word,

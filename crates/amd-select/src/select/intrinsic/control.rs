@@ -52,6 +52,10 @@ impl Selector<'_> {
         match intrinsic {
             Intrinsic::Trap | Intrinsic::UbsanTrap => self.trap(),
             Intrinsic::DebugTrap => _ = self.in_place(Opcode::s_trap, &[Operand::Immediate(DEBUG_TRAP)]),
+            Intrinsic::ReadCycleCounter if self.target.has(Features::GFX12) => {
+                let words = self.read_split_cycles();
+                self.bind_words(value, words);
+            }
             Intrinsic::ReadCycleCounter if !self.has(Opcode::s_memtime) => {
                 let cycles = self.get_register(SHADER_CYCLES);
                 self.bind_words(value, [cycles, Operand::ZERO]);
@@ -74,7 +78,7 @@ impl Selector<'_> {
         match control {
             Control::Nothing => {}
             Control::Barrier if self.unit.group_size(self.id).threads() > self.target.isa.wave.lanes() => {
-                self.push(Inst { traits: Traits::ORDERED, ..Inst::machine(Opcode::s_barrier, &[], &[]) });
+                self.barrier()
             }
             Control::Barrier | Control::WaveBarrier => self.separate(Traits::ORDERED),
             Control::ScheduleBarrier => match call.immediate(0) {
@@ -125,15 +129,15 @@ impl Selector<'_> {
     }
 
     /// A place in the code that takes no instruction.
-    fn separate(&mut self, traits: Traits) {
+    pub(super) fn separate(&mut self, traits: Traits) {
         self.push(Inst { traits, ..Inst::new(Op::Wait(Counters::empty()), &[], &[]) });
     }
 
-    fn in_place(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
+    pub(super) fn in_place(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
         self.emit_inst(Inst { traits: Traits::ORDERED | Traits::BARRIER, ..Inst::machine(opcode, &[], sources) })[0]
     }
 
-    fn get_register(&mut self, field: Hwreg) -> Operand {
+    pub(super) fn get_register(&mut self, field: Hwreg) -> Operand {
         self.in_place(Opcode::s_getreg_b32, &[Operand::Immediate(field.encode())])
     }
 

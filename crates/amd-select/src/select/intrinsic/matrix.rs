@@ -16,6 +16,15 @@ impl Selector<'_> {
         if self.module.types.bits(call.definition.result) != 32 * u32::from(dwords) {
             return Err(call.error(self.module, &format!("needs a sum of {dwords} dwords in a wave of this size")));
         }
+        let factors = call.definition.params.iter().filter(|param| param.role == Role::Source).take(2);
+        for (factor, place) in factors.zip(row.src).filter(|_| !row.chooses_elements()) {
+            let dwords = place.dwords(self.target.isa.wave);
+            if self.module.types.bits(factor.ty) != 32 * u32::from(dwords) {
+                return Err(
+                    call.error(self.module, &format!("needs a matrix of {dwords} dwords in a wave of this size"))
+                );
+            }
+        }
         let mut sum = Words::new();
         for part in call.with_role(Role::Sum) {
             sum.extend(self.words_of(&[part])?);

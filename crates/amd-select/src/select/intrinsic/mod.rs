@@ -9,8 +9,11 @@ mod image;
 mod lanes;
 mod matrix;
 mod modes;
+mod rdna4;
 
-use warpwave_amd_isa::{Encoding, Format, Implicit, Kind, Opcode, Register, Sdwa, Select, Switches, Type as Place};
+use warpwave_amd_isa::{
+    Encoding, Features, Format, Implicit, Kind, Opcode, Register, Sdwa, Select, Switches, Type as Place,
+};
 use warpwave_amd_mir::{Bank, Extra, Inst, Memories, Operand};
 use warpwave_ir::{Flags, Function, Op, Result, Type, Value};
 
@@ -73,6 +76,7 @@ impl Selector<'_> {
             Recipe::Matrix(opcode) => self.matrix_product(call, opcode)?,
             Recipe::Lanes(kind, opcode) => self.exchange(call, kind, opcode)?,
             Recipe::Mode(mode) => self.set_mode(call, mode)?,
+            Recipe::Rdna4(recipe, opcode) => self.rdna4_intrinsic(call, recipe, opcode)?,
             Recipe::Ballot => self.ballot(call)?,
             Recipe::InverseBallot => self.inverse_ballot(call)?,
             Recipe::Buffer(access) => self.buffer_access(call, access)?,
@@ -117,6 +121,10 @@ impl Selector<'_> {
                 (Role::Clamp, _) => modifiers.switches.set(Switches::CLAMP, number != 0),
                 (Role::Sign(index), _) => modifiers.neg |= (number as u8) << index,
                 (Role::OpSel(bit), _) => modifiers.op_sel |= (number as u8 & 3) << bit,
+                (Role::Byte, _) if !self.target.has(Features::SDWA) => {
+                    modifiers.op_sel = opcode.row().byte_selections()[number as usize % 4]
+                }
+                (Role::Word, _) if !self.target.has(Features::SDWA) => modifiers.op_sel = number as u8 & 1,
                 (Role::Byte | Role::Word, _) if number != 0 => {
                     let select =
                         if param.role == Role::Word { Select::Word1 } else { Select::NAMES[number as usize % 4].0 };

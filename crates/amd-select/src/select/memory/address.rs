@@ -29,8 +29,11 @@ const STACK_BYTES: u64 = 1 << 30;
 impl Offsets {
     pub fn of(target: &Target) -> Self {
         match target.isa.generation() {
+            Generation::Gfx12 => {
+                Self { flat: 0..1 << 23, global: -(1 << 23)..1 << 23, scratch: 0..1 << 23, scalar: 0..1 << 23 }
+            }
             Generation::Gfx10 => Self { flat: 0..2048, global: -2048..2048, scratch: 0..2048, scalar: 0..1 << 20 },
-            Generation::Gfx9 | Generation::Gfx11 | Generation::Gfx12 => {
+            Generation::Gfx9 | Generation::Gfx11 => {
                 Self { flat: 0..4096, global: -4096..4096, scratch: 0..4096, scalar: 0..1 << 20 }
             }
         }
@@ -131,6 +134,11 @@ impl Selector<'_> {
             Path::Scratch | Path::Swizzled => return self.scratch_address(pointer),
         };
         Ok(Address { path, vector, scalar, offset })
+    }
+
+    /// An instruction with the operands that address global memory at a pointer.
+    pub(in crate::select) fn global_instruction(&mut self, pointer: Value, opcode: Opcode) -> Result<Inst> {
+        Ok(self.address(pointer)?.instruction(opcode))
     }
 
     pub(super) fn lds_base(&mut self, base: Option<Value>, offset: i64) -> Result<Operand> {

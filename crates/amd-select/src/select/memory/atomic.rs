@@ -1,6 +1,6 @@
 //! `atomicrmw` and `cmpxchg`.
 
-use warpwave_amd_isa::{Atomic, Instruction, Kind, Switches};
+use warpwave_amd_isa::{Atomic, Instruction, Kind, Opcode, Switches};
 use warpwave_amd_mir::Bank;
 use warpwave_ir::{Op, Result, Value, bail};
 
@@ -21,6 +21,8 @@ impl Selector<'_> {
         let Some(opcode) = opcodes::atomic(&self.target, operation, ty, address.path, returns) else {
             bail!("this atomic operation on {} is not supported", self.module.types.display(ty));
         };
+        // Before gfx12, it has no form without a result.
+        let returns = returns || opcode == Opcode::global_atomic_csub_u32;
         let mut inst = address.instruction(opcode);
         let data = match *data {
             [expected, new] if !matches!(opcode.row().kind, Kind::Atomic(Atomic::CompareFirstSwap, _)) => {

@@ -114,13 +114,34 @@ const GFX11: Model = {
     }
 };
 
+const GFX12: Model = {
+    const SCOPES: [Switches; 5] = [NONE, NONE, Switches::SCOPE_SE, Switches::SCOPE_DEV, Switches::SCOPE_SYS];
+    Model {
+        load: SCOPES,
+        store: SCOPES,
+        modify: SCOPES,
+        write_back: [&[], &[], &[], &[], &[(Opcode::global_wb, Switches::SCOPE_SYS)]],
+        invalidate: [
+            &[],
+            &[],
+            &[(Opcode::global_inv, Switches::SCOPE_SE)],
+            &[(Opcode::global_inv, Switches::SCOPE_DEV)],
+            &[(Opcode::global_inv, Switches::SCOPE_SYS)],
+        ],
+        volatile: [Switches::SCOPE_SYS; 2],
+        nontemporal: [Switches::GLC; 2],
+        ..GFX11
+    }
+};
+
 fn model(target: &Target) -> &'static Model {
     match target.isa.generation() {
         Generation::Gfx9 if target.has(Features::CDNA3) => &GFX942,
         Generation::Gfx9 if target.has(Features::CDNA2) => &GFX90A,
         Generation::Gfx9 => &GFX900,
         Generation::Gfx10 => &GFX10,
-        Generation::Gfx11 | Generation::Gfx12 => &GFX11,
+        Generation::Gfx11 => &GFX11,
+        Generation::Gfx12 => &GFX12,
     }
 }
 
@@ -198,9 +219,14 @@ impl Selector<'_> {
     pub(in crate::select) fn emit_with_flags(&mut self, mut inst: Inst, flags: Flags, is_store: bool) -> Operand {
         let (model, is_volatile) = (model(&self.target), flags.contains(Flags::VOLATILE));
         let is_cached = inst.memories != Memories::LDS;
-        if is_cached && flags.intersects(Flags::VOLATILE | Flags::NONTEMPORAL) {
-            inst.modifiers.switches |=
-                if is_volatile { model.volatile } else { model.nontemporal }[usize::from(is_store)];
+        let is_hinted =
+            flags.contains(Flags::NONTEMPORAL) && (!is_volatile || self.target.has(Features::TEMPORAL_HINTS));
+        for (applies, bits) in [(is_volatile, model.volatile), (is_hinted, model.nontemporal)] {
+            inst.modifiers.switches |= if is_cached && applies { bits[usize::from(is_store)] } else { NONE };
+        }
+        // gfx12 needs all that came before to be done when a plain store goes out to the system.
+        if is_store && inst.modifiers.switches.contains(Switches::SCOPE_SYS) {
+            self.wait_for(VECTOR | Counters::SCALAR_LOADS);
         }
         inst.traits.set(Traits::ORDERED, is_volatile);
         let result = self.emit_inst(inst)[0];

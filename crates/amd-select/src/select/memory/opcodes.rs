@@ -159,6 +159,8 @@ const ATOMICS: &[(Operation, Type, [Opcode; 4])] = {
         Some(UIncWrap), I64: flat_atomic_inc_u64 global_atomic_inc_u64 ds_inc_u64 ds_inc_rtn_u64;
         Some(UDecWrap), I32: flat_atomic_dec_u32 global_atomic_dec_u32 ds_dec_u32 ds_dec_rtn_u32;
         Some(UDecWrap), I64: flat_atomic_dec_u64 global_atomic_dec_u64 ds_dec_u64 ds_dec_rtn_u64;
+        Some(USubCond), I32: flat_atomic_cond_sub_u32 global_atomic_cond_sub_u32 ds_cond_sub_u32 ds_cond_sub_rtn_u32;
+        Some(USubSat), I32: flat_atomic_sub_clamp_u32 global_atomic_csub_u32 ds_sub_clamp_u32 ds_sub_clamp_rtn_u32;
         Some(FAdd), F32: flat_atomic_add_f32 global_atomic_add_f32 ds_add_f32 ds_add_rtn_f32;
         Some(FAdd), F64: flat_atomic_add_f64 global_atomic_add_f64 ds_add_f64 ds_add_rtn_f64;
         Some(FMax), F32: flat_atomic_max_f32 global_atomic_max_f32 ds_max_f32 ds_max_rtn_f32;

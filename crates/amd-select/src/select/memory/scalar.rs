@@ -160,14 +160,16 @@ impl Selector<'_> {
             let (log2, offset) = (((bytes - done) / 4).ilog2(), start.wrapping_add(done));
             let (far, near) = split_offset(offset & !3, &Offsets::of(&self.target).scalar);
             let base = self.advance(base, far + odd);
-            let mut inst = Inst::machine(SCALAR_LOADS[log2 as usize], &[], &[]);
+            let is_triple = bytes - done == 12 && self.has(Opcode::s_load_b96);
+            let mut inst =
+                Inst::machine(if is_triple { Opcode::s_load_b96 } else { SCALAR_LOADS[log2 as usize] }, &[], &[]);
             inst.src[Instruction::BASE] = self.gather(Bank::Scalar, &base);
             inst.src[Instruction::SCALAR_OFFSET] = index.unwrap_or_default();
             inst.modifiers.offset = near as i32;
             inst.memories.set(Memories::GLOBAL, may_change);
             let data = self.emit_inst(inst)[0];
             words.extend((0..data.dwords()).map(|index| data.word(index)));
-            done += 4 << log2;
+            done += 4 * i64::from(data.dwords());
         }
         Ok(words)
     }
