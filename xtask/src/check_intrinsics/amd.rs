@@ -9,13 +9,14 @@ use super::{Probe, Suite, amd_code, call_in_function};
 const CONSTANTS: &[(&str, [u32; 2])] = &[
     ("fcmp:", [1, 12]),
     ("abid", [0, 2]),
+    ("mfma.scale:blgp", [0, 1]),
     ("blgp", [0, 3]),
     ("icmp:", [32, 36]),
     ("mov.dpp8:control", [0o1234_5670, 0o7654_3210]),
     ("control", [0x111, 0x1b]),
     ("rows", [0xf, 0x5]),
     ("banks", [0xf, 0x3]),
-    ("counter", [1 << 24, 1 << 24 | 5]),
+    ("counter", [5, 1 << 24 | 5]),
     ("release", [1, 1]),
     ("size", [4, 2]),
     ("offset", [0, 24]),
@@ -39,7 +40,10 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("size64", "inverse.ballot(i32"),
     // It adds nothing, so we leave it out.
     ("size32", "mbcnt.hi"),
+    // llc loses the bytes that the instruction keeps.
+    ("", "cvt.scalef32.sr.pk.fp4"),
     // llc crashes.
+    ("", "fdot2c.f32.bf16"),
     ("gfx1030 wavefrontsize64", "wave.shuffle"),
     // llc names more registers than an assembler takes.
     ("gfx9", "x half> @llvm.amdgcn.image.gather4"),
@@ -49,9 +53,9 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("", "asyncmark"),
 ];
 
-/// The conventions of the functions that call these.
-const CONVENTIONS: [(&str, &str); 3] =
-    [(".kill", "amdgpu_ps"), (".wqm.demote", "amdgpu_ps"), (".init.exec", "amdgpu_ps")];
+/// Only a shader may call these, or their instruction names its stage.
+const FOR_SHADERS: [&str; 4] = [".ds.ordered.swap", ".kill", ".wqm.demote", ".init.exec"];
+const SHADER: &str = "define amdgpu_ps";
 
 /// These have so many rows that the processors of a generation share them out.
 const SHARED_OUT: [&str; 4] = [".image.", "buffer.load", "buffer.store", "buffer.atomic"];
@@ -85,18 +89,19 @@ fn has_turn(families: &[Isa], isa: Isa, index: usize, row: &IntrinsicRow) -> boo
 
 pub fn suites() -> impl Iterator<Item = Suite> {
     let (rows, families) = (intrinsic_rows(), families());
-    families.clone().into_iter().map(move |isa| {
+    families.clone().into_iter().flat_map(move |isa| {
         let (cpu, wave) = (isa.processor.name, format!("wavefrontsize{}", isa.wave.lanes()));
         let label = format!("{cpu} {wave}");
         let own = rows.iter().enumerate().filter(|&(index, row)| has_turn(&families, isa, index, row));
         let mut probes: Vec<_> = own.flat_map(|(index, row)| probes(row, index, isa)).collect();
         probes.retain(|probe| !EXCEPTIONS.iter().any(|entry| label.contains(entry.0) && probe.label.contains(entry.1)));
-        Suite {
-            label,
-            flags: vec!["-mtriple=amdgcn-amd-amdhsa".to_owned(), format!("-mcpu={cpu}"), format!("-mattr=+{wave}")],
+        let (shaders, functions) = probes.into_iter().partition(|probe| probe.function.starts_with(SHADER));
+        [("amdhsa", functions), ("amdpal", shaders)].map(|(system, probes)| Suite {
+            label: label.clone(),
+            flags: vec![format!("-mtriple=amdgcn-amd-{system}"), format!("-mcpu={cpu}"), format!("-mattr=+{wave}")],
             llc_flags: &["-amdgpu-atomic-optimizer-strategy=None"],
             probes,
-        }
+        })
     })
 }
 
@@ -111,10 +116,10 @@ fn probes(row: &IntrinsicRow, turn: usize, isa: Isa) -> Vec<Probe> {
     };
     let probe = |(index, form): (usize, &&IntrinsicForm)| {
         let ((call, function), opcode) = (function(&row.name, form, index + index / 2), form.opcode);
-        let convention = CONVENTIONS.iter().find(|entry| row.name.contains(entry.0)).map_or("", |entry| entry.1);
-        let function = function.replacen("define", &format!("define {convention}"), 1);
+        let is_shader = FOR_SHADERS.iter().any(|part| row.name.contains(part));
+        let function = if is_shader { function.replacen("define", SHADER, 1) } else { function };
         let compare = Box::new(move |ours: &str, theirs: &str| amd_code::difference(isa, opcode, ours, theirs));
-        Probe { label: call, function, is_guess: row.forms.len() > 1, compare }
+        Probe { label: call, function, is_guess: row.forms.len() > 1 || row.name.contains(".ds.ordered."), compare }
     };
     forms.iter().cycle().enumerate().skip(first).take(count).map(probe).collect()
 }

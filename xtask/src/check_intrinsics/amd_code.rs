@@ -98,9 +98,11 @@ impl Step<'_> {
             (operation(inst.opcode), modifiers, inst.encoding.dpp(), selects)
         };
         let may_equal = |(&a, &b): (&Origin, &Origin)| a == b || a == Origin::Computed || b == Origin::Computed;
+        // The encoding of gfx9 does not say how long an image's address is, so we print its least length.
+        let is_image = self.inst.row().image().is_some();
         let mut sources = self.sources.iter().zip(&other.sources);
         form(&self.inst) == form(&other.inst)
-            && sources.all(|(a, b)| a.len() == b.len() && a.iter().zip(b).all(may_equal))
+            && sources.all(|(a, b)| (a.len() == b.len() || is_image) && a.iter().zip(b).all(may_equal))
     }
 }
 

@@ -108,7 +108,21 @@ fn check<'a>(
     Ok(verdicts)
 }
 
+/// Each core takes a share.
 fn compile_all(compiler: &Path, flags: &[&str], probes: &[&Probe]) -> Result<Vec<Outcome>> {
+    let share = probes.len().div_ceil(std::thread::available_parallelism()?.get()).max(BATCH);
+    let work = |share| compile_in_batches(compiler, flags, share).map_err(|error| error.to_string());
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = probes.chunks(share).map(|share| scope.spawn(move || work(share))).collect();
+        let mut outcomes = Vec::new();
+        for thread in threads {
+            outcomes.extend(thread.join().map_err(|_| "a thread has panicked")??);
+        }
+        Ok(outcomes)
+    })
+}
+
+fn compile_in_batches(compiler: &Path, flags: &[&str], probes: &[&Probe]) -> Result<Vec<Outcome>> {
     let (mut outcomes, mut batches) = (Vec::new(), probes.chunks(BATCH).rev().collect::<Vec<_>>());
     while let Some(batch) = batches.pop() {
         let numbered = |(index, probe): (_, &&Probe)| probe.function.replace("@probe", &format!("@{}", name(index)));

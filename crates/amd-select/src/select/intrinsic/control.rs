@@ -3,7 +3,7 @@
 use warpwave_amd_isa::immediate::{Hwreg, Sendmsg};
 use warpwave_amd_isa::{Features, Opcode, Switches};
 use warpwave_amd_mir::{Bank, Classes, Counters, Inst, Memories, Op, Operand, Traits};
-use warpwave_ir::{self as ir, Intrinsic, Result, Value, bail};
+use warpwave_ir::{self as ir, CallConv, Intrinsic, Result, Value, bail};
 
 use super::M0;
 use crate::intrinsics::{Call, Control};
@@ -17,6 +17,9 @@ const MESSAGE_GET_DOORBELL: u16 = 128;
 const DOORBELL_BITS: u32 = 0x3ff;
 const ABORT_QUEUE: u32 = 0x400;
 const HALT_FATALLY: u16 = 5;
+
+/// Before gfx11 an ordered count names its stage: these from 1 on, and any other as 0.
+const ORDERED_STAGES: [CallConv; 3] = [CallConv::AMDGPU_PS, CallConv::AMDGPU_VS, CallConv::AMDGPU_GS];
 
 const ROUNDING: Hwreg = Hwreg { id: Hwreg::MODE, offset: 0, size: 4 };
 /// Rounding, denormals, clamping and which exceptions are enabled, among other bits.
@@ -168,12 +171,17 @@ impl Selector<'_> {
     /// The offset field holds the counter's number, and then all that is to be done with it.
     fn ordered_count(&mut self, call: Call, swaps: bool) -> Result<()> {
         let [counter, releases, is_done] = [5, 6, 7].map(|index| call.immediate(index));
-        let (number, dwords) = (counter & 0xff_ffff, counter >> 24);
-        if number > 63 || !(1..=4).contains(&dwords) || is_done > releases {
-            return Err(call.error(self.module, "needs a counter below 64 of 1 to 4 dwords, and to release when done"));
+        let (number, generation) = (counter & 0xff_ffff, self.target.isa.generation().major_version());
+        // A counter of gfx9 is one dword, and does not say so.
+        let (dwords, most) = if generation == 9 { ((counter >> 24) + 1, 1) } else { (counter >> 24, 4) };
+        if number > 63 || !(1..=most).contains(&dwords) || is_done > releases {
+            let cause = "needs a counter below 64, from gfx10 on of 1 to 4 dwords, and to release when done";
+            return Err(call.error(self.module, cause));
         }
+        let conv = self.module[self.id].function().map(|info| info.conv).filter(|_| generation < 11);
+        let stage = ORDERED_STAGES.iter().position(|&stage| Some(stage) == conv).map_or(0, |index| index as u32 + 1);
         let mut inst = self.arrange(call, Opcode::ds_ordered_count, None)?;
-        let control = releases | is_done << 1 | u32::from(swaps) << 4 | (dwords - 1) << 6;
+        let control = releases | is_done << 1 | stage << 2 | u32::from(swaps) << 4 | (dwords - 1) << 6;
         (inst.modifiers.offset, inst.modifiers.switches) = ((number << 2 | control << 8) as i32, Switches::GDS);
         self.finish(call, inst);
         Ok(())
