@@ -159,7 +159,7 @@ fn stands_for(word: &str, ty: Type, overloads: &mut [Option<Type>; 26]) -> bool 
         "R" => ty == Type::I32.vector(4) || ty == Type::pointer(space::BUFFER_RESOURCE),
         "W" => matches!(ty, Type::I32 | Type::F32),
         "H" => ty == Type::F16X2 || ty == Type::I16.vector(2),
-        "D" => (ty.is_scalar() || ty.is_vector()) && matches!(u32::from(ty.element().width()) * ty.lanes(), 32 | 64),
+        "D" => (ty.is_scalar() || ty.is_vector()) && matches!(ty.element().width() * ty.lanes(), 32 | 64),
         "C" | "G" => matches!(ty, Type::F16 | Type::F32),
         "K" => matches!(ty, Type::I16 | Type::I32),
         "M" => ty == Type::METADATA,

@@ -40,7 +40,7 @@ pub(super) fn named(name: &str) -> Vec<&'static Row> {
         return Vec::new();
     }
     let mnemonic = name.replace('.', "_");
-    let is_meant = |stem: &&str| mnemonic.strip_prefix(stem).is_some_and(|rest| starts_with_dimension(rest));
+    let is_meant = |stem: &&str| mnemonic.strip_prefix(stem).is_some_and(starts_with_dimension);
     let opcodes = O::all().skip(FIRST).filter(|&opcode| stems(opcode).iter().any(is_meant));
     opcodes.flat_map(rows).filter(|row| row.name == name).collect()
 }
