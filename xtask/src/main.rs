@@ -1,6 +1,7 @@
 //! Tasks for developers: `cargo xtask bench`, and checks against LLVM's tools.
 
 mod bench;
+mod check_drivers;
 mod check_intrinsics;
 mod check_isa;
 mod check_memory_model;
@@ -16,6 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "\
 usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
+       cargo xtask check-drivers [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-intrinsics [--cpu TEXT] [--only TEXT] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-isa [--llvm-mc PROGRAM] [CPU]...
        cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
@@ -27,6 +29,8 @@ Then times the simulators.
 A file's processor and flags come from the columns `cpu` and `flags` of a manifest.tsv beside it. Without one, the
 processor comes from its name, as in kernel.sm_80.ll, or else from --cpu (default: sm_90).
 --warpwave times that program in place of a fresh release build.
+
+check-drivers compares the settings for PAL and Mesa with llc's (default: llc-22).
 
 check-intrinsics compares the code for each row of the tables of intrinsics with llc's (default: llc-22).
 --cpu and --only keep the processors and the calls whose names contain the text.
@@ -50,6 +54,7 @@ fn main() -> ExitCode {
 fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     match arguments.next().as_deref() {
         Some("bench") => run_bench(arguments),
+        Some("check-drivers") => check_drivers::run(arguments),
         Some("check-intrinsics") => check_intrinsics::run(arguments),
         Some("check-isa") => check_isa::run(arguments),
         Some("check-memory-model") => check_memory_model::run(arguments),

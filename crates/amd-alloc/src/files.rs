@@ -107,7 +107,9 @@ impl Files {
         if !function.target.has_stack_buffer() || function.frame.buffer.is_some() || self.buffer.count() > 0 {
             return Ok(false);
         }
-        let free = self.untouched[Bank::Scalar] & self.available(Bank::Scalar);
+        let inputs = function.frame.scratch_inputs.iter().flat_map(|inputs| inputs.registers());
+        let inputs: Places = inputs.flat_map(|register| register.range().map(|number| number as u8)).collect();
+        let free = self.untouched[Bank::Scalar] & self.available(Bank::Scalar) & !inputs;
         let pairs = free & (free >> 1);
         let Some(first) = (pairs & (pairs >> 2) & Places::aligned(0, 4)).lowest() else {
             bail!("no four SGPRs are left for the descriptor of the stack");

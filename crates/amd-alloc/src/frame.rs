@@ -8,6 +8,7 @@ use warpwave_amd_isa::{File, Opcode, Register};
 use warpwave_amd_mir::{Frame, Function, Inst, Op, Operand, RegisterSet, Role, Target};
 use warpwave_ir::{Result, bail};
 
+use crate::chain::finish_chain_calls;
 use crate::scratch::attach_buffer;
 use crate::stack::{Stack, added};
 
@@ -19,12 +20,16 @@ pub fn build_frame(function: &mut Function) -> Result<()> {
     if bytes > limit {
         bail!("the stack frame needs {bytes} bytes, and the limit is {limit}");
     }
-    let prologue = if function.role == Role::Kernel { start_stack(function) } else { save_and_restore(function) };
+    let mut prologue = if function.role == Role::Kernel { Vec::new() } else { save_and_restore(function) };
+    if function.role != Role::Callable {
+        prologue.extend(start_stack(function));
+    }
     prepend(function, prologue);
     if function.target.has_stack_buffer() {
         let setup = attach_buffer(function);
         prepend(function, setup);
     }
+    finish_chain_calls(function);
     Ok(())
 }
 
@@ -53,7 +58,8 @@ fn save_and_restore(function: &mut Function) -> Vec<Inst> {
     frame.bytes = top + frame.padding();
 
     let (mut prologue, taken) = (Vec::new(), function.preserved | function.reserved);
-    saves.save(&mut prologue, stack_beside(target, function.blocks[Function::ENTRY].insts.first(), taken));
+    let base = frame.base.map(|_| Frame::STACK_POINTER);
+    saves.save(&mut prologue, stack_beside(target, base, function.blocks[Function::ENTRY].insts.first(), taken));
     if has_frame_pointer {
         move_pointers(&mut prologue, &target, frame, top);
     }
@@ -62,7 +68,7 @@ fn save_and_restore(function: &mut Function) -> Vec<Inst> {
         if let Some(base) = frame.incoming_base().filter(|_| has_frame_pointer) {
             block.insts.push(added(Opcode::s_mov_b32, &[Frame::STACK_POINTER.into()], &[base.into()]));
         }
-        saves.restore(&mut block.insts, stack_beside(target, Some(&last), taken));
+        saves.restore(&mut block.insts, stack_beside(target, base, Some(&last), taken));
         block.insts.push(last);
     }
     prologue
@@ -84,11 +90,11 @@ fn move_pointers(code: &mut Vec<Inst>, target: &Target, frame: &Frame, top: u64)
 }
 
 /// The caller's stack, with a spare register that is free at an entry or a return.
-fn stack_beside(target: Target, inst: Option<&Inst>, mut taken: RegisterSet) -> Stack {
+fn stack_beside(target: Target, base: Option<Register>, inst: Option<&Inst>, mut taken: RegisterSet) -> Stack {
     let operands = inst.into_iter().flat_map(|inst| inst.results().chain(inst.operands()));
     operands.filter_map(Operand::fixed).for_each(|register| taken.insert(register));
     let first = (!taken).numbers(File::Scalar).next().unwrap_or(Register::M0);
-    Stack { target, base: Some(Frame::STACK_POINTER), spare: Register { file: File::Scalar, first, dwords: 1 } }
+    Stack { target, base, spare: Register { file: File::Scalar, first, dwords: 1 } }
 }
 
 /// Scalar registers in the lanes of a vector register.

@@ -3,6 +3,7 @@
 mod accumulators;
 mod allocate;
 mod build;
+mod chain;
 mod check;
 mod coalesce;
 mod colour;

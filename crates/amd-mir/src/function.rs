@@ -91,6 +91,15 @@ pub enum Role {
     /// A kernel or a shader. The hardware starts it, so it has nothing to preserve.
     Kernel,
     Callable,
+    /// It is jumped to, with an empty stack, and never returns.
+    Chained,
+}
+
+impl Role {
+    /// Where the code before it leaves the descriptor of the stack's buffer.
+    pub fn buffer(self) -> Option<Register> {
+        [None, Some(Frame::BUFFER), Some(Frame::CHAIN_BUFFER)][self as usize]
+    }
 }
 
 /// The most registers that a function may use, by its attributes and the size of its work-groups.
@@ -104,15 +113,44 @@ pub struct Budget {
     pub waves: u32,
 }
 
-/// The SGPRs that tell a kernel where its stack is, if that is reached through a buffer.
+/// Where the descriptor of the stack's buffer comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum BufferSource {
+    Registers(Register),
+    /// It lies in a table. Without a high half, the table's address has that of the code.
+    Table {
+        low: Register,
+        high: Option<u32>,
+        offset: u8,
+    },
+    /// Only its first two dwords are given: in these registers, in the memory that they point to, or by the loader.
+    Base(Register),
+    BasePointer(Register),
+    BaseSymbols,
+}
+
+/// What tells a function that is not called where its stack is, if that is reached through a buffer.
 #[derive(Clone, Copy, Debug)]
 pub struct ScratchInputs {
     /// The descriptor of the scratch of all waves.
-    pub buffer: Register,
+    pub buffer: BufferSource,
     /// The address of the same memory, if flat pointers may reach it.
     pub flat_base: Option<Register>,
-    /// Where this wave's part starts.
-    pub wave_offset: Register,
+    /// Where this wave's part starts, unless the descriptor has it already.
+    pub wave_offset: Option<Register>,
+}
+
+impl ScratchInputs {
+    /// Those that setting up the descriptor must not overwrite.
+    pub fn registers(&self) -> impl Iterator<Item = Register> {
+        let source = match self.buffer {
+            BufferSource::Table { low: given, .. } | BufferSource::Base(given) | BufferSource::BasePointer(given) => {
+                Some(given)
+            }
+            BufferSource::Registers(_) | BufferSource::BaseSymbols => None,
+        };
+        source.into_iter().chain(self.wave_offset)
+    }
 }
 
 /// A lane's stack memory. It grows upward from the base.
@@ -140,6 +178,7 @@ pub struct Frame {
 impl Frame {
     /// Where a call has the descriptor of the stack's buffer.
     pub const BUFFER: Register = Register { file: Bank::Scalar, first: 0, dwords: 4 };
+    pub const CHAIN_BUFFER: Register = Register { file: Bank::Scalar, first: 48, dwords: 4 };
     /// Where a call leaves the address to return to.
     pub const RETURN_ADDRESS: Register = Register { file: Bank::Scalar, first: 30, dwords: 2 };
     /// The end of the stack, where a callee's frame starts with the arguments that no register holds.

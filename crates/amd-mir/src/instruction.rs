@@ -19,6 +19,9 @@ pub enum Op {
     /// Ends the frame and jumps to `src[0]`, with pinned registers for its extra operands. It serves for returns and for
     /// tail calls, and is the last instruction of a block with [`Exit::None`](crate::Exit). Without a target, the wave
     /// runs on past the end of the function, into the epilogue that a driver appends to a shader.
+    ///
+    /// Until the frame is built, a chain call has the new `exec` in `src[1]`. If it first asks for the `src[2]` VGPRs
+    /// and fails, `src[3]` and the last extra operand are the `exec` and the target instead.
     Return,
     /// Puts in `dst[0]` the address of the symbol plus the constant `src[0]`, or with `via_table` the address of its entry
     /// in the global offset table. It overwrites `scc`.

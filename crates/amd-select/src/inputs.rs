@@ -47,6 +47,8 @@ inputs! {
     WorkgroupIdY "workgroup.id.y" "workgroup-id-y" 1;
     WorkgroupIdZ "workgroup.id.z" "workgroup-id-z" 1;
     LdsKernelId "lds.kernel.id" "lds-kernel-id" 1;
+    /// To Mesa's rings, the first of which is scratch.
+    BufferPointer "implicit.buffer.ptr" "implicit-buffer-ptr" 2;
     WorkitemIdX "workitem.id.x" "workitem-id-x" 1;
     WorkitemIdY "workitem.id.y" "workitem-id-y" 1;
     WorkitemIdZ "workitem.id.z" "workitem-id-z" 1;

@@ -16,6 +16,11 @@ impl System {
         ["amdhsa", "amdpal", "mesa3d", "unknown"][self as usize]
     }
 
+    /// Its number in an ELF header.
+    pub fn os_abi(self) -> u8 {
+        [64, 65, 66, 0][self as usize]
+    }
+
     /// Gives nothing for a system that is not supported.
     pub fn of_triple(triple: &str) -> Option<Self> {
         let name = triple.split('-').nth(2).filter(|name| !name.is_empty()).unwrap_or("unknown");

@@ -7,6 +7,7 @@ use warpwave_lower::asm::Assemblies;
 
 use crate::aliases::resolve_aliases;
 use crate::attributes::Properties;
+use crate::convention::expose_chain_calls;
 use crate::inputs::find_needs;
 use crate::intrinsics::Intrinsics;
 use crate::lds::LdsLayout;
@@ -38,6 +39,7 @@ impl<'a> Unit<'a> {
     ) -> Result<Self> {
         let system = System::of_triple(&module.triple).unwrap_or(System::Hsa);
         resolve_aliases(module);
+        expose_chain_calls(module)?;
         let intrinsics = Intrinsics::resolve(module, target.isa.processor);
         let mut properties = Properties::of_all(module, target, system)?;
         intrinsics.annotate(module, &properties);

@@ -3,12 +3,14 @@
 mod assembly;
 mod code;
 mod features;
+mod graphics;
 mod hsa;
 mod libraries;
 mod module;
 mod object;
 mod pipeline;
 mod report;
+mod runtime;
 mod usage;
 
 pub use features::FEATURES;

@@ -2,7 +2,7 @@
 
 use warpwave_amd_isa::{Features, Isa};
 use warpwave_amd_mir::Target;
-use warpwave_amd_select::{Unit, with_features};
+use warpwave_amd_select::{System, Unit, with_features};
 use warpwave_ir::{Contract, Function, GlobalId, Module, Result, bail};
 use warpwave_lower::compile_each;
 
@@ -10,7 +10,7 @@ use crate::features::add_features;
 use crate::object::Image;
 use crate::pipeline::{Observer, compile_function};
 use crate::usage::Totals;
-use crate::{KernelReport, assembly, hsa};
+use crate::{KernelReport, assembly, graphics, hsa};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -55,23 +55,15 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let routines = compile_each(sources, options.threads, &compile)?;
 
     let (totals, mut image) = (Totals::new(&unit, &routines), Image::new(&unit)?);
-    let mut kernels = Vec::new();
-    for mut routine in routines {
-        let global = &unit.module[routine.id];
-        if global.is_kernel() {
-            let kernel = hsa::Kernel::new(&unit, &mut routine, &totals).map_err(global.blame())?;
-            kernels.push(kernel);
-        }
-        image.add_function(routine).map_err(global.blame())?;
-    }
-    let runtime = hsa::describe(&unit, &kernels, &mut image)?;
+    let lay_out = if unit.system == System::Hsa { hsa::lay_out } else { graphics::lay_out };
+    let (runtime, kernels) = lay_out(&mut image, routines, &totals)?;
     image.finish()?;
     let bytes = match options.format {
         Format::Assembly => assembly::write(&image, &runtime).into_bytes(),
         Format::Relocatable => image.object.to_relocatable(),
         Format::Linked => image.link()?,
     };
-    Ok(Compiled { bytes, kernels: kernels.into_iter().map(|kernel| kernel.report).collect() })
+    Ok(Compiled { bytes, kernels })
 }
 
 /// Describes where each argument and result of each function lives.

@@ -127,6 +127,11 @@ impl Descriptor {
         std::array::from_fn(|index| self.0[index / 8].to_le_bytes()[index % 8])
     }
 
+    /// The values of the first and second resource registers.
+    pub fn resources(&self) -> [u32; 2] {
+        [RSRC1, RSRC2].map(|start| (self.0[start as usize / 64] >> (start % 64)) as u32)
+    }
+
     pub fn get(&self, field: Field) -> u64 {
         let (word, shift, mask) = field.position();
         self.0[word] >> shift & mask

@@ -4,10 +4,12 @@ use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian, SymbolIndex};
 
+use crate::settings::{PAL_PAIRS_NOTE, pairs};
 use crate::{Descriptor, Error, Metadata};
 
 type Header = FileHeader64<LittleEndian>;
 const LE: LittleEndian = LittleEndian;
+pub(crate) const KERNEL_SYMBOL: elf::SymbolType = elf::SymbolType(elf::STT_LOOS);
 pub(crate) const METADATA_NOTE: (&[u8], u32) = (b"AMDGPU", 32);
 
 #[derive(Clone, Debug, Default)]
@@ -16,6 +18,8 @@ pub struct CodeObject<'a> {
     pub linked: bool,
     /// The ELF header's flags: the processor in the low byte, and its features.
     pub flags: u32,
+    /// The system that it is for.
+    pub os_abi: u8,
     /// The code object version: 4 to 6 for LLVM 22.
     pub version: u32,
     /// The loadable ones. A relocatable object has none.
@@ -64,6 +68,8 @@ pub struct Symbol<'a> {
 pub enum SymbolKind {
     Function,
     Object,
+    /// Code after a header, as Mesa has its kernels.
+    Kernel,
     Other,
 }
 
@@ -135,6 +141,7 @@ impl<'a> CodeObject<'a> {
         Ok(Self {
             linked: header.e_type(LE) == elf::ET_DYN,
             flags: header.e_flags(LE).0,
+            os_abi: header.e_ident.os_abi.0,
             version: u32::from(header.e_ident.abi_version) + 2,
             segments: loaded.map(|header| segment(header, file)).collect::<Result<_, _>>()?,
             sections: table.iter().map(|header| section(&table, header, file)).collect::<Result<_, _>>()?,
@@ -210,6 +217,7 @@ fn symbol<'a>(table: &SymbolTable<'a, Header>, index: SymbolIndex) -> Result<Sym
         kind: match entry.st_type() {
             elf::STT_FUNC => SymbolKind::Function,
             elf::STT_OBJECT => SymbolKind::Object,
+            KERNEL_SYMBOL => SymbolKind::Kernel,
             _ => SymbolKind::Other,
         },
         place: match table.symbol_section(LE, entry, index)? {
@@ -250,8 +258,10 @@ fn metadata(table: &SectionTable<Header>, file: &[u8]) -> Result<Metadata, Error
     let mut metadata = Metadata::default();
     for note in section.into_iter().flatten() {
         let note = note?;
-        if (note.name(), note.n_type(LE).0) == METADATA_NOTE {
-            metadata.add_note(note.desc())?;
+        match (note.name(), note.n_type(LE).0) {
+            METADATA_NOTE => metadata.add_note(note.desc())?,
+            PAL_PAIRS_NOTE => metadata.pal_pairs.extend(pairs(note.desc())),
+            _ => {}
         }
     }
     Ok(metadata)

@@ -5,6 +5,7 @@ mod descriptor;
 mod directives;
 mod elf;
 mod metadata;
+mod settings;
 pub mod write;
 mod yaml;
 
@@ -13,8 +14,9 @@ use std::fmt;
 pub use descriptor::{Descriptor, Field};
 pub use directives::{Name, Registers};
 pub use elf::{CodeObject, Place, Relocation, RelocationKind, Section, Segment, Symbol, SymbolKind};
-pub use metadata::{Argument, KernelMetadata, Metadata};
+pub use metadata::{Argument, KernelMetadata, Metadata, read_document};
 pub use rmpv::Value;
+pub use settings::{CONFIGURATION_SECTION, KERNEL_HEADER_BYTES, PAL_PAIRS_NOTE};
 pub use yaml::write_metadata;
 
 /// Why a file cannot be read, in lower case and without a final full stop.

@@ -12,6 +12,8 @@ pub struct Metadata {
     pub kernels: Vec<KernelMetadata>,
     /// The notes in full. A linker leaves one for each of its inputs.
     pub documents: Vec<Value>,
+    /// The number and the value of each register, in PAL's oldest form.
+    pub pal_pairs: Vec<[u32; 2]>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,9 +45,13 @@ impl Argument {
     }
 }
 
+pub fn read_document(mut bytes: &[u8]) -> Result<Value, rmpv::decode::Error> {
+    rmpv::decode::read_value_with_max_depth(&mut bytes, MAX_DEPTH)
+}
+
 impl Metadata {
-    pub(crate) fn add_note(&mut self, mut note: &[u8]) -> Result<(), Error> {
-        let document = rmpv::decode::read_value_with_max_depth(&mut note, MAX_DEPTH)
+    pub(crate) fn add_note(&mut self, note: &[u8]) -> Result<(), Error> {
+        let document = read_document(note)
             .map_err(|error| Error::damaged(format_args!("its metadata is not MessagePack ({error})")))?;
         for map in list(&document, "amdhsa.kernels") {
             self.kernels.push(kernel(map)?);

@@ -9,10 +9,10 @@ const RESERVED: [&str; 14] =
     ["inf", "infinity", "nan", "true", "false", "null", "y", "n", "yes", "no", "on", "off", ".inf", ".nan"];
 
 /// With the directives around it that the assembler wants.
-pub fn write_metadata(out: &mut String, document: &Value) -> Result {
-    out.push_str("\n\t.amdgpu_metadata\n---\n");
+pub fn write_metadata(out: &mut String, directive: &str, document: &Value) -> Result {
+    write!(out, "\n\t.{directive}\n---\n")?;
     block(out, document, 0)?;
-    out.write_str("...\n\t.end_amdgpu_metadata\n")
+    write!(out, "...\n\t.end_{directive}\n")
 }
 
 /// Writes a value whose first line is already indented. The reader of the metadata limits the depth.

@@ -8,7 +8,7 @@ use warpwave_sim::{Accessor, Cause, Failure, Fault, Junk, Memory, SharedMemory, 
 use crate::code::Code;
 use crate::control::Flow;
 use crate::hardware::Hardware;
-use crate::memory::{Ports, Stack};
+use crate::memory::{Ports, Stack, scratch};
 use crate::mode::Mode;
 use crate::program::{Program, input_error};
 use crate::strict::{Accesses, Monitor};
@@ -39,6 +39,11 @@ impl ShaderStart {
     pub fn new(wave: WaveSize) -> Self {
         let (sgprs, vgprs, lds) = Default::default();
         Self { wave, exec: u64::MAX, sgprs, vgprs, mode: 0x1f0, lds, stack_bytes: 16 << 10, max_steps: 1 << 20 }
+    }
+
+    /// What a driver passes on where the stack is reached through a buffer: its descriptor, and the wave's offset.
+    pub fn scratch(isa: Isa) -> ([u32; 4], u32) {
+        (scratch::descriptor(isa), scratch::WAVE_OFFSET)
     }
 }
 

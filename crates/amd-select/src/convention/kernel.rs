@@ -1,20 +1,39 @@
 //! What a kernel finds when it starts: its segment of arguments, and the registers that the hardware fills.
 
 use warpwave_amd_isa::{Features, Register, WaveSize};
-use warpwave_amd_mir::{Frame, ScratchInputs};
+use warpwave_amd_mir::{BufferSource, Frame, ScratchInputs};
 use warpwave_ir::{Align, GlobalId, Result, Type};
 
 use super::assign::Slot;
 use super::{Assignment, Signature, sgprs};
 use crate::inputs::version_4_arguments;
-use crate::{HiddenArgument, Input, Inputs, Unit};
+use crate::{HiddenArgument, Input, Inputs, System, Unit};
 
-const HIDDEN_BYTES: u16 = 256;
 const VERSION_4_HIDDEN_BYTES: u16 = 56;
-const HIDDEN_ALIGN: u32 = 8;
 const MAX_USER_SGPRS: u8 = 16;
 /// In the order of their registers.
 const USER_INPUTS: [Input; 4] = [Input::DispatchPointer, Input::QueuePointer, Input::KernargPointer, Input::DispatchId];
+
+/// How a system lays out the arguments.
+struct Segment {
+    start: u32,
+    hidden_align: u32,
+    hidden_bytes: u16,
+    /// Whether it learns which inputs a kernel wants. Otherwise it supplies all that the attributes do not rule out.
+    is_described: bool,
+}
+
+impl Segment {
+    fn of(system: System) -> Self {
+        let (start, hidden_align, hidden_bytes, is_described) = match system {
+            System::Hsa => (0, 8, 256, true),
+            System::Pal => (0, 4, 256, false),
+            System::Mesa => (0, 4, 16, true),
+            System::Unknown => (36, 4, 256, false),
+        };
+        Self { start, hidden_align, hidden_bytes, is_described }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct KernelArgument {
@@ -46,11 +65,16 @@ pub struct KernelLayout {
 impl KernelLayout {
     /// The SGPRs that an input arrives in, if it does.
     pub fn register(&self, input: Input) -> Option<Register> {
-        let first = self.scratch.map_or(0, |scratch| scratch.buffer.dwords);
+        let first = if self.has_buffer() { Frame::BUFFER.dwords } else { 0 };
         [(first, &USER_INPUTS[..]), (self.user_sgprs, &Input::WORKGROUP_IDS)].into_iter().find_map(|(start, order)| {
             let index = order.iter().position(|&other| other == input && self.inputs.has(input))?;
             Some(sgprs(start + self.dwords_of(&order[..index]), input.dwords()))
         })
+    }
+
+    /// Whether the descriptor of the stack's buffer arrives in the first SGPRs.
+    pub fn has_buffer(&self) -> bool {
+        self.scratch.is_some_and(|scratch| matches!(scratch.buffer, BufferSource::Registers(_)))
     }
 
     /// How many SGPRs the hardware may fill.
@@ -87,7 +111,8 @@ impl Unit<'_> {
             layout.inputs.set(input, layout.inputs.has(input) && self.group_size(id).extent(axis) > 1);
         }
         // Whether there will be spills is not known yet, so every kernel asks for the buffer.
-        let buffer = target.has_stack_buffer().then_some(Frame::BUFFER);
+        let source = target.has_stack_buffer().then(|| self.buffer_source(id)).transpose()?;
+        let buffer = matches!(source, Some(BufferSource::Registers(_))).then_some(Frame::BUFFER);
         layout.user_sgprs = buffer.map_or(0, |buffer| buffer.dwords) + layout.dwords_of(&USER_INPUTS);
         let node = &self.call_graph[id];
         let has_pointers = node.has_allocas || node.calls_unknown() || !node.callees.is_empty();
@@ -99,31 +124,33 @@ impl Unit<'_> {
         if target.has(Features::SIXTEEN_INITIAL_SGPRS) && target.isa.wave == WaveSize::Wave32 {
             layout.user_sgprs = layout.user_sgprs.max(MAX_USER_SGPRS - layout.dwords_of(&Input::WORKGROUP_IDS));
         }
-        let wave_offset = sgprs(layout.initial_sgprs(), 1);
-        layout.scratch = buffer.map(|buffer| ScratchInputs { buffer, flat_base, wave_offset });
+        let wave_offset = Some(sgprs(layout.initial_sgprs(), 1));
+        layout.scratch = source.map(|buffer| ScratchInputs { buffer, flat_base, wave_offset });
         Ok(layout)
     }
 
     fn lay_out_segment(&self, id: GlobalId, assignment: &Assignment) -> KernelLayout {
+        let Segment { start, hidden_align, hidden_bytes, is_described } = Segment::of(self.system);
+        let attributes = &self.module.function_attributes(id).function;
         let arguments = assignment.arguments.iter().filter_map(|argument| argument.slot).map(|slot| {
             let Slot { ty, is_referent: by_reference, offset, align } = slot;
-            KernelArgument { ty, by_reference, offset, size: self.module.types.size(ty) as u32, align }
+            KernelArgument { ty, by_reference, offset: start + offset, size: self.module.types.size(ty) as u32, align }
         });
         let mut layout = KernelLayout {
             arguments: arguments.collect(),
-            hidden_offset: assignment.bytes.next_multiple_of(HIDDEN_ALIGN),
-            segment_bytes: assignment.bytes.next_multiple_of(4),
+            hidden_offset: start + assignment.bytes.next_multiple_of(hidden_align),
+            segment_bytes: start + assignment.bytes.next_multiple_of(4),
             segment_align: assignment.align.max(Align::natural(4)),
-            inputs: self.needs[id],
+            inputs: if is_described { self.needs[id] } else { self.needs[id] | Inputs::allowed_by(attributes) },
             ..KernelLayout::default()
         };
-        let stated = self.module.function_attributes(id).function.text("amdgpu-implicitarg-num-bytes");
+        let stated = attributes.text("amdgpu-implicitarg-num-bytes");
         let is_version_4 = self.code_object_version == 4;
-        let usual = if is_version_4 { VERSION_4_HIDDEN_BYTES } else { HIDDEN_BYTES };
+        let usual = if is_version_4 { VERSION_4_HIDDEN_BYTES.min(hidden_bytes) } else { hidden_bytes };
         let bytes = stated.and_then(|text| text.parse().ok()).unwrap_or(usual);
         if bytes > 0 && (layout.inputs.has(Input::ImplicitArgPointer) || layout.inputs.hidden_arguments().count() > 0) {
             layout.segment_bytes = (layout.hidden_offset + u32::from(bytes)).next_multiple_of(4);
-            layout.segment_align = layout.segment_align.max(Align::natural(HIDDEN_ALIGN.into()));
+            layout.segment_align = layout.segment_align.max(Align::natural(hidden_align.into()));
             let mut hidden: Vec<_> = if is_version_4 {
                 version_4_arguments(self.module, id).into()
             } else {

@@ -2,8 +2,10 @@
 //! argument until all of it has a place. Callers, callees, returns and `warpwave abi` all read its answer.
 
 mod assign;
+mod chain;
 mod describe;
 mod kernel;
+mod scratch;
 mod shader;
 mod signature;
 
@@ -13,11 +15,12 @@ use warpwave_ir::AttributeKind::{self, ByRef, ByVal, InReg, SignExt, ZeroExt};
 use warpwave_ir::{CallConv, Result, Type, bail};
 
 pub(crate) use self::assign::{Assignment, Extension, Piece, Place};
+pub(crate) use self::chain::{expose_chain_calls, is_chain};
 pub use self::describe::describe_abi;
 pub use self::kernel::{KernelArgument, KernelLayout};
 pub use self::shader::{PixelInputs, ShaderLayout, ShaderStage, is_entry};
 pub(crate) use self::signature::Signature;
-use crate::Input;
+use crate::{Input, System};
 
 #[derive(Clone, Copy)]
 enum When {
@@ -119,19 +122,23 @@ const PRESERVED_VECTORS: RegisterSet = {
     set
 };
 
-const CONVENTIONS: [(CallConv, &Convention); 4] = [
+const CONVENTIONS: [(CallConv, &Convention); 6] = [
     (CallConv::C, &FUNCTION),
     (CallConv::FAST, &FUNCTION),
     (CallConv::COLD, &FUNCTION),
     (CallConv::AMDGPU_GFX, &shader::GRAPHICS_FUNCTION),
+    (CallConv::AMDGPU_CS_CHAIN, &chain::CHAIN),
+    (CallConv::AMDGPU_CS_CHAIN_PRESERVE, &chain::PRESERVING_CHAIN),
 ];
 
 impl Convention {
-    pub fn of(conv: CallConv) -> Result<&'static Self> {
+    pub fn of(conv: CallConv, system: System) -> Result<&'static Self> {
         match (CONVENTIONS.iter().find(|row| row.0 == conv), conv.keyword()) {
             (Some(row), _) => Ok(row.1),
             _ if conv.is_kernel() => Ok(&KERNEL),
-            _ if ShaderStage::of_convention(conv).is_some() => Ok(&shader::SHADER),
+            _ if ShaderStage::of_convention(conv).is_some() => {
+                Ok(if system == System::Mesa { &shader::MESA_SHADER } else { &shader::SHADER })
+            }
             (_, Some(keyword)) => bail!("the calling convention `{keyword}` is not supported on AMD processors"),
             (_, None) => bail!("the calling convention `cc {}` is not supported on AMD processors", conv.0),
         }

@@ -1,13 +1,13 @@
 //! The conventions of graphics, and what a shader finds when the hardware starts it.
 
 use warpwave_amd_isa::File;
-use warpwave_amd_mir::{RegisterSet, Role};
+use warpwave_amd_mir::{RegisterSet, Role, ScratchInputs};
 use warpwave_ir::AttributeKind::{ByVal, InReg, SignExt, ZeroExt};
 use warpwave_ir::{CallConv, Global, GlobalId, Module, Op, Result, Type, Types, bail};
 
-use super::{Convention, Extension, PRESERVED_VECTORS, Place, Signature, Then, When};
-use crate::Unit;
+use super::{Convention, Extension, PRESERVED_VECTORS, Signature, Then, When, sgprs};
 use crate::attributes::number;
+use crate::{Input, Inputs, Unit};
 
 pub(super) const SHADER: Convention = Convention {
     role: Role::Kernel,
@@ -24,6 +24,8 @@ pub(super) const SHADER: Convention = Convention {
     inputs: &[],
     preserved: RegisterSet::EMPTY,
 };
+
+pub(super) const MESA_SHADER: Convention = Convention { inputs: &[(Input::BufferPointer, sgprs(0, 2))], ..SHADER };
 
 pub(super) const GRAPHICS_FUNCTION: Convention = Convention {
     role: Role::Callable,
@@ -152,23 +154,35 @@ fn count_inputs(types: &Types, ty: Type) -> u32 {
     counts.last().unwrap_or(0)
 }
 
-/// The registers that a shader's arguments take.
-#[derive(Clone, Copy, Debug, Default)]
+/// What a function other than a kernel finds when it starts.
+#[derive(Clone, Copy, Debug)]
 pub struct ShaderLayout {
+    /// How many registers hold something.
     pub sgprs: u32,
     pub vgprs: u32,
+    /// How many SGPRs come before the arguments.
+    pub user_sgprs: u8,
+    /// What the hardware must supply besides.
+    pub inputs: Inputs,
+    pub(crate) scratch: Option<ScratchInputs>,
 }
 
 impl Unit<'_> {
     pub fn shader_layout(&self, id: GlobalId) -> Result<ShaderLayout> {
-        let vgprs = if self.pixel_inputs(id).has_filler() { 2 } else { 0 };
-        let mut layout = ShaderLayout { sgprs: 0, vgprs };
-        for piece in Signature::of_function(self, id)?.arguments.pieces {
-            if let Place::Register(register) = piece.place {
-                let count = if register.file == File::Scalar { &mut layout.sgprs } else { &mut layout.vgprs };
-                *count = register.range().end as u32;
-            }
+        let (signature, stage) = (Signature::of_function(self, id)?, ShaderStage::of(&self.module[id]));
+        let registers = signature.arguments.registers();
+        let count = |file| registers.numbers(file).next_back().map_or(0, |last| last + 1);
+        let before = signature.convention.inputs.iter().filter(|_| stage.is_some());
+        let user_sgprs = before.map(|input| input.1.dwords).sum();
+        let next_sgpr = count(File::Scalar).max(user_sgprs);
+        let scratch = self.shader_scratch(id, signature.convention.role, next_sgpr)?;
+        let offset = scratch.and_then(|scratch| scratch.wave_offset).map_or(0, |offset| offset.first + 1);
+        let (sgprs, filler) = (next_sgpr.max(offset).into(), if self.pixel_inputs(id).has_filler() { 2 } else { 0 });
+        let mut inputs = Inputs::default();
+        if stage == Some(ShaderStage::Compute) && self.target.isa.generation().major_version() >= 12 {
+            let allowed = Inputs::allowed_by(&self.module.function_attributes(id).function) | self.needs[id];
+            Input::WORKGROUP_IDS.into_iter().for_each(|input| inputs.set(input, allowed.has(input)));
         }
-        Ok(layout)
+        Ok(ShaderLayout { sgprs, vgprs: count(File::Vector).max(filler).into(), user_sgprs, inputs, scratch })
     }
 }

@@ -4,7 +4,7 @@ use warpwave_amd_mir::{Frame, RegisterSet, Role};
 use warpwave_ir::{AttributeKind, AttributeList, Attributes as ListId, Call, GlobalId, Result, Type, Value, bail};
 
 use super::assign::Attributes;
-use super::{Assignment, Convention, PixelInputs, ShaderStage, is_entry};
+use super::{Assignment, Convention, PixelInputs, ShaderStage, is_chain, is_entry};
 use crate::{Inputs, System, Unit, space};
 
 pub(crate) struct Signature {
@@ -27,7 +27,7 @@ impl Signature {
         let global = &unit.module[id];
         let Some(info) = global.function() else { bail!("@{} is not a function", global.name) };
         let call = Call { signature: global.value_type, attributes: ListId::NONE, conv: info.conv, tail: None };
-        let signature = Self::new(unit, call, Some(id))?;
+        let signature = Self::new(unit, call, Some(id), usize::MAX)?;
         if global.is_kernel() {
             if signature.result_in_memory.is_some() || signature.is_variadic {
                 bail!("a kernel can have neither a result nor variadic arguments");
@@ -36,6 +36,9 @@ impl Signature {
                 bail!("a kernel for AMD processors takes an object as `byref`, not as `byval`");
             }
         } else if signature.convention.role != Role::Callable {
+            if signature.result_in_memory.is_some() && is_chain(info.conv) {
+                bail!("a chain function cannot have a result");
+            }
             if signature.result_in_memory.is_some() {
                 bail!("the shader's result needs too many registers: it has s0 to s43, and v0 to v135 for floats");
             }
@@ -59,11 +62,15 @@ impl Signature {
         if ShaderStage::of_convention(call.conv).is_some() || callee.is_some_and(|id| is_entry(&unit.module[id])) {
             bail!("a shader cannot be called");
         }
-        Self::new(unit, call, callee.filter(|&id| unit.module[id].value_type == call.signature))
+        // What follows the two arguments of a chain call controls the jump.
+        if is_chain(call.conv) {
+            return Self::new(unit, call, None, 2);
+        }
+        Self::new(unit, call, callee.filter(|&id| unit.module[id].value_type == call.signature), usize::MAX)
     }
 
-    fn new(unit: &Unit, call: Call, callee: Option<GlobalId>) -> Result<Self> {
-        let (module, convention) = (unit.module, Convention::of(call.conv)?);
+    fn new(unit: &Unit, call: Call, callee: Option<GlobalId>, most_params: usize) -> Result<Self> {
+        let (module, convention) = (unit.module, Convention::of(call.conv, unit.system)?);
         let types = &module.types;
         let Some((result, params, is_variadic)) = types.signature(call.signature) else {
             bail!("{} is not the type of a function", types.display(call.signature));
@@ -81,14 +88,17 @@ impl Signature {
             inputs = inputs | unit.needs[id];
         }
         let mut taken = RegisterSet::EMPTY;
-        if unit.target.has_stack_buffer() && convention.role == Role::Callable {
-            taken.insert(Frame::BUFFER);
+        if let Some(buffer) = convention.role.buffer().filter(|_| unit.target.has_stack_buffer()) {
+            taken.insert(buffer);
         }
         convention.inputs.iter().filter(|row| inputs.has(row.0)).for_each(|row| taken.insert(row.1));
 
         let mut arguments =
             Assignment::avoiding(taken, callee.map_or(PixelInputs::default(), |id| unit.pixel_inputs(id)));
-        let declared = (0..).zip(params).map(|(index, &ty)| (ty, Attributes(lists.map(|list| list.param(index)))));
+        let declared = (0..)
+            .zip(params)
+            .take(most_params)
+            .map(|(index, &ty)| (ty, Attributes(lists.map(|list| list.param(index)))));
         let first = result_in_memory.map(|_| (Self::RESULT_ADDRESS, none));
         for (ty, attributes) in first.into_iter().chain(declared).chain(is_variadic.then_some((Type::PTR, none))) {
             if !arguments.assign(types, convention.arguments, ty, attributes)? {

@@ -8,10 +8,12 @@ use warpwave_lower::{Builder, Rewrite, rewrite};
 use super::Flow;
 use super::divergence::READ_FIRST_LANE;
 use crate::Unit;
+use crate::convention::is_chain;
 use crate::select::intrinsic;
 
 fn divergent_operands(unit: &Unit, function: &Function, flow: &Flow, call: Value) -> Vec<usize> {
-    if !matches!(function.op(call), Op::Call(_)) {
+    // A chain call is uniform by its contract.
+    if !matches!(function.op(call), Op::Call(details) if !is_chain(details.conv)) {
         return Vec::new();
     }
     let mut indices = match function.callee(call) {

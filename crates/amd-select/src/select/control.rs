@@ -117,7 +117,7 @@ impl Selector<'_> {
             Op::Return => self.leave(last).map(|()| End::None)?,
             _ => {
                 // A kernel without code could not be launched at all.
-                if self.block == Function::ENTRY && self.out.role == Role::Kernel {
+                if self.block == Function::ENTRY && self.out.role == Role::Kernel && !self.has_left() {
                     let end = Inst::machine(Opcode::s_endpgm, &[], &[Operand::Immediate(0)]);
                     self.push(Inst { traits: Traits::BARRIER, ..end });
                 }

@@ -58,7 +58,7 @@ pub(crate) struct Selector<'a> {
 impl<'a> Selector<'a> {
     fn new(unit: &'a Unit<'a>, id: GlobalId, function: &'a Function, flow: &'a Flow) -> Result<Self> {
         let (module, target) = (unit.module, unit.target_of(id));
-        let role = Convention::of(module[id].function().map_or(CallConv::C, |info| info.conv))?.role;
+        let role = Convention::of(module[id].function().map_or(CallConv::C, |info| info.conv), unit.system)?.role;
         let memory = memory::State::new(unit, id, function, flow);
         Ok(Self {
             unit,

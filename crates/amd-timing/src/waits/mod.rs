@@ -77,7 +77,7 @@ impl Problem for Waits<'_> {
     fn visit(&mut self, id: BlockId, scores: &mut Vec<Score>, settle: bool, edits: &mut Edits) {
         let (block, counting) = (&self.function.blocks[id], self.counting);
         let (mut board, mut owed) = (Scoreboard::new(counting, scores), Counts::NO_WAIT);
-        if id == Function::ENTRY && self.function.role == Role::Callable {
+        if id == Function::ENTRY && self.function.role != Role::Kernel {
             owed = counting.at_calls;
             self.cross_call(&mut board);
         }

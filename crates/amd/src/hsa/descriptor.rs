@@ -24,13 +24,13 @@ fn prefetch_lines(generation: Generation) -> u64 {
 
 const LINE_BYTES: u64 = 128;
 
-pub(super) fn new(unit: &Unit, id: GlobalId, layout: &KernelLayout, report: &KernelReport) -> Descriptor {
+pub(crate) fn new(unit: &Unit, id: GlobalId, layout: &KernelLayout, report: &KernelReport) -> Descriptor {
     let (target, mode) = (unit.target_of(id), unit.float_mode(id));
     let fields = [
         (Field::GroupSegmentSize, report.lds_bytes),
         (Field::PrivateSegmentSize, report.stack_bytes),
         (Field::PrivateSegment, (report.stack_bytes > 0 || report.has_dynamic_stack).into()),
-        (Field::PrivateSegmentBuffer, layout.scratch.is_some().into()),
+        (Field::PrivateSegmentBuffer, layout.has_buffer().into()),
         (Field::FlatScratchInit, layout.scratch.is_some_and(|scratch| scratch.flat_base.is_some()).into()),
         (Field::DynamicStack, report.has_dynamic_stack.into()),
         (Field::KernargSize, layout.segment_bytes),

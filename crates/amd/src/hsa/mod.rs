@@ -6,17 +6,18 @@ mod preload;
 mod startup;
 
 use warpwave_amd_isa::Features;
-use warpwave_amd_mir::Setting;
 use warpwave_amd_select::{KernelLayout, Unit};
-use warpwave_code_object::write::{Content, Object, Relocation, Symbol, Visibility};
-use warpwave_code_object::{Descriptor, RelocationKind, SymbolKind, Value};
+use warpwave_code_object::write::{Content, Relocation, Symbol, Visibility};
+use warpwave_code_object::{Descriptor, RelocationKind, SymbolKind};
 use warpwave_ir::{GlobalId, Module, Result, bail};
 
+pub(crate) use descriptor::new as descriptor;
 pub(crate) use startup::add_startup_kernels;
 
 use crate::KernelReport;
 use crate::code::Routine;
 use crate::object::{Form, Image};
+use crate::runtime::{Metadata, Runtime, target_id};
 use crate::usage::Totals;
 
 const DEFAULT_VERSION: u32 = 6;
@@ -30,13 +31,6 @@ pub(crate) struct Kernel {
     layout: KernelLayout,
     pub descriptor: Descriptor,
     pub report: KernelReport,
-}
-
-/// What assembly text states in directives of its own.
-pub(crate) struct Runtime<'a> {
-    pub target_id: String,
-    pub kernels: &'a [Kernel],
-    pub metadata: Value,
 }
 
 /// The module's own wins over the one asked for.
@@ -67,9 +61,21 @@ impl Kernel {
     }
 }
 
-/// Adds the descriptors and the metadata. It needs the functions in the image, and no constants yet: some loaders
-/// look for a descriptor at the start of its section.
-pub(crate) fn describe<'a>(unit: &Unit, kernels: &'a [Kernel], image: &mut Image) -> Result<Runtime<'a>> {
+/// Adds the functions, the descriptors and the metadata, and gives the kernels' reports too. The image must have no
+/// constants yet: some loaders look for a descriptor at the start of its section.
+pub(crate) fn lay_out(
+    image: &mut Image,
+    routines: Vec<Routine>,
+    totals: &Totals,
+) -> Result<(Runtime, Vec<KernelReport>)> {
+    let (unit, mut kernels) = (image.unit, Vec::new());
+    for mut routine in routines {
+        let global = &unit.module[routine.id];
+        if global.is_kernel() {
+            kernels.push(Kernel::new(unit, &mut routine, totals).map_err(global.blame())?);
+        }
+        image.add_function(routine, None).map_err(global.blame())?;
+    }
     let (target_id, mut entries) = (target_id(image), Vec::new());
     for (index, kernel) in kernels.iter().enumerate() {
         let name = add_descriptor(image, index, kernel).map_err(unit.module[kernel.id].blame())?;
@@ -77,8 +83,9 @@ pub(crate) fn describe<'a>(unit: &Unit, kernels: &'a [Kernel], image: &mut Image
     }
     let metadata = metadata::document(unit, &target_id, entries);
     image.object.add_metadata(&metadata);
-    (image.object.os_abi, image.object.abi_version) = (Object::OS_HSA, unit.code_object_version as u8 - 2);
-    Ok(Runtime { target_id, kernels, metadata })
+    image.object.abi_version = unit.code_object_version as u8 - 2;
+    let reports = kernels.iter().map(|kernel| kernel.report.clone()).collect();
+    Ok((Runtime { target_id, kernels, metadata: Metadata::Hsa(metadata) }, reports))
 }
 
 /// Gives the name of the kernel's symbol.
@@ -102,16 +109,4 @@ fn add_descriptor(image: &mut Image, index: usize, kernel: &Kernel) -> Result<St
     let relocation = Relocation { offset, kind: RelocationKind::Rel64, symbol: entry, addend };
     image.object.sections[section].relocations.push(relocation);
     Ok(name)
-}
-
-fn target_id(image: &Image) -> String {
-    let mut id = format!("amdgcn-amd-amdhsa--{}", image.unit.target.isa.processor.name);
-    for (mode, setting) in [("sramecc", image.sramecc), ("xnack", image.xnack)] {
-        match setting {
-            Setting::On => id.extend([":", mode, "+"]),
-            Setting::Off => id.extend([":", mode, "-"]),
-            Setting::Any | Setting::Unsupported => {}
-        }
-    }
-    id
 }

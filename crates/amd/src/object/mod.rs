@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use warpwave_amd_isa::{Generation, Isa, Opcode};
 use warpwave_amd_mir::Setting;
-use warpwave_amd_select::{Unit, is_entry};
+use warpwave_amd_select::{System, Unit, is_entry};
 use warpwave_code_object::SymbolKind;
 use warpwave_code_object::write::{Binding, Content, Object, Relocation, Section};
 use warpwave_ir::{Align, Result, bail};
@@ -105,7 +105,8 @@ impl<'a> Image<'a> {
         piece.symbol = Some(symbol);
     }
 
-    pub fn add_function(&mut self, Routine { id, code, .. }: Routine) -> Result<()> {
+    /// A `header` is data that the symbol starts with.
+    pub fn add_function(&mut self, Routine { id, code, .. }: Routine, header: Option<&[u8]>) -> Result<()> {
         let (global, target) = (&self.unit.module[id], self.unit.target_of(id));
         agree("xnack", &mut self.xnack, target.xnack)?;
         agree("sramecc", &mut self.sramecc, target.sramecc)?;
@@ -113,8 +114,14 @@ impl<'a> Image<'a> {
         let align = checked_align(global.align)?.max(least);
         let section = self.section(global.section.as_deref().unwrap_or(TEXT), Content::Code)?;
         let (symbol, size) = (self.symbol(id), code.bytes.len() as u64);
-        self.add_code(section, align, code);
-        self.name_piece(symbol, SymbolKind::Function, size);
+        if let Some(header) = header {
+            self.add_piece(section, Form::Data, align, header, header.len() as u64);
+            self.name_piece(symbol, SymbolKind::Kernel, header.len() as u64 + size);
+            self.add_code(section, WORD as u64, code);
+        } else {
+            self.add_code(section, align, code);
+            self.name_piece(symbol, SymbolKind::Function, size);
+        }
         Ok(())
     }
 
@@ -147,13 +154,22 @@ impl<'a> Image<'a> {
 
     /// Adds all that is not a function.
     pub fn finish(&mut self) -> Result<()> {
-        self.pad_code()?;
+        // Mesa joins the parts of a shader, and pads the whole itself.
+        if matches!(self.unit.system, System::Hsa | System::Pal) {
+            self.pad_code()?;
+        }
         self.add_variables()?;
         self.add_aliases()?;
         self.bind_direct_references();
-        let modes = (self.xnack as u32) << 8 | (self.sramecc as u32) << 10;
         let processor = self.unit.target.isa.processor;
-        self.object.flags = u32::from(processor.generic_version()) << 24 | modes | u32::from(processor.elf_machine);
+        let features = match self.unit.system {
+            System::Hsa => {
+                u32::from(processor.generic_version()) << 24 | (self.xnack as u32) << 8 | (self.sramecc as u32) << 10
+            }
+            _ => u32::from(self.xnack.may_be_on()) << 8 | u32::from(self.sramecc.may_be_on()) << 9,
+        };
+        (self.object.os_abi, self.object.flags) =
+            (self.unit.system.os_abi(), features | u32::from(processor.elf_machine));
         Ok(())
     }
 

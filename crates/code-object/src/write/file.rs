@@ -3,6 +3,7 @@
 use object::elf;
 
 use super::{Binding, Content, Object, Section, Symbol};
+use crate::elf::KERNEL_SYMBOL;
 use crate::{RelocationKind, SymbolKind};
 
 pub const HEADER_BYTES: u64 = 64;
@@ -35,13 +36,14 @@ impl<'a> Header<'a> {
     pub fn of(section: &'a Section) -> Self {
         let (kind, flags) = match section.content {
             Content::Note => (elf::SHT_NOTE, 0),
-            Content::ReadOnly => (elf::SHT_PROGBITS, 0),
+            Content::ReadOnly | Content::Unloaded => (elf::SHT_PROGBITS, 0),
             Content::Code => (elf::SHT_PROGBITS, elf::SHF_EXECINSTR.0),
             Content::Writable => (elf::SHT_PROGBITS, elf::SHF_WRITE.0),
             Content::Zeros => (elf::SHT_NOBITS, elf::SHF_WRITE.0),
         };
         let (name, size, align) = (&section.name, section.size(), section.align);
-        Self { name, kind: kind.0, flags: flags | elf::SHF_ALLOC.0, size, align, ..Self::default() }
+        let flags = if section.content == Content::Unloaded { flags } else { flags | elf::SHF_ALLOC.0 };
+        Self { name, kind: kind.0, flags, size, align, ..Self::default() }
     }
 
     pub fn table(name: &'a str, kind: u32, entry_bytes: u64) -> Self {
@@ -102,6 +104,7 @@ impl SymbolTable {
             let kind = match symbol.kind {
                 SymbolKind::Function => elf::STT_FUNC,
                 SymbolKind::Object => elf::STT_OBJECT,
+                SymbolKind::Kernel => KERNEL_SYMBOL,
                 SymbolKind::Other => elf::STT_NOTYPE,
             };
             let info = (binding as u8) << 4 | kind.0;

@@ -148,6 +148,7 @@ impl<'a> Linker<'a> {
         self.indices = vec![0; all.len()];
         let mut order: Vec<_> = all.into_iter().enumerate().filter_map(|(index, own)| Some((index, own?))).collect();
         order.sort_by_key(|&(_, (content, _))| content);
+        let unloaded = order.split_off(order.partition_point(|&(_, (content, _))| content != Content::Unloaded));
 
         self.file.bytes.resize((HEADER_BYTES + MOST_SEGMENTS * SEGMENT_BYTES) as usize, 0);
         let (mut loaded, mut end) = (Vec::new(), 0u64);
@@ -180,6 +181,10 @@ impl<'a> Linker<'a> {
                 size,
                 align,
             });
+        }
+        for (section, (_, header)) in unloaded {
+            self.indices[section] = self.file.headers.len();
+            self.file.add(header, &self.object.sections[section].data);
         }
         self.segment_table(loaded)
     }
@@ -302,7 +307,7 @@ impl Segment {
 
 fn access(content: Content) -> u32 {
     match content {
-        Content::Note | Content::ReadOnly => elf::PF_R.0,
+        Content::Note | Content::ReadOnly | Content::Unloaded => elf::PF_R.0,
         Content::Code => elf::PF_R.0 | elf::PF_X.0,
         Content::Writable | Content::Zeros => elf::PF_R.0 | elf::PF_W.0,
     }

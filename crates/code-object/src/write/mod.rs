@@ -31,6 +31,8 @@ pub enum Content {
     Writable,
     /// Writable, and takes no room in the file.
     Zeros,
+    /// Only in the file.
+    Unloaded,
 }
 
 #[derive(Clone, Debug)]
@@ -82,19 +84,23 @@ pub enum Visibility {
 }
 
 impl Object {
-    pub const OS_HSA: u8 = 64;
     /// A relocatable file has two sections for each of these, and counts them in 16 bits.
     pub const MAX_SECTIONS: usize = 32_000;
 
     /// Adds the note that tells the runtime about the kernels.
     pub fn add_metadata(&mut self, document: &Value) {
-        let (owner, kind) = METADATA_NOTE;
         let mut description = Vec::new();
         // Writing to memory cannot fail.
         _ = rmpv::encode::write_value(&mut description, document);
-        let mut note = Section::new(".note", Content::Note);
+        self.add_note(METADATA_NOTE, &description);
+    }
+
+    /// Notes that are added one after another share a section.
+    pub fn add_note(&mut self, (owner, kind): (&[u8], u32), description: &[u8]) {
+        let last = self.sections.pop_if(|last| last.content == Content::Note);
+        let mut note = last.unwrap_or_else(|| Section::new(".note", Content::Note));
         note.data.extend([owner.len() as u32 + 1, description.len() as u32, kind].map(u32::to_le_bytes).as_flattened());
-        for part in [&[owner, b"\0"].concat(), &description] {
+        for part in [&[owner, b"\0"].concat(), description] {
             note.data.extend(part);
             note.pad(4);
         }

@@ -9,6 +9,7 @@ mod atomics;
 mod calls;
 mod control;
 mod conventions;
+mod drivers;
 mod examples;
 mod expressions;
 mod fat_pointers;

@@ -1,30 +1,34 @@
 //! Graphics shaders, started with given registers: a harness, and tests of their conventions.
 
 use warpwave::FileType;
+use warpwave_amd_isa::Isa;
 use warpwave_amd_isa::WaveSize::{self, Wave32, Wave64};
 use warpwave_sim::Memory;
 use warpwave_sim_amd::{Program, ShaderEnd, ShaderStart};
 
 use crate::setup::Setup;
 
+pub const MESA: &str = "amdgcn-mesa-mesa3d";
 pub const PAL: &str = "amdgcn-amd-amdpal";
 
 #[derive(Debug)]
 pub struct Gpu {
     pub setup: Setup,
     pub wave: WaveSize,
+    isa: Isa,
 }
 
 pub fn gpus() -> Vec<Gpu> {
     let unoptimized = Gpu::new("gfx1100", Wave32);
     let unoptimized = Gpu { setup: unoptimized.setup.with(|options| options.opt_level(0)), ..unoptimized };
-    vec![Gpu::new("gfx1100", Wave32), Gpu::new("gfx1100", Wave64), unoptimized]
+    vec![Gpu::new("gfx1100", Wave32), Gpu::new("gfx1100", Wave64), unoptimized, Gpu::new("gfx1030", Wave32)]
 }
 
 impl Gpu {
     pub fn new(cpu: &str, wave: WaveSize) -> Self {
+        let isa = Isa { wave, ..Isa::named(cpu).unwrap() };
         let feature = format!("+wavefrontsize{}", wave.lanes());
-        Self { setup: Setup::new(cpu).with(|options| options.triple(PAL).features(&feature)), wave }
+        Self { setup: Setup::new(cpu).with(|options| options.triple(PAL).features(&feature)), wave, isa }
     }
 
     /// A vector register.
@@ -42,7 +46,18 @@ impl Gpu {
         self.run_in(&mut Memory::default(), ir, start)
     }
 
-    /// The same, with memory that the caller has allocated and can read afterwards.
+    /// Runs `@main`, whose two `inreg` arguments are the address of PAL's table and `scalar`.
+    fn run_with_stack(&self, ir: &str, scalar: u32, vgprs: &[Vec<u32>]) -> ShaderEnd {
+        let (mut memory, (descriptor, wave_offset)) = (Memory::default(), ShaderStart::scratch(self.isa));
+        let table = memory.allocate("PAL's table".to_owned(), 32, 256, false).unwrap();
+        memory.initialize(table, &descriptor.map(u32::to_le_bytes).as_flattened().repeat(2)).unwrap();
+        let (before, after) = ir.split_at(ir.find("@main").unwrap());
+        let ir =
+            before.to_owned() + &after.replacen(") {", &format!(") \"amdgpu-git-ptr-high\"=\"{}\" {{", table >> 32), 1);
+        self.run_in(&mut memory, &ir, &self.start(&[table as u32, scalar, wave_offset], vgprs))
+    }
+
+    /// The same as `run`, with memory that the caller has allocated and can read afterwards.
     pub fn run_in(&self, memory: &mut Memory, ir: &str, start: &ShaderStart) -> ShaderEnd {
         let program = Program::load(&self.setup.compile(&[ir], FileType::Hsaco)[0], memory);
         let end = program.and_then(|program| program.run_shader("main", start, memory));
@@ -181,7 +196,7 @@ fn graphics_functions_keep_their_callers_registers() {
         %sum = fadd float %x, %y
         ret float %sum
     }
-    define amdgpu_cs {i32, float} @main(i32 inreg %s, float %x) {
+    define amdgpu_cs {i32, float} @main(i32 inreg %table, i32 inreg %s, float %x) {
         %y = call amdgpu_gfx float @middle(i32 inreg %s, float %x)
         %sum = fadd float %x, %y
         %a = insertvalue {i32, float} poison, i32 %s, 0
@@ -189,7 +204,7 @@ fn graphics_functions_keep_their_callers_registers() {
         ret {i32, float} %b
     }";
     for gpu in gpus() {
-        let end = gpu.run(ir, &gpu.start(&[99], &[gpu.lanes(float)]));
+        let end = gpu.run_with_stack(ir, 99, &[gpu.lanes(float)]);
         assert_eq!(end.sgprs[0], 99);
         assert_eq!(end.vgprs[0], gpu.lanes(|lane| float(2 * lane + if lane < 5 { 100 } else { lane })));
     }
@@ -215,4 +230,75 @@ fn a_short_pointer_gets_its_high_bits_from_the_attribute() {
         let end = gpu.run_in(&mut memory, &ir, &gpu.start(&[address as u32], &[gpu.lanes(|lane| lane)]));
         assert_eq!(end.vgprs[0], gpu.lanes(|lane| float(lane + 3)));
     }
+}
+
+#[test]
+fn chain_functions_pass_arguments_and_lanes_on() {
+    for gpu in gpus() {
+        let mask = format!("i{}", gpu.wave.lanes());
+        let jump = |callee: &str, lanes: &str, scalar: &str, vector: &str| {
+            format!(
+                "call void (ptr, {mask}, i32, float, i32, ...) @llvm.amdgcn.cs.chain(
+                  ptr @{callee}, {mask} {lanes}, i32 inreg {scalar}, float {vector}, i32 0)
+                unreachable"
+            )
+        };
+        let ir = format!(
+            "define amdgpu_gfx float @double(float %x) noinline {{
+              %y = fadd float %x, %x
+              ret float %y
+            }}
+            define amdgpu_cs_chain void @last(i32 inreg %s, float %x) {{
+              call void asm sideeffect \"\", \"{{s70}},{{v1}}\"(i32 %s, float %x)
+              ret void
+            }}
+            define amdgpu_cs_chain_preserve void @keeper(i32 inreg %s, float %x) {{
+              call void asm sideeffect \"v_mov_b32 v9, 0\", \"~{{v9}}\"()
+              {}
+            }}
+            define amdgpu_cs_chain void @first(i32 inreg %s, float %x) {{
+              %y = call amdgpu_gfx float @double(float %x)
+              %t = add i32 %s, 1
+              call void asm sideeffect \"\", \"{{v9}}\"(float %x)
+              {}
+            }}
+            define amdgpu_cs void @main(i32 inreg %table, i32 inreg %s, float %x) {{ {} }}",
+            jump("last", "6", "%s", "%x"),
+            jump("keeper", "-1", "%t", "%y"),
+            jump("first", "-1", "%s", "%x")
+        );
+        let end = gpu.run_with_stack(&ir, 41, &[gpu.lanes(float)]);
+        assert_eq!((end.falls_through, end.exec, end.sgprs[70]), (false, 6, 42));
+        assert_eq!((&end.vgprs[1][1..3], &end.vgprs[9]), (&[float(2), float(4)][..], &gpu.lanes(float)));
+    }
+}
+
+#[test]
+fn a_shader_finds_its_stack() {
+    let ir = "define amdgpu_vs {i32, float} @main(i32 inreg %table, i32 inreg %s, i32 %i) {
+        %array = alloca [64 x i32], addrspace(5)
+        %own = getelementptr i32, ptr addrspace(5) %array, i32 %i
+        store volatile i32 %i, ptr addrspace(5) %own
+        %loaded = load volatile float, ptr addrspace(5) %own
+        %a = insertvalue {i32, float} poison, i32 %s, 0
+        %b = insertvalue {i32, float} %a, float %loaded, 1
+        ret {i32, float} %b
+    }";
+    for gpu in gpus() {
+        let end = gpu.run_with_stack(ir, 7, &[gpu.lanes(|lane| lane)]);
+        assert_eq!((end.sgprs[0], &end.vgprs[0]), (7, &gpu.lanes(|lane| lane)));
+    }
+}
+
+#[test]
+fn mesa_puts_a_pointer_before_the_arguments() {
+    let ir = "define amdgpu_vs {i32, ptr addrspace(4)} @main(i32 inreg %s) {
+        %rings = call ptr addrspace(4) @llvm.amdgcn.implicit.buffer.ptr()
+        %a = insertvalue {i32, ptr addrspace(4)} poison, i32 %s, 0
+        %b = insertvalue {i32, ptr addrspace(4)} %a, ptr addrspace(4) %rings, 1
+        ret {i32, ptr addrspace(4)} %b
+    }";
+    let gpu = Gpu::new("gfx1100", Wave64);
+    let gpu = Gpu { setup: gpu.setup.with(|options| options.triple(MESA)), ..gpu };
+    assert_eq!(gpu.run(ir, &gpu.start(&[1, 2, 3], &[])).sgprs[..3], [3, 1, 2]);
 }

@@ -18,6 +18,7 @@ rows! {
     "queue.ptr" "p4 =" BY_WAVE Input;
     "kernarg.segment.ptr" "p4 =" BY_WAVE Input;
     "implicitarg.ptr" "p4 =" BY_WAVE Input;
+    "implicit.buffer.ptr" "p4 =" BY_WAVE Input;
     "lds.kernel.id" "i32 =" BY_WAVE Input;
     "reloc.constant" "i32 = M" BY_WAVE NamedConstant;
     "wavefrontsize" "i32 =" BY_WAVE WaveSize;

@@ -1,7 +1,7 @@
 //! Calls, and jumps that stand for them.
 
-use warpwave_amd_isa::File;
-use warpwave_amd_mir::{Frame, Memories, Op as MachineOp, Operand, RegisterSet};
+use warpwave_amd_isa::{File, Register};
+use warpwave_amd_mir::{Frame, Memories, Op as MachineOp, Operand, RegisterSet, Role};
 use warpwave_ir::{Flags, Function, Op, Result, TailKind, Value, bail};
 
 use super::Binding;
@@ -41,6 +41,9 @@ impl Selector<'_> {
             bail!("a call has no callee");
         };
         let signature = Signature::of_call(self.unit, call, function.callee(value))?;
+        if signature.convention.role == Role::Chained {
+            return self.chain(*callee, arguments, &signature);
+        }
         let (own, block) = (self.calls.signature.as_ref(), &function.blocks[self.block]);
         let is_tail = own.is_some_and(|own| is_tail_call(function, block, value, own, &signature));
 
@@ -63,14 +66,21 @@ impl Selector<'_> {
         // The epilogue restores the preserved registers first.
         let mut taken = signature.preserved() | self.out.reserved;
         bindings.iter().for_each(|binding| taken.insert(binding.0));
-        let mut pairs = (0..self.target.hardware.sgprs as u8).step_by(2).map(|first| sgprs(first, 2));
-        let Some(pair) = pairs.find(|&pair| !taken.overlaps(pair)) else {
-            bail!("a tail call leaves no register for its callee's address");
-        };
+        let pair = self.spare_sgprs(&mut taken, 2)?;
         let address = self.pin_whole(pair, address);
         let mut inst = self.after_pinning(MachineOp::Return, address, bindings);
         inst.memories = Memories::all();
         self.push(inst);
         Ok(())
+    }
+
+    /// Takes registers for what a jump needs besides its arguments.
+    pub(super) fn spare_sgprs(&self, taken: &mut RegisterSet, dwords: u8) -> Result<Register> {
+        let mut all = (0..self.target.hardware.sgprs as u8).step_by(dwords.into()).map(|first| sgprs(first, dwords));
+        let Some(free) = all.find(|&register| !taken.overlaps(register)) else {
+            bail!("the arguments of a jump to another function leave no SGPRs for the jump itself");
+        };
+        taken.insert(free);
+        Ok(free)
     }
 }

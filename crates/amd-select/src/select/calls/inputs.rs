@@ -64,7 +64,13 @@ impl Selector<'_> {
     fn received(&self, input: Input) -> Result<Operand> {
         match self.calls.inputs[input as usize] {
             // The conventions of graphics have none, and LLVM calls their value poison.
-            Operand::None if self.calls.signature.as_ref().is_some_and(|own| own.convention.inputs.is_empty()) => {
+            Operand::None
+                if self
+                    .calls
+                    .signature
+                    .as_ref()
+                    .is_some_and(|own| own.convention.inputs.iter().all(|row| row.0 == Input::BufferPointer)) =>
+            {
                 Ok(Operand::ZERO)
             }
             Operand::None => bail!("the function does not receive `llvm.amdgcn.{}`", input.name()),

@@ -5,6 +5,7 @@
 //! frame.
 
 mod call;
+mod chain;
 mod inputs;
 mod kernel;
 mod pieces;
@@ -66,6 +67,7 @@ impl Selector<'_> {
         }
         self.out.preserved = signature.preserved() & !never_preserved(&self.target);
         self.out.frame.bytes = signature.arguments.bytes.into();
+        self.out.frame.scratch_inputs = self.unit.shader_layout(self.id)?.scratch;
         let is_callable = self.out.role == Role::Callable;
         let reads_return_address = self.plan_frame(Some(&signature).filter(|_| is_callable))?;
         if (signature.arguments.registers() | signature.results.registers()).overlaps(Frame::STACK_POINTER)
@@ -84,7 +86,7 @@ impl Selector<'_> {
     /// Chooses the registers that address the frame. Tells whether the body reads its return address.
     fn plan_frame(&mut self, own: Option<&Signature>) -> Result<bool> {
         let function = self.function;
-        let (mut moves_stack, mut reads_stack, mut reads_return_address) = (false, false, false);
+        let (mut moves_stack, mut reads_stack, mut reads_return_address, mut chains) = (false, false, false, false);
         for values in function.blocks.values() {
             for &value in values {
                 let is_fixed = matches!(function.op(value), Op::Alloca(..)) && self.is_fixed_alloca(value);
@@ -98,6 +100,11 @@ impl Selector<'_> {
                     Op::Call(call) if self.unit.calls_function(function, value) => {
                         let callee = Signature::of_call(self.unit, call, function.callee(value))
                             .map_err(|error| error.at(function[value].site))?;
+                        if callee.convention.role == Role::Chained {
+                            self.out.preserved = self.out.preserved & !callee.arguments.registers();
+                            chains = true;
+                            continue;
+                        }
                         frame.align = frame.align.max(callee.arguments.align);
                         frame.has_calls |=
                             !own.is_some_and(|own| call::is_tail_call(function, values, value, own, &callee));
@@ -114,9 +121,17 @@ impl Selector<'_> {
             reserved.insert(Frame::RETURN_ADDRESS);
             [frame.base, frame.incoming_base()].into_iter().flatten().for_each(|register| reserved.insert(register));
         }
-        if self.target.has_stack_buffer() && (own.is_some() || frame.has_calls) {
-            frame.buffer = Some(Frame::BUFFER);
-            reserved.insert(Frame::BUFFER);
+        if self.target.has_stack_buffer() {
+            // A shader's arguments are where its callees want the descriptor, so the allocator finds that a place.
+            let arrival = if self.module[self.id].is_kernel() {
+                frame.has_calls.then_some(Frame::BUFFER)
+            } else {
+                self.out.role.buffer()
+            };
+            frame.buffer = arrival.filter(|&arrival| arrival == Frame::BUFFER || !frame.has_calls);
+            frame.uses_buffer |= frame.has_calls || chains;
+            let passed = [frame.has_calls.then_some(Frame::BUFFER), chains.then_some(Frame::CHAIN_BUFFER)];
+            passed.into_iter().chain([frame.buffer]).flatten().for_each(|register| reserved.insert(register));
         }
         if own.is_some() || moves_stack || reads_stack {
             reserved.insert(Frame::STACK_POINTER);
@@ -138,8 +153,13 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// Whether the block already ends in a jump to another function.
+    pub(super) fn has_left(&self) -> bool {
+        self.insts.last().is_some_and(|last| last.op == MachineOp::Return)
+    }
+
     pub(super) fn leave(&mut self, terminator: Value) -> Result<()> {
-        if self.insts.last().is_some_and(|last| last.op == MachineOp::Return) {
+        if self.has_left() {
             return Ok(());
         }
         let is_callable = self.out.role == Role::Callable;

@@ -5,6 +5,7 @@ use warpwave_amd_mir::{self as mir, Bank, Inst, Operand};
 use warpwave_ir::{Function, Global, GlobalId, Linkage, Op, Result, Value, Visibility, bail};
 
 use super::{Derived, Selector};
+use crate::System;
 use crate::lds::is_in_lds;
 use crate::space;
 
@@ -23,7 +24,7 @@ impl Selector<'_> {
         if matches!(global.space, space::REGION | space::LDS | space::PRIVATE) {
             bail!("the symbol @{} cannot be in address space {}", global.name, global.space);
         }
-        let via_table = is_preemptible(global);
+        let via_table = is_preemptible(global) && !matches!(self.unit.system, System::Pal | System::Mesa);
         let words = self.derive(Derived::Symbol(symbol), |this| {
             let mut address = Operand::from(this.out.new_regs(Bank::Scalar, 2));
             this.push(Inst::new(mir::Op::Address { symbol, via_table }, &[address], &[Operand::ZERO]));

@@ -5,6 +5,7 @@ mod code;
 use std::fmt::{self, Write};
 use std::path::Path;
 
+use warpwave_amd::System;
 use warpwave_amd_isa::{PROCESSORS, Processor};
 use warpwave_code_object::{CodeObject, Name, Place, Registers, Relocation, write_metadata};
 
@@ -30,14 +31,26 @@ pub fn disassemble(path: &Path) -> Result<String, Failure> {
 fn write(out: &mut String, object: &CodeObject, processor: &'static Processor) -> fmt::Result {
     let kind = if object.linked { "linked" } else { "relocatable" };
     writeln!(out, "; A {kind} code object for {}", processor.name)?;
-    writeln!(out, "\t.amdhsa_code_object_version {}", object.version)?;
+    let is_hsa = object.os_abi == System::Hsa.os_abi();
+    if is_hsa {
+        writeln!(out, "\t.amdhsa_code_object_version {}", object.version)?;
+    }
     code::write(out, object, processor)?;
     write_data_relocations(out, object)?;
     for (symbol, descriptor) in object.descriptors() {
         let name = symbol.name.strip_suffix(".kd").unwrap_or(symbol.name);
         descriptor.write_directives(out, name, processor, Registers::granted(&descriptor, processor))?;
     }
-    object.metadata.documents.iter().try_for_each(|document| write_metadata(out, document))
+    if is_hsa {
+        return object
+            .metadata
+            .documents
+            .iter()
+            .try_for_each(|document| write_metadata(out, "amdgpu_metadata", document));
+    }
+    writeln!(out, "\n; Settings for the driver")?;
+    let mut settings = object.driver_settings().into_iter();
+    settings.try_for_each(|(path, value)| writeln!(out, "; {} = {}", path.escape_debug(), value.escape_debug()))
 }
 
 /// Those that are not beside an instruction, but for the many of the debug information.
