@@ -213,7 +213,7 @@ impl<'a> Runner<'a> {
             let flow = step.issue(wave, monitor, &mut ports, *issued)?;
             *next = match flow {
                 Flow::Jump(address) => self.code.step_at(address)?,
-                Flow::NotSimulated | Flow::Message => return Ok(Flow::NotSimulated),
+                Flow::NotSimulated | Flow::Message | Flow::Export => return Ok(Flow::NotSimulated),
                 _ => *next + 1,
             };
             *state = match flow {

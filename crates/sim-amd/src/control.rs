@@ -18,8 +18,9 @@ pub enum Flow {
     Sleep,
     Barrier,
     End,
-    /// To the graphics pipeline, which only a shader has.
+    /// These go to the graphics pipeline, which only a shader has.
     Message,
+    Export,
     NotSimulated,
 }
 
@@ -109,6 +110,7 @@ impl Operation {
             (Opcode::s_sendmsg, MESSAGE_DEALLOCATE_VGPRS) if isa.generation() >= Generation::Gfx11 => {
                 Self::Go(Flow::Next)
             }
+            (Opcode::exp, _) => Self::Go(Flow::Export),
             (Opcode::s_sendmsg, _) => Self::Go(Flow::Message),
             (Opcode::s_sendmsg_rtn_b32, MESSAGE_GET_DOORBELL) => Self::Read(WHOLE, |_, _| 0),
             (Opcode::s_sendmsg_rtn_b32 | Opcode::s_sendmsg_rtn_b64, MESSAGE_GET_REAL_TIME)

@@ -10,6 +10,7 @@ mod code;
 mod control;
 mod dispatch;
 mod hardware;
+mod interpolate;
 mod memory;
 mod mode;
 mod program;
@@ -21,4 +22,4 @@ mod valu;
 mod wave;
 
 pub use program::Program;
-pub use shader::{ShaderEnd, ShaderStart};
+pub use shader::{Export, ShaderEnd, ShaderStart};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use warpwave_amd_isa::{Features, Isa, Operand, Register, WaveSize};
+use warpwave_amd_isa::{Features, Instruction, Isa, Operand, Register, Switches, WaveSize};
 use warpwave_sim::{Accessor, Cause, Failure, Fault, Junk, Memory, SharedMemory, fault};
 
 use crate::code::Code;
@@ -12,7 +12,7 @@ use crate::memory::{Ports, Stack, scratch};
 use crate::mode::Mode;
 use crate::program::{Program, input_error};
 use crate::strict::{Accesses, Monitor};
-use crate::wave::{Declared, Wave};
+use crate::wave::{Declared, Wave, slot};
 
 const VGPRS: u16 = 256;
 
@@ -58,6 +58,29 @@ pub struct ShaderEnd {
     pub vgprs: Vec<Vec<u32>>,
     /// The operand of each `s_sendmsg` to the graphics pipeline, with `m0`.
     pub messages: Vec<(u16, u32)>,
+    pub exports: Vec<Export>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub target: u8,
+    pub is_done: bool,
+    pub exec: u64,
+    /// All lanes of each source that is enabled. In a compressed export, two channels share a source.
+    pub channels: [Option<Vec<u32>>; 4],
+}
+
+impl Export {
+    fn new(instruction: &Instruction, wave: &Wave) -> Self {
+        let lanes = |register| wave.vector[slot(register)][..wave.lanes()].to_vec();
+        let (target, is_done) = (instruction.modifiers.setting, instruction.has(Switches::DONE));
+        Self {
+            target,
+            is_done,
+            exec: wave.exec(),
+            channels: instruction.src.map(|source| source.register().map(lanes)),
+        }
+    }
 }
 
 impl Program {
@@ -131,6 +154,7 @@ impl<'a> Shader<'a> {
                 Flow::End => return Ok(()),
                 Flow::NotSimulated => fault!("the instruction is not simulated"),
                 Flow::Message => end.messages.push((immediate.unwrap_or(0), wave.m0())),
+                Flow::Export => end.exports.push(Export::new(&step.instruction, wave)),
                 _ => {}
             }
         }

@@ -7,7 +7,7 @@ use crate::control::{self, Flow};
 use crate::memory::{self, Ports};
 use crate::strict::{Checks, Monitor};
 use crate::wave::{Declared, Wave};
-use crate::{scalar, valu};
+use crate::{interpolate, scalar, valu};
 
 pub struct Step {
     pub instruction: Instruction,
@@ -24,6 +24,7 @@ enum Unit {
     Control(control::Operation),
     Vector(valu::Operation),
     Memory(memory::Operation),
+    Interpolation(interpolate::Operation),
 }
 
 impl Step {
@@ -32,6 +33,9 @@ impl Step {
         let (format, class) = (instruction.row().format(), class(&instruction));
         let unit = match control::Operation::new(isa, &instruction, next) {
             Some(operation) => Some(Unit::Control(operation)),
+            None if let Some(operation) = interpolate::Operation::new(&instruction) => {
+                Some(Unit::Interpolation(operation))
+            }
             None if format.is_scalar_alu() => scalar::Operation::new(isa, &instruction).map(Unit::Scalar),
             None if format.is_vector_alu() => valu::Operation::new(isa, &instruction).map(Unit::Vector),
             None => memory::Operation::new(&instruction).map(Unit::Memory),
@@ -56,6 +60,7 @@ impl Step {
             Unit::Control(operation) => return operation.execute(instruction, wave, time),
             Unit::Scalar(operation) => operation.execute(instruction, wave)?,
             Unit::Vector(operation) => operation.execute(instruction, wave)?,
+            Unit::Interpolation(operation) => operation.execute(instruction, wave, ports)?,
             Unit::Memory(operation) => {
                 ports.guessing = self.precedes_swap;
                 monitor.before_access(checks, &mut ports.accesses);

@@ -18,8 +18,7 @@ use warpwave_sim::Cause;
 
 use self::address::locate;
 use self::atomic::Update;
-pub use self::ports::Ports;
-use self::ports::Space;
+pub use self::ports::{Ports, Space};
 pub use self::stack::Stack;
 use crate::hardware::Hardware;
 use crate::wave::{Lanes, Wave, lanes_of, slot};

@@ -21,7 +21,13 @@ pub struct Gpu {
 pub fn gpus() -> Vec<Gpu> {
     let unoptimized = Gpu::new("gfx1100", Wave32);
     let unoptimized = Gpu { setup: unoptimized.setup.with(|options| options.opt_level(0)), ..unoptimized };
-    vec![Gpu::new("gfx1100", Wave32), Gpu::new("gfx1100", Wave64), unoptimized, Gpu::new("gfx1030", Wave32)]
+    vec![
+        Gpu::new("gfx1100", Wave32),
+        Gpu::new("gfx1100", Wave64),
+        unoptimized,
+        Gpu::new("gfx1030", Wave32),
+        Gpu::new("gfx900", Wave64),
+    ]
 }
 
 impl Gpu {
@@ -301,4 +307,38 @@ fn mesa_puts_a_pointer_before_the_arguments() {
     let gpu = Gpu::new("gfx1100", Wave64);
     let gpu = Gpu { setup: gpu.setup.with(|options| options.triple(MESA)), ..gpu };
     assert_eq!(gpu.run(ir, &gpu.start(&[1, 2, 3], &[])).sgprs[..3], [3, 1, 2]);
+}
+
+#[test]
+fn a_pixel_shader_interpolates_and_exports() {
+    let from_lds = "%p = call float @llvm.amdgcn.interp.p1(float %i, i32 2, i32 1, i32 %m0)
+        %value = call float @llvm.amdgcn.interp.p2(float %p, float %j, i32 2, i32 1, i32 %m0)";
+    let from_lanes = "%all = call float @llvm.amdgcn.lds.param.load(i32 2, i32 1, i32 %m0)
+        %p = call float @llvm.amdgcn.interp.inreg.p10(float %all, float %i, float %all)
+        %value = call float @llvm.amdgcn.interp.inreg.p2(float %all, float %j, float %p)";
+    for (cpu, wave, code) in
+        [("gfx900", Wave64, from_lds), ("gfx1030", Wave32, from_lds), ("gfx1100", Wave64, from_lanes)]
+    {
+        let ir = format!(
+            "define amdgpu_ps void @main(i32 inreg %m0, <2 x float> %ij) {{
+              %i = extractelement <2 x float> %ij, i32 0
+              %j = extractelement <2 x float> %ij, i32 1
+              {code}
+              call void @llvm.amdgcn.exp.f32(i32 1, i32 5, float %value, float poison, float 1.0, float poison, i1 true, i1 true)
+              ret void
+            }}"
+        );
+        // Each dword of LDS holds its index, and the third quad starts a second primitive.
+        let (gpu, lds) = (Gpu::new(cpu, wave), (0..64).flat_map(|index| float(index).to_le_bytes()).collect());
+        let start = gpu.start(&[0b10 << 16 | 16], &[gpu.lanes(float), gpu.lanes(|_| float(3))]);
+        let end = gpu.run(&ir, &ShaderStart { lds, exec: 0xffe, ..start });
+        let [export] = &end.exports[..] else { panic!("{:?}", end.exports) };
+        assert_eq!((export.target, export.is_done, export.exec), (1, true, 0xffe));
+        let [Some(values), None, Some(ones), None] = &export.channels else { panic!("{export:?}") };
+        for lane in 1..12 {
+            let first = if lane < 8 { 28 } else { 40 };
+            let expected = first + 4 + (first + 5) * lane + (first + 10) * 3;
+            assert_eq!([values[lane as usize], ones[lane as usize]], [float(expected), float(1)], "{cpu}");
+        }
+    }
 }
