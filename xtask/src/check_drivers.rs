@@ -116,7 +116,7 @@ fn modules(processor: &Processor) -> Vec<(String, String)> {
 /// A kernel rules out the inputs that it does not read, since llc would enable them.
 fn function(convention: &str, attributes: &str, body: &str) -> String {
     let inputs = "dispatch-ptr queue-ptr dispatch-id implicitarg-ptr flat-scratch-init workgroup-id-y workgroup-id-z \
-        workitem-id-y workitem-id-z";
+        cluster-id-y cluster-id-z workitem-id-y workitem-id-z";
     let unread = inputs
         .split(' ')
         .filter(|&input| convention == "kernel" && (input != "flat-scratch-init" || body != STACK_AND_LDS));

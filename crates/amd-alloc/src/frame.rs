@@ -46,7 +46,14 @@ fn start_stack(kernel: &mut Function) -> Vec<Inst> {
     let frame = &mut kernel.frame;
     frame.bytes = frame.align.max(Frame::stack_align()).round_up(frame.bytes);
     let top = Operand::Constant(Stack::scaled(&kernel.target, frame.bytes));
-    vec![added(Opcode::s_mov_b32, &[Frame::STACK_POINTER.into()], &[top])]
+    let (pointer, mut entry) = (Frame::STACK_POINTER.into(), kernel.blocks[Function::ENTRY].insts.iter_mut());
+    match entry.find(|inst| frame.starts_late && inst.dst[0] == pointer) {
+        Some(start) => {
+            start.src[0] = top;
+            Vec::new()
+        }
+        None => vec![added(Opcode::s_mov_b32, &[pointer], &[top])],
+    }
 }
 
 /// Adds the epilogues, and gives the prologue.

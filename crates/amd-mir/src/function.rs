@@ -163,6 +163,8 @@ pub struct Frame {
     pub has_calls: bool,
     /// Whether the stack grows by amounts that are known only at run time.
     pub is_dynamic: bool,
+    /// Whether an argument arrives in the stack pointer. The entry block then sets that, to a value yet to be filled in.
+    pub starts_late: bool,
     /// Whether selection has made accesses through the stack's buffer. Until the frame is built they name no descriptor.
     pub uses_buffer: bool,
     /// Where that descriptor is. Unless a convention says so, the allocator finds it a place when it is needed.

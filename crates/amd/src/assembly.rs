@@ -26,7 +26,8 @@ pub(crate) fn write(image: &Image, runtime: &Runtime) -> String {
         .filter_map(|symbol| symbol.name.strip_suffix(b".kd"))
         .collect();
     let isa = code.unwrap_or(image.unit.target.isa);
-    let mut writer = Writer { out: String::new(), image, runtime, isa, default_kernels };
+    let mut writer =
+        Writer { out: String::new(), image, runtime, isa, default_kernels, labelled_sections: BTreeSet::new() };
     // Writing to memory cannot fail.
     _ = writer.module();
     writer.out
@@ -40,6 +41,7 @@ struct Writer<'a> {
     isa: Isa,
     /// Those of default visibility. The assembler gives that to their descriptors, and only then protects them.
     default_kernels: BTreeSet<&'a [u8]>,
+    labelled_sections: BTreeSet<usize>,
 }
 
 fn name(symbol: &Symbol) -> Cow<'_, str> {
@@ -99,7 +101,7 @@ impl<'a> Writer<'a> {
             }
             _ => writeln!(self.out, "\n\t.p2align {log}")?,
         }
-        if piece.bytes.start == 0 {
+        if self.labelled_sections.insert(piece.section) {
             writeln!(self.out, ".Lsection{}:", piece.section)?;
         }
         if let (Form::Descriptor(index), Some(symbol)) = (piece.form, symbol) {

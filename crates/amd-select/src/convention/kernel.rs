@@ -141,7 +141,7 @@ impl Unit<'_> {
             hidden_offset: start + assignment.bytes.next_multiple_of(hidden_align),
             segment_bytes: start + assignment.bytes.next_multiple_of(4),
             segment_align: assignment.align.max(Align::natural(4)),
-            inputs: if is_described { self.needs[id] } else { self.needs[id] | Inputs::allowed_by(attributes) },
+            inputs: if is_described { self.needs[id] } else { self.needs[id] | Inputs::reserved_by([attributes; 2]) },
             ..KernelLayout::default()
         };
         let stated = attributes.text("amdgpu-implicitarg-num-bytes");

@@ -180,7 +180,7 @@ impl Unit<'_> {
         let (sgprs, filler) = (next_sgpr.max(offset).into(), if self.pixel_inputs(id).has_filler() { 2 } else { 0 });
         let mut inputs = Inputs::default();
         if stage == Some(ShaderStage::Compute) && self.target.isa.generation().major_version() >= 12 {
-            let allowed = Inputs::allowed_by(&self.module.function_attributes(id).function) | self.needs[id];
+            let allowed = Inputs::reserved_by([&self.module.function_attributes(id).function; 2]) | self.needs[id];
             Input::WORKGROUP_IDS.into_iter().for_each(|input| inputs.set(input, allowed.has(input)));
         }
         Ok(ShaderLayout { sgprs, vgprs: count(File::Vector).max(filler).into(), user_sgprs, inputs, scratch })

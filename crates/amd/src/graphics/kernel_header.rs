@@ -41,7 +41,7 @@ pub(super) fn new(unit: &Unit, program: &Program) -> Result<Vec<u8>> {
         (60, report.stack_bytes),
         (64, report.lds_bytes),
         (72, layout.segment_bytes),
-        (84, report.total_sgprs | report.registers.total_vgprs() << 16),
+        (84, report.total_sgprs | report.registers.total_vgprs(target.isa.processor) << 16),
         (100, u32::from_le_bytes(logs.map(|log| log as u8))),
         (104, u32::MAX),
     ];

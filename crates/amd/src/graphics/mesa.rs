@@ -3,7 +3,7 @@
 use warpwave_amd_select::{ShaderStage, Unit};
 use warpwave_code_object::CONFIGURATION_SECTION;
 use warpwave_code_object::write::Content;
-use warpwave_ir::{CallConv, Result};
+use warpwave_ir::Result;
 
 use super::registers::{PS_INPUT_ADDR, PS_INPUT_ENA};
 use super::{Kind, Program};
@@ -32,9 +32,8 @@ fn configuration(unit: &Unit, program: &Program) -> Vec<(u32, u32)> {
     let scratch = (report.stack_bytes * target.isa.wave.lanes()).div_ceil(granule) << WAVE_SIZE_SHIFT;
     let ([first, second], scratch) =
         if program.kind == Kind::Function { ([0; 2], 0) } else { (program.resources(unit), scratch) };
-    let is_gfx = unit.module[program.id].function().is_some_and(|info| info.conv == CallConv::AMDGPU_GFX);
     let mut pairs = match program.stage() {
-        ShaderStage::Compute if !is_gfx => {
+        ShaderStage::Compute if program.kind != Kind::ShaderFunction => {
             vec![(register, first), (register + 1, second), (COMPUTE_TMPRING_SIZE, scratch)]
         }
         _ => vec![(register, first & COUNTS), (SPI_TMPRING_SIZE, scratch)],

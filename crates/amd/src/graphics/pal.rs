@@ -87,7 +87,7 @@ fn given_pairs(module: &Module) -> Option<Vec<(u32, u32)>> {
 fn merge_pairs(unit: &Unit, programs: &[Program], mut pairs: Vec<(u32, u32)>) -> Vec<[u32; 2]> {
     for program in programs.iter().filter(|program| program.kind != Kind::Function) {
         pairs.extend(register_values(unit, program));
-        let counts = [VGPR_COUNTS, SGPR_COUNTS, SCRATCH_SIZES].into_iter().zip(counts(program));
+        let counts = [VGPR_COUNTS, SGPR_COUNTS, SCRATCH_SIZES].into_iter().zip(counts(unit, program));
         pairs.extend(
             counts.filter(|_| program.is_entry()).map(|(first, value)| (first + program.stage() as u32, value)),
         );
@@ -111,8 +111,12 @@ fn register_values(unit: &Unit, program: &Program) -> Vec<(u32, u32)> {
 }
 
 /// Its VGPRs, its SGPRs and its bytes of stack.
-fn counts(Program { report, .. }: &Program) -> [u32; 3] {
-    [report.registers.total_vgprs(), report.total_sgprs, report.stack_bytes.next_multiple_of(16)]
+fn counts(unit: &Unit, Program { report, .. }: &Program) -> [u32; 3] {
+    [
+        report.registers.total_vgprs(unit.target.isa.processor),
+        report.total_sgprs,
+        report.stack_bytes.next_multiple_of(16),
+    ]
 }
 
 struct Pipeline<'a> {
@@ -127,7 +131,7 @@ impl Pipeline<'_> {
     }
 
     fn add_entry(&mut self, program: &Program) {
-        let (unit, version, [vgprs, sgprs, stack]) = (self.unit, self.version, counts(program));
+        let (unit, version, [vgprs, sgprs, stack]) = (self.unit, self.version, counts(self.unit, program));
         self.add_settings(program);
         let stage = self.stage(program);
         stage.set(".entry_point_symbol", program.report.name.as_str());
@@ -154,7 +158,7 @@ impl Pipeline<'_> {
         let indices: FxHashMap<_, _> = (0..).zip(&given).map(|(index, entry)| (entry.0.as_str(), index)).collect();
         let mut functions = given.clone();
         for program in programs.iter().filter(|program| program.kind == Kind::ShaderFunction) {
-            let ([vgprs, sgprs, _], name) = (counts(program), program.report.name.as_str());
+            let ([vgprs, sgprs, _], name) = (counts(self.unit, program), program.report.name.as_str());
             let index = indices.get(&Some(name)).copied().unwrap_or(functions.len());
             functions.extend((index == functions.len()).then(|| (name.into(), Value::Nil)));
             let function = &mut functions[index].1;

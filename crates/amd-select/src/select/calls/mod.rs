@@ -13,7 +13,7 @@ mod stack;
 
 use warpwave_amd_isa::{File, Opcode, Register};
 use warpwave_amd_mir::{Bank, Extra, Frame, Inst, Op as MachineOp, Operand, RegisterSet, Role, Target, Traits};
-use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Value, bail};
+use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Value};
 
 use self::inputs::registers_of;
 use super::Selector;
@@ -70,12 +70,11 @@ impl Selector<'_> {
         self.out.frame.scratch_inputs = self.unit.shader_layout(self.id)?.scratch;
         let is_callable = self.out.role == Role::Callable;
         let reads_return_address = self.plan_frame(Some(&signature).filter(|_| is_callable))?;
-        if (signature.arguments.registers() | signature.results.registers()).overlaps(Frame::STACK_POINTER)
-            && self.out.reserved.overlaps(Frame::STACK_POINTER)
-        {
-            bail!("the shader needs s32 for its stack pointer, and has too many arguments or results in SGPRs");
-        }
         self.enter_function(&signature)?;
+        if (signature.arguments.registers() & self.out.reserved).overlaps(Frame::STACK_POINTER) {
+            self.out.frame.starts_late = true;
+            self.set_stack_pointer(Opcode::s_mov_b32, &[Operand::ZERO]);
+        }
         if reads_return_address && is_callable {
             self.calls.return_address = self.read_frame_register(Frame::RETURN_ADDRESS);
         }

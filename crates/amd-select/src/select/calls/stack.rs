@@ -64,7 +64,7 @@ impl Selector<'_> {
         if offset == 0 { start } else { self.emit(Opcode::s_add_i32, &[start, Operand::Constant(offset)]) }
     }
 
-    fn set_stack_pointer(&mut self, opcode: Opcode, sources: &[Operand]) {
+    pub(super) fn set_stack_pointer(&mut self, opcode: Opcode, sources: &[Operand]) {
         self.memory.forget_addresses();
         self.emit_inst(Inst {
             traits: Traits::BARRIER,
