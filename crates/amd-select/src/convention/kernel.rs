@@ -129,8 +129,16 @@ impl Unit<'_> {
         Ok(layout)
     }
 
+    /// What the kernel needs, and what its system supplies unasked.
+    pub(crate) fn kernel_inputs(&self, id: GlobalId) -> Inputs {
+        if Segment::of(self.system).is_described {
+            return self.needs[id];
+        }
+        self.needs[id] | Inputs::reserved_by([&self.module.function_attributes(id).function; 2])
+    }
+
     fn lay_out_segment(&self, id: GlobalId, assignment: &Assignment) -> KernelLayout {
-        let Segment { start, hidden_align, hidden_bytes, is_described } = Segment::of(self.system);
+        let Segment { start, hidden_align, hidden_bytes, .. } = Segment::of(self.system);
         let attributes = &self.module.function_attributes(id).function;
         let arguments = assignment.arguments.iter().filter_map(|argument| argument.slot).map(|slot| {
             let Slot { ty, is_referent: by_reference, offset, align } = slot;
@@ -141,7 +149,7 @@ impl Unit<'_> {
             hidden_offset: start + assignment.bytes.next_multiple_of(hidden_align),
             segment_bytes: start + assignment.bytes.next_multiple_of(4),
             segment_align: assignment.align.max(Align::natural(4)),
-            inputs: if is_described { self.needs[id] } else { self.needs[id] | Inputs::reserved_by([attributes; 2]) },
+            inputs: self.kernel_inputs(id),
             ..KernelLayout::default()
         };
         let stated = attributes.text("amdgpu-implicitarg-num-bytes");

@@ -1,6 +1,6 @@
 //! The conventions of graphics, and what a shader finds when the hardware starts it.
 
-use warpwave_amd_isa::File;
+use warpwave_amd_isa::{Features, File};
 use warpwave_amd_mir::{RegisterSet, Role, ScratchInputs};
 use warpwave_ir::AttributeKind::{ByVal, InReg, SignExt, ZeroExt};
 use warpwave_ir::{CallConv, Global, GlobalId, Module, Op, Result, Type, Types, bail};
@@ -179,7 +179,7 @@ impl Unit<'_> {
         let offset = scratch.and_then(|scratch| scratch.wave_offset).map_or(0, |offset| offset.first + 1);
         let (sgprs, filler) = (next_sgpr.max(offset).into(), if self.pixel_inputs(id).has_filler() { 2 } else { 0 });
         let mut inputs = Inputs::default();
-        if stage == Some(ShaderStage::Compute) && self.target.isa.generation().major_version() >= 12 {
+        if stage == Some(ShaderStage::Compute) && self.target.has(Features::IDS_IN_TTMPS) {
             let allowed = Inputs::reserved_by([&self.module.function_attributes(id).function; 2]) | self.needs[id];
             Input::WORKGROUP_IDS.into_iter().for_each(|input| inputs.set(input, allowed.has(input)));
         }

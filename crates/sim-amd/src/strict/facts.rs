@@ -264,6 +264,7 @@ fn unit(instruction: &Instruction) -> Kinds {
     match (row.format(), row.kind) {
         (Format::Smem, _) => Kinds::SMEM,
         (Format::Ds, _) => Kinds::LDS | Kinds::DRAINS_VALU,
+        (Format::Exp | Format::Ldsdir, _) => Kinds::DRAINS_VALU,
         (format, _) if format.is_vector_memory() => Kinds::VMEM | Kinds::DRAINS_VALU,
         (format, _) if format.is_scalar_alu() => Kinds::SALU,
         (_, Kind::Transcendental) => Kinds::TRANSCENDENTAL,

@@ -27,6 +27,7 @@ pub fn gpus() -> Vec<Gpu> {
         unoptimized,
         Gpu::new("gfx1030", Wave32),
         Gpu::new("gfx900", Wave64),
+        Gpu::new("gfx1201", Wave32),
     ]
 }
 

@@ -54,7 +54,7 @@ impl Selector<'_> {
             Input::WorkgroupIdX => self.emit(Opcode::s_mov_b32, &[x]),
             Input::WorkgroupIdZ => self.emit(Opcode::s_lshr_b32, &[yz, Operand::Constant(16)]),
             // Without z, y may take the whole register.
-            _ if self.out.role == Role::Kernel && !self.unit.needs[self.id].has(Input::WorkgroupIdZ) => {
+            _ if self.module[self.id].is_kernel() && !self.unit.kernel_inputs(self.id).has(Input::WorkgroupIdZ) => {
                 self.emit(Opcode::s_mov_b32, &[yz])
             }
             _ => self.emit(Opcode::s_and_b32, &[yz, Operand::Constant(0xffff)]),
