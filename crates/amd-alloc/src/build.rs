@@ -20,6 +20,7 @@ fn replaceable_sources(opcode: Opcode) -> &'static [usize] {
 fn writes_early(opcode: Opcode) -> bool {
     matches!(opcode, Opcode::v_qsad_pk_u16_u8 | Opcode::v_mqsad_pk_u16_u8 | Opcode::v_mqsad_u32_u8)
         || matches!(opcode.row().kind, Kind::Wmma(_))
+        || matches!(opcode.row().kind, Kind::Scale(it) if it.count > 2 || it.count == 2 && it.is_stochastic)
 }
 
 fn accepts(inst: &Inst, kind: Kind, shares_agprs: bool) -> Accepts {

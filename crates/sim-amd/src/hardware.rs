@@ -79,7 +79,10 @@ impl Hardware {
         } else {
             (all, if isa.has(Features::AGPRS) { all } else { 0 })
         };
-        let sgprs = self.reserved_sgprs.map_or(self.sgprs, |reserved| count(Field::SgprGranules, 8) - reserved);
+        // `flat_scratch` lies beyond the other two. Without it, the descriptor does not tell whether they are in use.
+        let has_all = isa.has(Features::ARCHITECTED_SCRATCH) || descriptor.has(Field::FlatScratchInit);
+        let numbered = |reserved| count(Field::SgprGranules, 8) - if has_all { reserved } else { 0 };
+        let sgprs = self.reserved_sgprs.map_or(self.sgprs, numbered);
         Declared { sgprs: sgprs.min(self.sgprs), vgprs: vgprs.min(256), agprs: agprs.min(256) }
     }
 

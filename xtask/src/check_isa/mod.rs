@@ -6,7 +6,7 @@ mod probes;
 
 use std::collections::{BTreeMap, HashSet};
 
-use warpwave_amd_isa::{Isa, Opcode, Processor, WaveSize};
+use warpwave_amd_isa::{Features, Isa, Opcode, Processor, WaveSize};
 
 use crate::{Result, USAGE};
 use llvm_mc::LlvmMc;
@@ -84,7 +84,9 @@ fn find_missing(llvm: &LlvmMc, texts: &[String], differences: &mut Vec<String>) 
     let probes = probes::all(llvm.isa.generation());
     let answers = llvm.disassemble(&probes)?;
     let decoded = answers.iter().zip(&probes).filter_map(|(answer, code)| Some((answer.as_ref().ok()?, code)));
-    let decoded = decoded.filter(|(text, _)| !text.contains("is not supported on ASICs"));
+    // The disassembler reads DPP on 64 bits even where the assembler refuses it.
+    let is_wide_dpp = |text: &str| text.starts_with("v_") && text.contains("_dpp ") && text.contains("v[");
+    let decoded = decoded.filter(|(text, _)| !(llvm.isa.has(Features::GCN) && is_wide_dpp(text)));
     let theirs: BTreeMap<_, _> =
         decoded.flat_map(|(text, code)| mnemonics(text).map(move |mnemonic| (mnemonic, (text, code)))).collect();
     let is_left_out = |mnemonic: &str| LEFT_OUT.iter().any(|part| mnemonic.contains(part));

@@ -8,7 +8,7 @@ use crate::{Setup, run, words};
 const THREADS: u32 = 128;
 
 /// A processor, and the size of its waves.
-type Machine = (&'static str, u32);
+pub type Machine = (&'static str, u32);
 const CDNA: Machine = ("gfx942", 64);
 const RDNA: [Machine; 2] = [("gfx1100", 32), ("gfx1100", 64)];
 const RDNA2: Machine = ("gfx1030", 32);
@@ -33,7 +33,7 @@ fn module(body: &str, lanes: u32) -> String {
 }
 
 /// Each thread `%t` must compute `%r` as `expected(t, lanes)`. Word `i` of `%memory` starts as `1000 + i`.
-fn check(machines: &[Machine], body: &str, expected: impl Fn(u32, u32) -> u32) {
+pub fn check(machines: &[Machine], body: &str, expected: impl Fn(u32, u32) -> u32) {
     for (&(cpu, lanes), level) in machines.iter().flat_map(|machine| [(machine, 0), (machine, 2)]) {
         let memory = (1000..1000 + 4 * THREADS).flat_map(u32::to_le_bytes).collect();
         let arguments = vec![Argument::Buffer(vec![0; 4 * THREADS as usize]), Argument::Buffer(memory)];
@@ -44,7 +44,7 @@ fn check(machines: &[Machine], body: &str, expected: impl Fn(u32, u32) -> u32) {
     }
 }
 
-fn refusal((cpu, lanes): Machine, body: &str) -> String {
+pub fn refusal((cpu, lanes): Machine, body: &str) -> String {
     let compiled = warpwave::compile(module(body, lanes).as_bytes(), &Options::new().cpu(cpu));
     compiled.err().unwrap_or_else(|| panic!("this compiles:\n{body}")).to_string()
 }
@@ -266,7 +266,7 @@ fn matrix_products_accumulate() {
          %last = extractelement <4 x float> %sum, i32 3
          %r = fptoui float %last to i32"
     );
-    check(&[CDNA], &body, |_, _| 25 + 73);
+    check(&[("gfx908", 64), ("gfx90a", 64), CDNA, ("gfx950", 64)], &body, |_, _| 25 + 73);
     for (machine, sum) in RDNA.into_iter().zip(["<8 x float>", "<4 x float>"]) {
         let factors = "<16 x half> splat (half 2.0), <16 x half> splat (half 3.0)";
         let body = format!(
@@ -286,7 +286,7 @@ fn eight_bit_floats_convert_both_ways() {
         %packed = call i32 @.cvt.pk.fp8.f32(float 1.0, float %float, i32 0, i1 true)
         %back = call float @.cvt.f32.fp8(i32 %packed, i32 3)
         %r = fptoui float %back to i32";
-    check(&[CDNA], body, |t, _| t % 16);
+    check(&[CDNA, ("gfx950", 64)], body, |t, _| t % 16);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Compiles IR, runs the code on the simulator, and compares the values with what Rust computes.
 
+mod amd_cdna;
 mod amd_floats;
 mod amd_intrinsics;
 mod amd_memory;

@@ -57,6 +57,7 @@ pub fn nvidia_configurations() -> Vec<Setup> {
     vec![Setup::new("sm_90"), unoptimized, short_pointers, Setup::new("sm_52")]
 }
 
+const GFX9: [&str; 7] = ["gfx942", "gfx900", "gfx950", "gfx908", "gfx9-4-generic", "gfx90a", "gfx906"];
 const RDNA: [&str; 8] =
     ["gfx1100", "gfx1201", "gfx1030", "gfx1151", "gfx10-3-generic", "gfx1102", "gfx11-generic", "gfx12-generic"];
 
@@ -68,9 +69,9 @@ pub fn in_turn(cpus: &[&'static str], skipped: usize) -> &'static str {
 }
 
 pub fn amd_configurations() -> Vec<Setup> {
-    let unoptimized = Setup::new("gfx942").with(|options| options.opt_level(0));
+    let unoptimized = Setup::new(in_turn(&GFX9, 1)).with(|options| options.opt_level(0));
     let wave64 = Setup::new(in_turn(&RDNA, 1)).with(|options| options.features("+wavefrontsize64"));
-    vec![Setup::new("gfx942"), unoptimized, Setup::new(in_turn(&RDNA, 0)), wave64]
+    vec![Setup::new(in_turn(&GFX9, 0)), unoptimized, Setup::new(in_turn(&RDNA, 0)), wave64]
 }
 
 pub fn configurations() -> Vec<Setup> {

@@ -15,10 +15,12 @@ rows! {
     "permlane16.swap" "i32 i32 = i32:tied i32 i1#sel0 i1#sel1" EXCHANGE SwapLanes(O::v_permlane16_swap_b32);
     "permlane32.swap" "i32 i32 = i32:tied i32 i1#sel0 i1#sel1" EXCHANGE SwapLanes(O::v_permlane32_swap_b32);
 
-    "ds.read.tr4.b64" "T = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b4);
-    "ds.read.tr6.b96" "T = p3:address" JOINT_LOAD Plain(O::ds_read_b96_tr_b6);
-    "ds.read.tr8.b64" "T = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b8);
-    "ds.read.tr16.b64" "T = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b16);
+    "ds.read.tr4.b64" "v2i32 = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b4);
+    "ds.read.tr6.b96" "v3i32 = p3:address" JOINT_LOAD Plain(O::ds_read_b96_tr_b6);
+    "ds.read.tr8.b64" "v2i32 = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b8);
+    "ds.read.tr16.b64" "v4i16 = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b16);
+    "ds.read.tr16.b64" "v4f16 = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b16);
+    "ds.read.tr16.b64" "v4bf16 = p3:address" JOINT_LOAD Plain(O::ds_read_b64_tr_b16);
 
     "cvt.sr.f16.f32" "v2f16 = v2f16:tied f32 i32 i1#sel3" PURE Plain(O::v_cvt_sr_f16_f32);
     "cvt.sr.bf16.f32" "v2bf16 = v2bf16:tied f32 i32 i1#sel3" PURE Plain(O::v_cvt_sr_bf16_f32);

@@ -118,6 +118,8 @@ impl Selector<'_> {
         }
         if self.target.has(Features::TEMPORAL_HINTS) {
             inst.modifiers.switches |= Switches::scope(policy as u8 >> 3 & 3);
+        } else if self.target.has(Features::GCN) {
+            inst.modifiers.switches -= Switches::DLC;
         }
         inst.traits = call.definition.row.behaviour.traits;
         inst.memories.set(Memories::GLOBAL, !call.definition.row.behaviour.effects.is_empty());
