@@ -264,7 +264,9 @@ impl Checker<'_> {
         let held = |state: &State, word: Operand| {
             let mut names =
                 word.fixed().into_iter().flat_map(places).flat_map(|place| state.held(place)).collect::<Names>();
-            names.extend((!is_allocated(self.before, word)).then(|| self.name(id, word)));
+            // Assembly may name a tuple of which only a part is reserved.
+            let is_foreign = !is_allocated(self.before, word) || names.is_empty() && !self.after.is_vector(word);
+            names.extend(is_foreign.then(|| self.name(id, word)));
             names
         };
         let number = |operand: Operand| operand.fixed().map_or(0, |register| register.first);

@@ -8,6 +8,10 @@ use super::{Probe, Suite, amd_code, call_in_function};
 /// The constants that a role is tried with, where 0 and 1 will not do. An entry for `name:role` comes first.
 const CONSTANTS: &[(&str, [u32; 2])] = &[
     ("fcmp:", [1, 12]),
+    ("mfma.scale:cbsz", [1, 2]),
+    ("mfma.scale:blgp", [4, 0]),
+    ("mfma.scale:x", [1, 2]),
+    ("bitop3:offset", [0xca, 0x96]),
     ("abid", [0, 2]),
     ("mfma.scale:blgp", [0, 1]),
     ("blgp", [0, 3]),
@@ -51,6 +55,9 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("", ".chain.arg"),
     // It is of a later release of LLVM.
     ("", "asyncmark"),
+    // llc cannot select the one, and loses the other bytes of the other's result.
+    ("", "fdot2c.f32.bf16"),
+    ("", "cvt.scalef32.sr.pk.fp4"),
 ];
 
 /// Only a shader may call these, or their instruction names its stage.

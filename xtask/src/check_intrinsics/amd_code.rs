@@ -78,6 +78,9 @@ fn steps(isa: Isa, opcode: Option<Opcode>, assembly: &str) -> Vec<Step<'_>> {
             if inst.row().image().is_some() && isa.generation() == Generation::Gfx9 {
                 sources[Instruction::ADDRESS].truncate(1);
             }
+            if let Encoding::Scaled(scales) = inst.encoding {
+                sources.extend(scales.map(|number| origins.of(Operand::vector(number, 1))));
+            }
             steps.push(Step { text, inst, sources });
         }
         origins.execute(&inst);

@@ -306,6 +306,10 @@ impl Selector<'_> {
     fn control_caches(&mut self, order: Order, operations: &[CacheOperations; 5]) {
         for &(opcode, switches) in operations[order.scope as usize] {
             if order.memories.contains(Memories::GLOBAL) {
+                // A load that is under way could fill the cache again.
+                if opcode == Opcode::buffer_wbinvl1_vol {
+                    self.wait_for(Counters::VECTOR_LOADS);
+                }
                 let mut inst = Inst::machine(opcode, &[], &[]);
                 (inst.modifiers.switches, inst.traits, inst.memories) = (switches, Traits::ORDERED, Memories::all());
                 self.push(inst);
