@@ -199,8 +199,8 @@ impl Waits<'_> {
         let mut wait_if =
             |applies: bool, span| counts = if applies { counts.and(board.wait_for_span(span)) } else { counts };
         match event {
-            // Else a load could fill the cache again with what was to be dropped.
-            None => wait_if(row.kind == Kind::Cache, LOADS),
+            // Else a load could fill the cache again with what was to be dropped. gfx12 keeps the two in order.
+            None => wait_if(row.kind == Kind::Cache && row.format() != Format::Global, LOADS),
             Some(event) => {
                 let writes = matches!(row.kind, Kind::Store(_) | Kind::Atomic(..));
                 let may_reach_lds = matches!(event, Event::Lds | Event::FlatLoad | Event::FlatStore);
