@@ -20,7 +20,11 @@ pub(crate) fn finish_chain_calls(function: &mut Function) {
                 added(Opcode::s_cselect_b64, &[address], &[address, other_address]),
                 added(Opcode::s_cselect_b32, &[target.exec()], &[lanes, other_lanes]),
             ]),
-            None => block.insts.push(added(target.for_mask(Opcode::s_mov_b32, Opcode::s_mov_b64), &[target.exec()], &[lanes])),
+            None => block.insts.push(added(
+                target.for_mask(Opcode::s_mov_b32, Opcode::s_mov_b64),
+                &[target.exec()],
+                &[lanes],
+            )),
         }
         jump.src = [address, Operand::None, Operand::None, Operand::None];
         block.insts.push(jump);

@@ -55,7 +55,9 @@ impl Isa {
         // The field of a source that an export leaves out can hold anything.
         let compared = if instruction.opcode == Opcode::exp { 4 } else { size };
         match self.encode(&instruction) {
-            Ok(code) if code.bytes().len() == size && code.bytes()[..compared] == bytes[..compared] => Ok((instruction, size)),
+            Ok(code) if code.bytes().len() == size && code.bytes()[..compared] == bytes[..compared] => {
+                Ok((instruction, size))
+            }
             _ => Err(DecodeError::Malformed(instruction.opcode)),
         }
     }
@@ -75,7 +77,8 @@ impl Decoder {
     /// Returns the number of words before a literal.
     fn single(&self, available: usize) -> Result<(Instruction, u8), DecodeError> {
         let graphics = Graphics::of(self.isa);
-        let headers = self.layouts.headers.iter().chain(graphics.headers).filter(|header| header.matches(self.bits as u32));
+        let headers =
+            self.layouts.headers.iter().chain(graphics.headers).filter(|header| header.matches(self.bits as u32));
         let header = headers.max_by_key(|header| header.mask).ok_or(self.unknown())?;
         let number = header.number.read(self.bits) as u16;
         let (format, number) = match header.format {
@@ -223,7 +226,9 @@ impl Decoder {
         let ty = self.isa.operand_type(instruction, place);
         let code = match class {
             _ if ty == Type::None => return Some(()),
-            Class::Attribute => return self.operand(instruction, place, Class::Code, (value as u8).rotate_left(2).into()),
+            Class::Attribute => {
+                return self.operand(instruction, place, Class::Code, (value as u8).rotate_left(2).into());
+            }
             _ if ty.is_immediate() => {
                 *instruction.operand_mut(place) = Operand::Immediate(value as u16);
                 return Some(());

@@ -157,7 +157,8 @@ impl<'a> Encoder<'a> {
     }
 
     fn graphics(&mut self) -> Result<Code> {
-        let (graphics, row, Placement { format, number, .. }) = (Graphics::of(self.isa), self.instruction.row(), *self.placement);
+        let (graphics, row, Placement { format, number, .. }) =
+            (Graphics::of(self.isa), self.instruction.row(), *self.placement);
         let (format, number) = graphics.encoded(row, format, number, self.instruction.encoding.is_e64());
         let header = graphics.header(format).unwrap_or_else(|| &self.layouts.headers[format as usize]);
         self.bits = header.value.into();

@@ -305,7 +305,22 @@ impl Modifiers {
     /// The same as being the default, without a branch for each field.
     #[inline]
     pub(crate) fn are_none(&self) -> bool {
-        let Modifiers { neg, abs, sext, op_sel, op_sel_hi, neg_hi, omod, cbsz, abid, blgp, dmask, setting, switches, offset } = *self;
+        let Modifiers {
+            neg,
+            abs,
+            sext,
+            op_sel,
+            op_sel_hi,
+            neg_hi,
+            omod,
+            cbsz,
+            abid,
+            blgp,
+            dmask,
+            setting,
+            switches,
+            offset,
+        } = *self;
         let small = neg | abs | sext | op_sel | op_sel_hi | neg_hi | omod as u8 | cbsz | abid | blgp | dmask | setting;
         i32::from(small) | switches.bits() as i32 | offset == 0
     }

@@ -342,10 +342,17 @@ impl Text {
             self.instruction.modifiers.switches.write_policy(f, self.instruction.row().hint_names())?;
         }
         let format = self.placement.format;
-        self.switches(f, self.isa.switch_names(format).iter().filter(|entry| format != Format::Mimg || entry.0 != Switches::TFE))
+        self.switches(
+            f,
+            self.isa.switch_names(format).iter().filter(|entry| format != Format::Mimg || entry.0 != Switches::TFE),
+        )
     }
 
-    pub(crate) fn switches(&self, f: &mut Formatter, names: impl IntoIterator<Item = &'static (Switches, &'static str)>) -> fmt::Result {
+    pub(crate) fn switches(
+        &self,
+        f: &mut Formatter,
+        names: impl IntoIterator<Item = &'static (Switches, &'static str)>,
+    ) -> fmt::Result {
         names.into_iter().filter(|entry| self.instruction.has(entry.0)).try_for_each(|(_, name)| write!(f, " {name}"))
     }
 

@@ -156,7 +156,9 @@ impl Isa {
             (Format::Ds, _) if self.has(Features::GDS) => Switches::GDS,
             (Format::Mubuf, Kind::Cache) if self.has(Features::SCOPE_BITS) => Switches::GLC | Switches::SC1,
             (Format::Mubuf, Kind::Cache) => Switches::empty(),
-            (Format::Mubuf, Kind::Load(_)) if !opcode.is_graphics() => cache | Switches::OFFEN | Switches::IDXEN | Switches::TFE,
+            (Format::Mubuf, Kind::Load(_)) if !opcode.is_graphics() => {
+                cache | Switches::OFFEN | Switches::IDXEN | Switches::TFE
+            }
             (Format::Mubuf, Kind::Atomic(..)) if self.has(Features::GFX10) => {
                 Switches::GLC | Switches::SLC | Switches::OFFEN | Switches::IDXEN
             }
@@ -291,7 +293,12 @@ impl Isa {
         let is_dpp_source = place == SRC1 && instruction.encoding.dpp().is_some() && !takes_scalar;
         let is_wide = ty.dwords(self.wave) > row.widest_scalar_source() && row.format().is_vector_alu();
         let is_swapped = row.implicit.contains(Implicit::WRITES_SRC);
-        if matches!(ty, Type::Vgpr | Type::Agpr) || row.format() == Format::Vinterp || is_dpp_source || is_wide || is_swapped {
+        if matches!(ty, Type::Vgpr | Type::Agpr)
+            || row.format() == Format::Vinterp
+            || is_dpp_source
+            || is_wide
+            || is_swapped
+        {
             return false;
         }
         let is_indexed =

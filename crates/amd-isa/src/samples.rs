@@ -38,7 +38,8 @@ impl Isa {
     /// Gives each operand registers of its own, but for those that share a field.
     fn fill(self, sample: &mut Instruction) {
         let (row, format) = (sample.row(), sample.row().format());
-        let shares_data = matches!(row.kind, Kind::Atomic(..)) && matches!(format, Format::Smem | Format::Mubuf | Format::Mimg);
+        let shares_data =
+            matches!(row.kind, Kind::Atomic(..)) && matches!(format, Format::Smem | Format::Mubuf | Format::Mimg);
         let only_agprs = matches!(row.kind, Kind::Mfma(_)) && !self.has(Features::SHARED_AGPRS);
         self.choose_scattering(sample);
         // Backwards, since the scalar base decides the size of the address.
@@ -46,7 +47,13 @@ impl Isa {
             let (ty, dwords) = (self.operand_type(sample, place), self.operand_dwords(sample, place));
             let slot = if shares_data && place == DST { DATA } else { place };
             let (vector, scalar) = ([32, 0, 10, 20, 64, 0][slot], [16, 2, 4, 8, 12, 7][slot]);
-            let (vector, scalar) = if format == Format::Exp { (place as u8, 0) } else if format == Format::Mimg { (vector, 4 * place as u8 + 4 * (place as u8 % 2)) } else { (vector, scalar) };
+            let (vector, scalar) = if format == Format::Exp {
+                (place as u8, 0)
+            } else if format == Format::Mimg {
+                (vector, 4 * place as u8 + 4 * (place as u8 % 2))
+            } else {
+                (vector, scalar)
+            };
             let is_base = place >= SRC2 && format.is_vector_memory();
             *sample.operand_mut(place) = match ty {
                 Type::None => Operand::None,

@@ -22,7 +22,10 @@ fn mnemonics_are_unique_on_each_processor() {
 #[test]
 fn accesses_fill_their_registers() {
     for row in Opcode::all().map(Opcode::row) {
-        let Some(access) = row.kind.access().filter(|access| !matches!(access.shape, Shape::ToLds | Shape::Image(_))) else { continue };
+        let Some(access) = row.kind.access().filter(|access| !matches!(access.shape, Shape::ToLds | Shape::Image(_)))
+        else {
+            continue;
+        };
         let (ty, count) = match row.kind {
             Kind::Load(_) => (row.dst[0], 1 + u8::from(row.has_two_offsets())),
             _ => (row.src[Instruction::DATA], 1),

@@ -17,8 +17,8 @@ mod register_set;
 mod target;
 
 pub use commute::commuted;
-pub use instruction::{Classes, Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
 pub use function::{Block, BlockId, Budget, BufferSource, Exit, Frame, Function, Phi, Role, ScratchInputs, Test};
+pub use instruction::{Classes, Counters, Extra, InlineAsm, Inst, Memories, Op, Traits};
 pub use liveness::{Accesses, Liveness};
 pub use operand::{Bank, Operand, Reg, Regs};
 pub use register_set::RegisterSet;

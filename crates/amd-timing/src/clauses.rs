@@ -14,7 +14,12 @@ const LONGEST: usize = 32;
 fn family(inst: &Inst) -> Option<(Format, Option<ImageOperation>, bool, Operand)> {
     let row = inst.row().filter(|row| row.kind.access().is_some() && row.format() != Format::Ds)?;
     let base = Some(inst.src[Instruction::BASE]).filter(|base| !base.is_none());
-    Some((row.format(), row.image().map(|image| image.operation), matches!(row.kind, Kind::Load(_)), base.unwrap_or(inst.src[Instruction::ADDRESS])))
+    Some((
+        row.format(),
+        row.image().map(|image| image.operation),
+        matches!(row.kind, Kind::Load(_)),
+        base.unwrap_or(inst.src[Instruction::ADDRESS]),
+    ))
 }
 
 pub fn form_clauses(function: &mut Function) {

@@ -31,7 +31,10 @@ impl Parser<'_> {
             seen.push(name);
             let is_known = match self.cursor.eat(":") {
                 true => {
-                    self.graphics_setting(draft, name)? || self.setting(draft, name)? || self.dpp_setting(draft, name)? || self.sdwa_setting(draft, name)?
+                    self.graphics_setting(draft, name)?
+                        || self.setting(draft, name)?
+                        || self.dpp_setting(draft, name)?
+                        || self.sdwa_setting(draft, name)?
                 }
                 false => self.switch(draft, name) || self.plain_dpp_control(draft, name)?,
             };

@@ -4,7 +4,8 @@ use warpwave_amd_isa::File;
 use warpwave_amd_mir::{RegisterSet, Role};
 use warpwave_ir::AttributeKind::InReg;
 use warpwave_ir::{
-    Attribute, AttributeList, AttributeSet, Call, CallConv, Compound, Function, Global, Module, Op, Result, Type, Value, bail,
+    Attribute, AttributeList, AttributeSet, Call, CallConv, Compound, Function, Global, Module, Op, Result, Type,
+    Value, bail,
 };
 
 use super::{Convention, Then, When};
@@ -32,8 +33,9 @@ pub(crate) fn is_chain(conv: CallConv) -> bool {
 /// Turns each call of the intrinsic into a call of its callee by the chain convention, so that all analyses see it. Its
 /// arguments are those for the SGPRs, those for the VGPRs, the new `exec`, and any that the flags announce.
 pub(crate) fn expose_chain_calls(module: &mut Module) -> Result<()> {
-    let is_involved =
-        |global: &Global| global.function().is_some_and(|info| is_chain(info.conv)) || global.name.starts_with(INTRINSIC);
+    let is_involved = |global: &Global| {
+        global.function().is_some_and(|info| is_chain(info.conv)) || global.name.starts_with(INTRINSIC)
+    };
     if !module.globals.values().any(is_involved) {
         return Ok(());
     }

@@ -140,7 +140,10 @@ fn fence(board: &Scoreboard, counters: Counters) -> Counts {
 /// An interpolation can wait for its parameters by itself, which takes them out of `counts`.
 #[inline]
 fn with_own_wait(board: &mut Scoreboard, inst: &Inst, counts: &mut Counts) -> Option<Inst> {
-    if counts.0[Counter::Exp as usize] == Counts::ANY || inst.row()?.format() != Format::Vinterp || !board.has_busy_register() {
+    if counts.0[Counter::Exp as usize] == Counts::ANY
+        || inst.row()?.format() != Format::Vinterp
+        || !board.has_busy_register()
+    {
         return None;
     }
     board.complete(*counts);

@@ -23,7 +23,7 @@ pub(super) fn new(unit: &Unit, program: &Program) -> Result<Vec<u8>> {
         | u32::from(report.has_dynamic_stack) << DYNAMIC_STACK_SHIFT
         | u32::from(target.xnack.may_be_on()) << XNACK_SHIFT;
     let logs = [
-        u32::from(layout.segment_align.log2()).max(LEAST_ALIGN_LOG),
+        layout.segment_align.log2().max(LEAST_ALIGN_LOG),
         LEAST_ALIGN_LOG,
         LEAST_ALIGN_LOG,
         target.isa.wave.lanes().ilog2(),

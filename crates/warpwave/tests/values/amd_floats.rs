@@ -7,6 +7,8 @@ use warpwave_sim::Argument;
 use crate::setup::in_turn;
 use crate::{Setup, run};
 
+type Model = fn(f64) -> f64;
+
 /// A format, and its name in the IR.
 type Float = (Format, &'static str);
 
@@ -167,7 +169,7 @@ fn quotients_and_roots_keep_to_the_error_allowed() {
 
 #[test]
 fn exponentials_and_logarithms_are_close_over_the_whole_range() {
-    let functions: [(_, fn(f64) -> f64); 6] = [
+    let functions: [(_, Model); 6] = [
         ("exp", f64::exp),
         ("exp2", f64::exp2),
         ("exp10", |x| 10f64.powf(x)),
@@ -242,7 +244,7 @@ fn comparisons_hold_for_their_outcomes() {
 
 #[test]
 fn roundings_go_their_ways() {
-    let roundings: [(_, fn(f64) -> f64); 4] =
+    let roundings: [(_, Model); 4] =
         [("floor", f64::floor), ("ceil", f64::ceil), ("trunc", f64::trunc), ("rint", f64::round_ties_even)];
     for (name, round) in roundings {
         for float in [HALF, FLOAT] {

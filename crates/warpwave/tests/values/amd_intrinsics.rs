@@ -77,7 +77,7 @@ fn lanes_know_their_number() {
         %half = and i32 %low, 32
         %sum = add i32 %size, %half
         %r = mul i32 %lane, %sum";
-    check(&ALL, body, |t, lanes| t % lanes * (lanes + (t % lanes & 32)));
+    check(&ALL, body, |t, lanes| t % lanes * (lanes + ((t % lanes) & 32)));
 }
 
 #[test]
