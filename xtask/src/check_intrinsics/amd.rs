@@ -8,8 +8,9 @@ use super::{Probe, Suite, amd_code, call_in_function};
 /// The constants that a role is tried with, where 0 and 1 will not do. An entry for `name:role` comes first.
 const CONSTANTS: &[(&str, [u32; 2])] = &[
     ("fcmp:", [1, 12]),
-    ("mfma.scale:cbsz", [1, 2]),
-    ("mfma.scale:blgp", [4, 0]),
+    // For narrower elements, llc names more registers than an assembler takes.
+    ("mfma.scale:cbsz", [1, 1]),
+    ("mfma.scale:blgp", [0, 1]),
     ("mfma.scale:x", [1, 2]),
     ("bitop3:offset", [0xca, 0x96]),
     ("abid", [0, 2]),
