@@ -26,6 +26,8 @@ const CONSTANTS: &[(&str, [u32; 2])] = &[
     ("size", [4, 2]),
     ("offset", [0, 24]),
     ("byte", [0, 3]),
+    ("atomic:policy", [1, 0x12]),
+    ("image.store:dmask", [0xf, 0xf]),
     ("policy", [1, 0x16]),
     ("gather4:dmask", [1, 4]),
     ("msaa.load:dmask", [1, 4]),
@@ -54,6 +56,12 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("gfx9", "x half> @llvm.amdgcn.image.gather4"),
     // It needs a function without a result.
     ("", ".chain.arg"),
+    // LLVM has no such overload, or cannot select it.
+    ("", "i32 } @llvm.amdgcn.raw.ptr.buffer.load.format"),
+    ("", "i32 } @llvm.amdgcn.image.getresinfo"),
+    ("", "half>, i32 } @llvm.amdgcn.image.gather4"),
+    // It has another name there, and we take both.
+    ("gfx12", "image.atomic.fm"),
     // It is of a later release of LLVM.
     ("", "asyncmark"),
     // llc cannot select the one, and loses the other bytes of the other's result.
@@ -62,7 +70,7 @@ const EXCEPTIONS: &[(&str, &str)] = &[
 ];
 
 /// Only a shader may call these, or their instruction names its stage.
-const FOR_SHADERS: [&str; 4] = [".ds.ordered.swap", ".kill", ".wqm.demote", ".init.exec"];
+const FOR_SHADERS: [&str; 6] = [".lds.param", ".lds.direct", ".ds.ordered.swap", ".kill", ".wqm.demote", ".init.exec"];
 const SHADER: &str = "define amdgpu_ps";
 
 /// These have so many rows that the processors of a generation share them out.

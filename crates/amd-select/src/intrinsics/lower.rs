@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 use warpwave_amd_isa::Opcode;
 use warpwave_ir::{
-    Attributes, Call, CallConv, Effects, FloatPredicate, Function, GlobalId, IntPredicate, Intrinsic, Op, Result, Type,
-    Value, bail,
+    Access, Attributes, Call, CallConv, Effects, FloatPredicate, Function, GlobalId, IntPredicate, Intrinsic, Op,
+    Ordering, Result, SyncScope, Type, Value, bail,
 };
 use warpwave_lower::{Builder, Rewrite, rewrite};
 
@@ -39,6 +39,11 @@ pub(crate) fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) ->
             }
             Early::Shuffle => shuffle(b, definition, arguments[0], arguments[1], unit.target_of(id).isa),
             Early::FatToLds => fat_to_lds(b, definition, value, &arguments),
+            Early::Modify(operation, _) => {
+                let plain = Access::plain(b.module.types.align(definition.result));
+                let access = Access { ordering: Ordering::Monotonic, scope: SyncScope::SINGLE_THREAD, ..plain };
+                b.op(Op::AtomicRmw(operation, access), definition.result, &arguments)
+            }
             Early::Undefined => b.undef(definition.result),
             Early::MakeResource => make_resource(b, definition.result, &arguments),
             Early::Multiply24(shift) => {

@@ -2,7 +2,7 @@
 
 use warpwave_amd_isa::{Features, Generation, Opcode, Options, Processor, Special};
 use warpwave_amd_mir::Traits;
-use warpwave_ir::{Effects, Op, Type, Types};
+use warpwave_ir::{Effects, Op, RmwOp, Type, Types};
 
 use super::{Definition, Role};
 use crate::flow::Uniformity;
@@ -113,6 +113,8 @@ pub(crate) enum Early {
     /// A load into LDS through a fat pointer.
     FatToLds,
     Undefined,
+    /// An `atomicrmw` that orders nothing, and is always this instruction.
+    Modify(RmwOp, Opcode),
     /// The whole product of the low 24 bits, after this shift has extended them.
     Multiply24(Op),
 }
@@ -223,6 +225,7 @@ impl Recipe {
             }
             Control(self::Control::OrderedCount { .. }) => Some(Opcode::ds_ordered_count),
             Geometry(self::Geometry::Counter(opcode) | self::Geometry::RayStack(opcode)) => Some(opcode),
+            Early(self::Early::Modify(_, opcode)) => Some(opcode),
             Geometry(self::Geometry::AwaitExport) => Some(Opcode::s_wait_event),
             _ => None,
         }

@@ -1,7 +1,7 @@
 //! Buffers, LDS and caches.
 
 use warpwave_amd_isa::Opcode as O;
-use warpwave_ir::Type;
+use warpwave_ir::{RmwOp, Type};
 
 use crate::intrinsics::row::{Behaviour, Buffer::*, Control::*, Early::*, Recipe::*, Row};
 
@@ -32,6 +32,10 @@ rows! {
     "is.private" "i1 = p0" PURE Layout;
     "groupstaticsize" "i32 =" BY_WAVE Layout;
 
+    "flat.atomic.fmin.num" "f32 = p0 f32" UPDATE Early(Modify(RmwOp::FMin, O::flat_atomic_min_f32));
+    "flat.atomic.fmax.num" "f32 = p0 f32" UPDATE Early(Modify(RmwOp::FMax, O::flat_atomic_max_f32));
+    "global.atomic.fmin.num" "f32 = p1 f32" UPDATE Early(Modify(RmwOp::FMin, O::global_atomic_min_f32));
+    "global.atomic.fmax.num" "f32 = p1 f32" UPDATE Early(Modify(RmwOp::FMax, O::global_atomic_max_f32));
     "ds.append" "i32 = p3:m0 i1#volatile" UPDATE Plain(O::ds_append);
     "ds.consume" "i32 = p3:m0 i1#volatile" UPDATE Plain(O::ds_consume);
     "ds.ordered.add" "i32 = p2:m0 i32 i32#ordering i32#scope i1#volatile i32#counter i1#release i1#done"

@@ -1,7 +1,11 @@
 //! The intrinsics that LLVM has and that no row is for.
 
 /// Why, and the names. One stands for all that go on from it after a dot.
-const REFUSED: [(&str, &str); 3] = [
+const REFUSED: [(&str, &str); 4] = [
+    (
+        "needs named barriers, which only gfx125x has",
+        "s.barrier.init s.barrier.join s.barrier.leave s.barrier.signal.var s.get.named.barrier.state",
+    ),
     ("belongs to LLVM's own lowering of control flow; give the IR from before that", "if else loop end.cf"),
     ("needs gfx6 or gfx7, which are not supported", "log.clamp rcp.legacy rsq.legacy buffer.wbinvl1.sc"),
     (

@@ -95,6 +95,10 @@ rows! {
     "ds.bvh.stack.rtn" "i32 i32 = i32 i32 v4i32 i32#offset" UPDATE Geometry(RayStack(O::ds_bvh_stack_rtn_b32));
     "ds.bvh.stack.push4.pop1.rtn" "i32 i32 = i32 i32 v4i32 i32#offset"
         UPDATE Geometry(RayStack(O::ds_bvh_stack_rtn_b32));
+    "ds.bvh.stack.push8.pop1.rtn" "i32 i32 = i32 i32 v8i32 i32#offset"
+        UPDATE Geometry(RayStack(O::ds_bvh_stack_push8_pop1_rtn_b32));
+    "ds.bvh.stack.push8.pop2.rtn" "i64 i32 = i32 i32 v8i32 i32#offset"
+        UPDATE Geometry(RayStack(O::ds_bvh_stack_push8_pop2_rtn_b64));
     "s.wait.event.export.ready" "" IN_PLACE Geometry(AwaitExport);
     "pops.exiting.wave.id" "i32 =" ORDERED Geometry(ExitingWave);
 }
