@@ -3,15 +3,35 @@
 use object::elf;
 
 use super::file::{File, Header, RELOCATION_BYTES, SymbolTable, put_relocation};
-use super::{Binding, Object, Relocation, Section};
-use crate::RelocationKind;
+use super::{Binding, Object, Relocation, Section, Symbol};
+use crate::{RelocationKind, SymbolKind};
 
 const OS_HSA: u8 = 64;
 const ADDEND_BYTES: u64 = 8;
 
 impl Object {
     pub fn to_relocatable(&self) -> Vec<u8> {
-        let has_addends = self.os_abi == OS_HSA;
+        if self.os_abi == OS_HSA { self.write(true) } else { self.anchored().write(false) }
+    }
+
+    /// Counts the places of local symbols from the starts of their sections, as LLVM's assembler does, since that shows
+    /// in the bytes when they hold the addends.
+    fn anchored(&self) -> Self {
+        let (mut object, mut anchors) = (self.clone(), vec![None; self.sections.len()]);
+        for relocation in object.sections.iter_mut().flat_map(|section| &mut section.relocations) {
+            let own = &self.symbols[relocation.symbol];
+            let is_indirect = matches!(relocation.kind, RelocationKind::GotPcRel32Low | RelocationKind::GotPcRel32High);
+            let Some(section) = own.section.filter(|_| own.binding == Binding::Local && !is_indirect) else { continue };
+            relocation.addend = relocation.addend.wrapping_add_unsigned(own.offset);
+            relocation.symbol = *anchors[section].get_or_insert_with(|| {
+                object.symbols.push(Symbol { name: Vec::new(), offset: 0, size: 0, kind: SymbolKind::Other, ..*own });
+                object.symbols.len() - 1
+            });
+        }
+        object
+    }
+
+    fn write(&self, has_addends: bool) -> Vec<u8> {
         let (prefix, kind, entry_bytes) = match has_addends {
             true => (".rela", elf::SHT_RELA, RELOCATION_BYTES),
             false => (".rel", elf::SHT_REL, RELOCATION_BYTES - ADDEND_BYTES),
@@ -50,4 +70,21 @@ fn with_addends(section: &Section) -> Vec<u8> {
         data[offset as usize..][..size].copy_from_slice(&addend.to_le_bytes()[..size]);
     }
     data
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::write::{Content, Visibility};
+
+    #[test]
+    fn the_offset_of_a_local_symbol_joins_the_addend_in_place() {
+        let relocations = vec![Relocation { offset: 4, kind: RelocationKind::Rel32Low, symbol: 0, addend: 4 }];
+        let (name, data) = (".text".to_owned(), [&b"code"[..], &[0; 12]].concat());
+        let text = Section { name, content: Content::Code, align: 4, data, zeros: 0, relocations };
+        let (kind, binding, visibility) = (SymbolKind::Function, Binding::Local, Visibility::Default);
+        let callee = Symbol { name: b"f".into(), section: Some(0), offset: 12, size: 4, kind, binding, visibility };
+        let file = Object { sections: vec![text], symbols: vec![callee], ..Object::default() }.to_relocatable();
+        assert!(file.windows(8).any(|bytes| bytes == b"code\x10\0\0\0"));
+    }
 }
