@@ -1,7 +1,8 @@
 //! Decoding, encoding and printing, against instructions whose words follow from the manuals.
 
 use warpwave_amd_isa::{
-    DecodeError, EncodeError, Encoding, Features, Instruction, Isa, Modifiers, Opcode, Operand, Switches, WaveSize,
+    DecodeError, EncodeError, Encoding, Features, Instruction, Isa, Modifiers, Opcode, Operand, Options, Switches,
+    WaveSize,
 };
 
 fn isa(name: &str) -> Isa {
@@ -53,8 +54,9 @@ fn every_row_has_samples_that_decode_to_themselves() {
     for isa in Isa::distinct() {
         for opcode in Opcode::all() {
             let samples = isa.samples_of(opcode);
+            let options = opcode.row().placement(isa.processor).map(|placement| placement.options);
             let lacks_dual =
-                opcode == Opcode::v_dot2acc_f32_bf16 && isa.has(Features::VOPD) && isa.wave == WaveSize::Wave64;
+                options.is_some_and(|options| options.contains(Options::DUAL_ONLY)) && isa.wave == WaveSize::Wave64;
             assert_eq!(samples.is_empty(), opcode.name_on(isa.processor).is_none() || lacks_dual, "{opcode:?}");
             for sample in samples {
                 let code = isa.encode(&sample).unwrap();

@@ -30,7 +30,7 @@ fn accesses_fill_their_registers() {
             Kind::Load(_) => (row.dst[0], 1 + u8::from(row.has_two_offsets())),
             _ => (row.src[Instruction::DATA], 1),
         };
-        assert_eq!(ty.dwords(WaveSize::Wave64), access.bytes.div_ceil(4) * count, "{}", row.name);
+        assert_eq!(ty.dwords(WaveSize::Wave32), access.bytes.div_ceil(4) * count, "{}", row.name);
     }
 }
 

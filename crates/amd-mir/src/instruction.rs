@@ -82,7 +82,8 @@ bitflags! {
         const QUADS = 1 << 6;
         /// Added by the allocator, or made from a copy: it moves a value, or computes one again.
         const MOVE = 1 << 7;
-        /// A copy of a value that is computed in every lane, or in whole quads, whatever the control flow.
+        /// A copy of a value that is computed in every lane, or in whole quads, whatever the control flow. Any other
+        /// instruction with these runs so itself.
         const WHOLE_WAVE = 1 << 15;
         const STRICT_QUADS = 1 << 14;
         /// Chooses its first source for the lanes that are inactive in its block, and its second for the others.

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use warpwave_amd_isa::{Encoding, Implicit, Kind, Opcode, Register};
+use warpwave_amd_isa::{Encoding, Format, Implicit, Kind, Opcode, Register};
 use warpwave_amd_mir::{Bank, BlockId, Function, Inst, Op, Operand, Reg, RegisterSet, Regs, Traits};
 use warpwave_ir::{Result, bail};
 
@@ -81,6 +81,9 @@ impl<'a> Code<'a> {
             let roots = [(Traits::STRICT_QUADS, Lanes::Quads), (Traits::WHOLE_WAVE, Lanes::All)];
             pending.extend(roots.iter().filter(|root| inst.traits.contains(root.0)).map(|root| (index, root.1)));
         }
+        for &(index, needed) in pending.iter().filter(|root| self.insts[root.0].1.op != Op::Copy) {
+            lanes[index] = needed;
+        }
         while let Some((index, needed)) = pending.pop() {
             let inst = self.insts[index].1;
             let followed = if inst.traits.contains(Traits::SETS_INACTIVE) { 1 } else { usize::MAX };
@@ -130,7 +133,8 @@ impl<'a> Code<'a> {
     /// When each group of the marked results is in use. One that leaves its block always is.
     fn lives(&self, lanes: &[Lanes]) -> Vec<(Regs, Range<usize>)> {
         let (mut lives, mut numbers) = (Vec::new(), SecondaryMap::<Reg, Option<(usize, BlockId)>>::new());
-        for (index, &(block, inst)) in self.insts.iter().enumerate().filter(|entry| lanes[entry.0] != Lanes::Own) {
+        let takes_part = |&(index, entry): &(usize, &(_, &Inst))| lanes[index] != Lanes::Own || reads_quads(entry.1);
+        for (index, &(block, inst)) in self.insts.iter().enumerate().filter(takes_part) {
             for group in vector_regs(self.function, inst.results()).map(|regs| self.function.group(regs.first())) {
                 let is_marked = |reg| matches!(self.definers[reg], Some(Definer::Inst(at)) if lanes[at] != Lanes::Own);
                 if numbers[group.first()].is_none()
@@ -184,6 +188,11 @@ impl<'a> Code<'a> {
     }
 }
 
+/// An interpolation reads the other lanes of its quad, which an ordinary copy would lack.
+fn reads_quads(inst: &Inst) -> bool {
+    inst.row().is_some_and(|row| row.format() == Format::Vinterp)
+}
+
 /// Whether the instruction may run for lanes that the source does not give it.
 fn is_repeatable(inst: &Inst) -> bool {
     let is_load = inst.row().is_some_and(|row| matches!(row.kind, Kind::Load(_)));
@@ -209,6 +218,9 @@ fn rewrite_block(
     for (mut inst, lanes) in insts.into_iter().zip(lanes) {
         let (result, site) = (inst.dst[0], inst.site);
         let is_vector = function.is_vector(result) || inst.operands().any(|operand| function.is_vector(operand));
+        if reads_quads(&inst) {
+            inst.operands_mut().for_each(|operand| *operand = placed(*operand));
+        }
         // Other lanes of an allocated register are not the instruction's to write.
         if lanes == Lanes::Own || !is_vector || function.is_vector(result) && placed(result) == result {
             code.push(inst);

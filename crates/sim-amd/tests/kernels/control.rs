@@ -63,7 +63,12 @@ fn a_wave_that_spins_lets_the_others_run() {
 
 #[test]
 fn a_trap_names_its_block_thread_and_instruction() {
-    for test in Test::each("s_cmp_lt_u32 s2, 2; s_cbranch_scc1 end; s_mov_b32 exec_lo, 12; s_trap 2; end:; s_trap 3") {
+    for mut test in
+        Test::each("s_cmp_lt_u32 s2, 2; s_cbranch_scc1 end; s_mov_b32 exec_lo, 12; s_trap 2; end:; s_trap 3")
+    {
+        if test.is_gfx12() {
+            test.text = test.text.replace("s2, 2", "ttmp9, 2");
+        }
         let mut test = test.with(&[(Field::WorkgroupIdX, 1)]);
         test.grid.blocks = [4, 1, 1];
         let fault = test.faults("traps");

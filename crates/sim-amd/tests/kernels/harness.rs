@@ -1,6 +1,6 @@
 //! Makes a code object from assembly and a descriptor, and launches it.
 
-use warpwave_amd_isa::{Features, Isa, Opcode, WaveSize};
+use warpwave_amd_isa::{Features, Generation, Isa, Opcode, WaveSize};
 use warpwave_code_object::{self as object, CodeObject, Descriptor, Field, KernelMetadata, Place, Section, Segment};
 use warpwave_code_object::{Relocation, Symbol, SymbolKind};
 use warpwave_sim::{Argument, Failure, Fault, Grid, Launch, Memory, Stats};
@@ -89,6 +89,11 @@ impl Test {
         ])
     }
 
+    /// It has work-group ids in trap temporaries, and signed offsets into the stack.
+    pub fn is_gfx12(&self) -> bool {
+        self.isa.generation() == Generation::Gfx12
+    }
+
     pub fn with(mut self, fields: &[(Field, u64)]) -> Self {
         fields.iter().for_each(|&(field, value)| self.descriptor.set(field, value));
         self
@@ -109,7 +114,10 @@ impl Test {
     fn assemble(&self) -> Vec<u8> {
         let line = |line: &str| match opcode(line) {
             Some(opcode) => {
-                let line = line.replacen(opcode.row().name, opcode.name_on(self.isa.processor).unwrap(), 1);
+                let mut line = line.replacen(opcode.row().name, opcode.name_on(self.isa.processor).unwrap(), 1);
+                if self.is_gfx12() && opcode.row().format().is_vector_memory() {
+                    line = line.replace(" glc", " th:TH_ATOMIC_RETURN").replace("s[20:23], 0", "s[20:23], null");
+                }
                 format!("{line}\ns_waitcnt 0\ns_nop 7\n")
             }
             None => format!("{line}\n"),

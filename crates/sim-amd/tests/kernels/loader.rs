@@ -47,7 +47,7 @@ fn the_enabled_work_item_ids_are_packed() {
 #[test]
 fn system_sgprs_follow_as_many_user_sgprs_as_the_descriptor_counts() {
     let text = format!("s_cmp_lg_u32 s5, 2; s_cbranch_scc1 end; {}; end:", store_scalars(5, 2));
-    for test in Test::each(&text) {
+    for test in Test::each(&text).into_iter().filter(|test| !test.is_gfx12()) {
         let waves = 128 / test.isa.wave.lanes();
         let fields = [(Field::UserSgprCount, 5), (Field::WorkgroupIdZ, 1), (Field::WorkgroupInfo, 1)];
         let mut test = test.with(&fields).threads(128).buffer(&[0; 2]);

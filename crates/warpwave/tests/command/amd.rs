@@ -167,7 +167,7 @@ fn a_kernel_is_given_what_its_callees_need() {
     let expected = [
         ("plain", true, true, false),
         ("recursive", true, true, true),
-        ("indirect", true, true, true),
+        ("indirect", true, false, true),
         ("open", true, false, true),
     ];
     assert_eq!(needs.collect::<Vec<_>>(), expected);

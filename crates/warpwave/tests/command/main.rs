@@ -63,9 +63,12 @@ impl Folder {
 fn every_example_compiles() {
     let folder = Folder::new("examples");
     for example in fs::read_dir(EXAMPLES).unwrap() {
-        fs::copy(example.unwrap().path(), folder.0.join("example.ll")).unwrap();
+        let path = example.unwrap().path();
+        let is_amd = path.to_string_lossy().ends_with(".gfx942.ll");
+        let (cpu, kernel) = if is_amd { ("gfx942", ".amdhsa_kernel") } else { ("sm_90", ".visible .entry") };
+        fs::copy(path, folder.0.join("example.ll")).unwrap();
         for level in ["-O0", "-O3"] {
-            assert!(folder.succeed(&format!("example.ll -mcpu=sm_90 {level} -o -")).contains(".visible .entry"));
+            assert!(folder.succeed(&format!("example.ll -mcpu={cpu} {level} -o -")).contains(kernel));
         }
     }
 }

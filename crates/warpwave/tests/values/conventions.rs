@@ -80,7 +80,7 @@ kernel k
 #[test]
 fn what_no_convention_covers_is_refused() {
     let cases = [
-        ("define amdgpu_cs_chain void @f() { unreachable }", "`amdgpu_cs_chain` is not supported"),
+        ("define ptx_device void @f() { unreachable }", "`ptx_device` is not supported"),
         ("define void @f(ptr addrspace(5) byval([4000000000 x i8]) %p) { ret void }", "4000000000 bytes"),
         ("define void @f([100000 x i32] %a) { ret void }", "more than 65536 registers"),
     ];

@@ -317,9 +317,20 @@ fn a_pixel_shader_interpolates_and_exports() {
     let from_lanes = "%all = call float @llvm.amdgcn.lds.param.load(i32 2, i32 1, i32 %m0)
         %p = call float @llvm.amdgcn.interp.inreg.p10(float %all, float %i, float %all)
         %value = call float @llvm.amdgcn.interp.inreg.p2(float %all, float %j, float %p)";
-    for (cpu, wave, code) in
-        [("gfx900", Wave64, from_lds), ("gfx1030", Wave32, from_lds), ("gfx1100", Wave64, from_lanes)]
-    {
+    // Lanes part within each quad.
+    let side = |name: &str| {
+        let code = from_lanes.replace("%all", &format!("%all.{name}")).replace("%p ", &format!("%p.{name} "));
+        let code = code.replace("%p)", &format!("%p.{name})")).replace("%value", &format!("%value.{name}"));
+        format!("{name}:\n{code}\nbr label %join\n")
+    };
+    let parted = format!(
+        "%lane = fptoui float %i to i32\n%is_odd = trunc i32 %lane to i1\nbr i1 %is_odd, label %odd, label %even
+        {}{}join:\n%value = phi float [ %value.odd, %odd ], [ %value.even, %even ]",
+        side("odd"),
+        side("even")
+    );
+    let old = [("gfx900", Wave64, from_lds), ("gfx1030", Wave32, from_lds)];
+    for (cpu, wave, code) in old.into_iter().chain([("gfx1100", Wave64, from_lanes), ("gfx1100", Wave32, &parted)]) {
         let ir = format!(
             "define amdgpu_ps void @main(i32 inreg %m0, <2 x float> %ij) {{
               %i = extractelement <2 x float> %ij, i32 0

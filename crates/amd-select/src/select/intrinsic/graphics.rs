@@ -2,8 +2,8 @@
 
 use warpwave_amd_isa::immediate::Hwreg;
 use warpwave_amd_isa::{Encoding, Format, Generation, Opcode, Switches, Type as Place};
-use warpwave_amd_mir::{Bank, Inst, Memories, Operand};
-use warpwave_ir::Result;
+use warpwave_amd_mir::{Bank, Inst, Memories, Operand, Traits};
+use warpwave_ir::{Function, Result};
 
 use crate::intrinsics::{Call, Graphics, Role};
 use crate::select::Selector;
@@ -85,6 +85,11 @@ impl Selector<'_> {
             }
             Format::Ldsdir => inst.memories.set(Memories::LDS, opcode == Opcode::lds_direct_load),
             _ => inst.modifiers.switches.set(Switches::HIGH, is_high),
+        }
+        // It writes whole quads, and its users read them, so where lanes may have parted it needs its own register.
+        let mut places = self.flow.users(call.value).iter().map(|&user| self.flow.block_of(user)).chain([self.block]);
+        if row.format() == Format::Ldsdir && places.any(|block| block != Function::ENTRY) {
+            inst.traits |= Traits::STRICT_QUADS;
         }
         // A constant's half would be picked twice.
         if is_high {

@@ -89,7 +89,8 @@ const GFX942: &[(&str, &str, usize)] = &[
 
 #[test]
 fn gfx942_needs_exactly_the_wait_states_of_its_manual() {
-    let mut untested: BTreeSet<_> = rules::of(gfx942().isa).iter().map(|rule| rule.name).collect();
+    let own = rules::of(gfx942().isa).iter().filter(|rule| gfx942().isa.has(rule.needs));
+    let mut untested: BTreeSet<_> = own.map(|rule| rule.name).collect();
     for &(first, second, states) in GFX942 {
         let apart = |states| format!("{first}; {} {second}", "s_nop 0;".repeat(states));
         gfx942().accepts(&apart(states));

@@ -78,7 +78,9 @@ fn plain(isa: Isa, opcode: Opcode) -> Instruction {
 
 fn vector_opcodes(isa: Isa) -> impl Iterator<Item = Opcode> {
     let format = move |opcode: &Opcode| opcode.row().placement(isa.processor).map(|placement| placement.format);
-    Opcode::all().filter(move |opcode| format(opcode).is_some_and(Format::is_vector_alu))
+    // Interpolation is simulated with shaders.
+    let is_arithmetic = |format: Format| format.is_vector_alu() && format != Format::Vinterp;
+    Opcode::all().filter(move |opcode| format(opcode).is_some_and(is_arithmetic))
 }
 
 #[test]
