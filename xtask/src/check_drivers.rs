@@ -38,7 +38,7 @@ const USE_Z: &str = "call void asm sideeffect \"\", \"v\"(float %z)";
 /// Attributes, and a body.
 const VARIANTS: [(&str, &str); 5] = [
     ("", ""),
-    ("", STACK_AND_LDS),
+    (r#""amdgpu-flat-work-group-size"="256,256""#, STACK_AND_LDS),
     (r#""denormal-fp-math-f32"="preserve-sign" "amdgpu-ieee"="true" "amdgpu-dx10-clamp"="false""#, USE_Z),
     (r#""InitialPSInputAddr"="0x12" "target-features"="+cumode""#, USE_Z),
     (r#""target-features"="+wavefrontsize64" "denormal-fp-math"="preserve-sign""#, ""),

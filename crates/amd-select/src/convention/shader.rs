@@ -179,7 +179,8 @@ impl Unit<'_> {
         let offset = scratch.and_then(|scratch| scratch.wave_offset).map_or(0, |offset| offset.first + 1);
         let (sgprs, filler) = (next_sgpr.max(offset).into(), if self.pixel_inputs(id).has_filler() { 2 } else { 0 });
         let mut inputs = Inputs::default();
-        if stage == Some(ShaderStage::Compute) && self.target.has(Features::IDS_IN_TTMPS) {
+        let is_gfx = self.module[id].function().is_some_and(|info| info.conv == CallConv::AMDGPU_GFX);
+        if (stage == Some(ShaderStage::Compute) || is_gfx) && self.target.has(Features::IDS_IN_TTMPS) {
             let allowed = Inputs::reserved_by([&self.module.function_attributes(id).function; 2]) | self.needs[id];
             Input::WORKGROUP_IDS.into_iter().for_each(|input| inputs.set(input, allowed.has(input)));
         }
