@@ -1,8 +1,7 @@
 //! Decoding, encoding and printing, against instructions whose words follow from the manuals.
 
 use warpwave_amd_isa::{
-    DecodeError, EncodeError, Encoding, Features, Instruction, Isa, Modifiers, Opcode, Operand, Options, Switches,
-    WaveSize,
+    DecodeError, EncodeError, Encoding, Instruction, Isa, Modifiers, Opcode, Operand, Options, Switches, WaveSize,
 };
 
 fn isa(name: &str) -> Isa {

@@ -45,6 +45,8 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("size64", "i32 @llvm.amdgcn.ballot("),
     ("size64", "i32 @llvm.amdgcn.fcmp("),
     ("size64", "inverse.ballot(i32"),
+    // Only Mesa passes it.
+    ("", "implicit.buffer.ptr"),
     // It adds nothing, so we leave it out.
     ("size32", "mbcnt.hi"),
     // llc loses the bytes that the instruction keeps.

@@ -1,6 +1,6 @@
 //! What the tables say about an intrinsic.
 
-use warpwave_amd_isa::{Features, Generation, Opcode, Options, Processor, Special};
+use warpwave_amd_isa::{Features, Generation, Kind, Opcode, Options, Processor, Shape, Special};
 use warpwave_amd_mir::Traits;
 use warpwave_ir::{Effects, Op, RmwOp, Type, Types};
 
@@ -331,7 +331,13 @@ impl Definition {
             Graphics(self::Graphics::CompressedExport, _) if processor.generation >= Generation::Gfx11 => None,
             Graphics(self::Graphics::RowExport, _) if processor.generation < Generation::Gfx11 => None,
             Rdna4(self::Rdna4::WaveId, _) => return processor.has(Features::IDS_IN_TTMPS),
-            recipe if let Some(opcode) = recipe.opcode() => Some(opcode),
+            // Samples without a result came with gfx10.
+            recipe if let Some(opcode) = recipe.opcode() => {
+                let is_image_load =
+                    matches!(opcode.row().kind, Kind::Load(access) if matches!(access.shape, Shape::Image(_)));
+                let is_too_old = is_image_load && self.result == Type::VOID && processor.generation == Generation::Gfx9;
+                (!is_too_old).then_some(opcode)
+            }
             GlobalToLds | Buffer(self::Buffer::ToLds) | Early(self::Early::FatToLds) => {
                 let load = Opcode::buffer_load_b32.row().placement(processor);
                 return load.is_some_and(|load| load.options.contains(Options::LDS));

@@ -161,9 +161,6 @@ impl<'a> Image<'a> {
         self.add_variables()?;
         self.add_aliases()?;
         self.bind_direct_references();
-        if self.unit.system != System::Hsa {
-            self.count_from_sections();
-        }
         let processor = self.unit.target.isa.processor;
         let features = match self.unit.system {
             System::Hsa => {

@@ -102,23 +102,6 @@ impl Image<'_> {
         }
     }
 
-    /// Where addends lie in the code, the assembler counts those of local symbols from the start of their section.
-    pub(super) fn count_from_sections(&mut self) {
-        let (symbols, mut starts) = (&mut self.object.symbols, FxHashMap::default());
-        for relocation in self.object.sections.iter_mut().flat_map(|section| &mut section.relocations) {
-            let Symbol { binding: Binding::Local, section: Some(section), offset, .. } = symbols[relocation.symbol]
-            else {
-                continue;
-            };
-            relocation.addend = relocation.addend.wrapping_add_unsigned(offset);
-            relocation.symbol = *starts.entry(section).or_insert_with(|| {
-                let start = Symbol::undefined(format!("section{section}$start").into_bytes());
-                symbols.push(Symbol { binding: Binding::Local, section: Some(section), ..start });
-                symbols.len() - 1
-            });
-        }
-    }
-
     pub fn link(&self) -> Result<Vec<u8>> {
         self.object.to_linked().map_err(|error| self.explain(error))
     }

@@ -308,7 +308,7 @@ impl Selector<'_> {
             if order.memories.contains(Memories::GLOBAL) {
                 // A load that is under way could fill the cache again.
                 if opcode == Opcode::buffer_wbinvl1_vol {
-                    self.wait_for(Counters::VECTOR_LOADS);
+                    self.wait_for(VECTOR);
                 }
                 let mut inst = Inst::machine(opcode, &[], &[]);
                 (inst.modifiers.switches, inst.traits, inst.memories) = (switches, Traits::ORDERED, Memories::all());
