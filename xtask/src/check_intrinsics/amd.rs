@@ -54,6 +54,13 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     // llc crashes.
     ("", "fdot2c.f32.bf16"),
     ("gfx1030 wavefrontsize64", "wave.shuffle"),
+    // On RDNA we loop over the lanes of a wave of 64.
+    ("generic wavefrontsize64", "wave.shuffle"),
+    // llc gives these `scc`, which we leave out.
+    ("gfx90a", "buffer.atomic.f"),
+    // llc raises priorities there to keep exports first, which we do not.
+    ("gfx11-generic", "s.setprio"),
+    ("gfx115", "s.setprio"),
     // llc names more registers than an assembler takes.
     ("gfx9", "x half> @llvm.amdgcn.image.gather4"),
     // It needs a function without a result.
@@ -64,11 +71,9 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("", "half>, i32 } @llvm.amdgcn.image.gather4"),
     // It has another name there, and we take both.
     ("gfx12", "image.atomic.fm"),
+    ("gfx10", ".flt."),
     // It is of a later release of LLVM.
     ("", "asyncmark"),
-    // llc cannot select the one, and loses the other bytes of the other's result.
-    ("", "fdot2c.f32.bf16"),
-    ("", "cvt.scalef32.sr.pk.fp4"),
 ];
 
 /// Only a shader may call these, or their instruction names its stage.

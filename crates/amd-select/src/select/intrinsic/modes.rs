@@ -133,7 +133,10 @@ impl Selector<'_> {
             (&self.module.function_attributes(self.id).function, self.target.isa.generation());
         let has_colour = attributes.text("amdgpu-color-export") != Some("0");
         let has_depth = attributes.text("amdgpu-depth-export").is_some_and(|text| text != "0");
-        if self.is_pixel_shader() && (has_colour || has_depth || generation == Generation::Gfx9) {
+        if self.is_pixel_shader()
+            && self.has(Opcode::exp)
+            && (has_colour || has_depth || generation == Generation::Gfx9)
+        {
             self.emit_mask(MOV, self.target.exec(), &[Operand::ZERO], Traits::BARRIER);
             let mut export = Inst { traits: Traits::BARRIER, ..Inst::machine(Opcode::exp, &[], &[]) };
             (export.modifiers.setting, export.modifiers.switches) = match generation {
