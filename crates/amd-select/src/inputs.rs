@@ -263,6 +263,9 @@ fn hidden_reads(module: &Module, body: &Function, intrinsic: GlobalId) -> Option
         Op::Gep(over) if body.callee(body.operand(pointer, 0)) == Some(intrinsic) => {
             Some(constant_offset(module, body, over, &body.operands(pointer)[1..]))
         }
+        Op::PtrAdd if body.callee(body.operand(pointer, 0)) == Some(intrinsic) => {
+            Some(body.const_bits(body.operand(pointer, 1)))
+        }
         _ => (body.callee(pointer) == Some(intrinsic)).then_some(Some(0)),
     };
     let mut reads = 0;
@@ -270,7 +273,7 @@ fn hidden_reads(module: &Module, body: &Function, intrinsic: GlobalId) -> Option
         for &operand in body.operands(value).iter().filter(|&&operand| body.ty(operand).is_pointer()) {
             let Some(offset) = offset_of(operand) else { continue };
             match body.op(value) {
-                Op::Gep(_) if body.callee(operand).is_some() && body.ty(value).is_pointer() => {}
+                Op::Gep(_) | Op::PtrAdd if body.callee(operand).is_some() && body.ty(value).is_pointer() => {}
                 Op::Load(_) => {
                     let (start, end) = (offset?, offset?.saturating_add(module.types.store_size(body.ty(value))));
                     let overlaps =

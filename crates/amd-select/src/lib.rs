@@ -29,4 +29,4 @@ pub use lower::{find_global_pointers, lower_calls, lower_early, lower_late, prom
 pub use modes::{assign_lanes, switch_lanes};
 pub use select::select;
 pub use system::System;
-pub use unit::Unit;
+pub use unit::{Unit, describe_intrinsics};

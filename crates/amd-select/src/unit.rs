@@ -29,6 +29,15 @@ pub struct Unit<'a> {
     pub(crate) properties: Vec<Properties>,
 }
 
+/// Gives calls of intrinsics their effects and ranges, for passes that run before there is a unit.
+pub fn describe_intrinsics(module: &mut Module, target: Target) -> Result<()> {
+    let system = System::of_triple(&module.triple).unwrap_or(System::Hsa);
+    let intrinsics = Intrinsics::resolve(module, target.isa.processor);
+    let properties = Properties::of_all(module, target, system)?;
+    intrinsics.annotate(module, &properties);
+    Ok(())
+}
+
 impl<'a> Unit<'a> {
     /// Analyses the module, moves its bodies to `sources`, and freezes it.
     pub fn new(

@@ -15,7 +15,7 @@ mod usage;
 
 pub use features::FEATURES;
 pub use libraries::configure_libraries;
-pub use module::{Compiled, Format, Options, compile, describe_abi};
+pub use module::{Compiled, Format, Options, compile, describe_abi, inform_optimizer};
 pub use pipeline::{Observer, PASSES, Stage};
 pub use report::{KernelReport, Limit};
 pub use warpwave_amd_select::System;

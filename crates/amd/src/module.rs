@@ -2,6 +2,7 @@
 
 use warpwave_amd_isa::{Features, Isa};
 use warpwave_amd_mir::Target;
+use warpwave_amd_select::Legality;
 use warpwave_amd_select::{System, Unit, with_features};
 use warpwave_ir::{Contract, Function, GlobalId, Module, Result, bail};
 use warpwave_lower::compile_each;
@@ -64,6 +65,13 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
         Format::Linked => image.link()?,
     };
     Ok(Compiled { bytes, kernels })
+}
+
+/// Writes what is known about the intrinsics into the module, and gives the answers to all other questions.
+pub fn inform_optimizer(module: &mut Module, options: &Options) -> Result<Legality> {
+    add_features(module, module.globals.keys(), &options.features);
+    warpwave_amd_select::describe_intrinsics(module, options.target())?;
+    Ok(Legality(options.target()))
 }
 
 /// Describes where each argument and result of each function lives.

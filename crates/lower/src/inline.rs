@@ -30,26 +30,21 @@ pub fn inline(module: &mut Module, linked: &[GlobalId]) -> Result<bool> {
     if linked.is_empty() && !module.globals.keys().any(|id| module.bodies[id].is_some() && always(module, id)) {
         return Ok(false);
     }
-    let size: usize = module.bodies.values().flatten().map(|body| body.value_count()).sum();
-    let budget = FREE_GROWTH + GROWTH_FACTOR * size;
-    let mut inliner = Inliner { inlinable: SecondaryMap::new(), budget, memcpy: None };
+    let (mut inliner, mut has_inlined) = (Inliner::new(module), false);
     let (order, recursive) = callees_first(module);
     for id in order {
-        inliner.inline_into(module, id)?;
+        has_inlined |= inliner.inline_into(module, id, &|_, _, _| true)?;
         let is_small = |body: &Function| body.instructions().nth(SMALL).is_none();
         let wanted = always(module, id) || is_linked[id] && module.bodies[id].as_deref().is_some_and(is_small);
-        if wanted && !recursive[id] && can_inline(module, id) {
-            inliner.inlinable[id] = true;
-            if module.function_attributes(id).params.iter().any(|param| param.has(AttributeKind::ByVal)) {
-                inliner.memcpy.get_or_insert_with(|| declare_memcpy(module));
-            }
+        if wanted && !recursive[id] {
+            inliner.offer(module, id);
         }
     }
-    Ok(inliner.budget < budget)
+    Ok(has_inlined)
 }
 
 /// The defined functions in a postorder of the call graph, and a set of them that holds one of every cycle.
-fn callees_first(module: &Module) -> (Vec<GlobalId>, SecondaryMap<GlobalId, bool>) {
+pub fn callees_first(module: &Module) -> (Vec<GlobalId>, SecondaryMap<GlobalId, bool>) {
     enum Step {
         Enter(GlobalId),
         Leave(GlobalId),
@@ -114,14 +109,36 @@ fn declare_memcpy(module: &mut Module) -> GlobalId {
     })
 }
 
-struct Inliner {
+pub struct Inliner {
     inlinable: SecondaryMap<GlobalId, bool>,
     /// How many values inlining may still add.
     budget: usize,
     memcpy: Option<GlobalId>,
 }
 
+/// Decides on a call, given the module, the caller and the call.
+type Policy<'a> = &'a dyn Fn(&Module, &Function, Value) -> bool;
+
 impl Inliner {
+    pub fn new(module: &Module) -> Self {
+        let size: usize = module.bodies.values().flatten().map(|body| body.value_count()).sum();
+        Self { inlinable: SecondaryMap::new(), budget: FREE_GROWTH + GROWTH_FACTOR * size, memcpy: None }
+    }
+
+    /// Lets calls of a function be inlined from now on, if they can be. It must not be recursive.
+    pub fn offer(&mut self, module: &mut Module, id: GlobalId) {
+        self.inlinable[id] = can_inline(module, id);
+        let params = &module.function_attributes(id).params;
+        if self.inlinable[id] && params.iter().any(|param| param.has(AttributeKind::ByVal)) {
+            self.memcpy.get_or_insert_with(|| declare_memcpy(module));
+        }
+    }
+
+    /// Takes back the growth of a body that has shrunk or gone.
+    pub fn refund(&mut self, values: usize) {
+        self.budget += values;
+    }
+
     /// The function to put in place of `value`, if that is a call to be inlined.
     fn callee<'a>(&self, module: &'a Module, caller: &Function, value: Value) -> Option<(GlobalId, &'a Function)> {
         let (Op::Call(call), Some(id)) = (caller.op(value), caller.callee(value)) else { return None };
@@ -131,11 +148,17 @@ impl Inliner {
         (call.signature == module[id].value_type && !forbidden).then_some((id, body))
     }
 
-    fn inline_into(&mut self, module: &mut Module, id: GlobalId) -> Result<()> {
-        let Some(caller) = module.bodies[id].as_deref() else { return Ok(()) };
-        let callees: Vec<GlobalId> =
-            caller.instructions().filter_map(|call| Some(self.callee(module, caller, call)?.0)).collect();
-        let Some(mut caller) = module.bodies[id].take_if(|_| !callees.is_empty()) else { return Ok(()) };
+    /// Returns whether any call was inlined.
+    pub fn inline_into(&mut self, module: &mut Module, id: GlobalId, policy: Policy) -> Result<bool> {
+        let Some(caller) = module.bodies[id].as_deref() else { return Ok(false) };
+        let (mut callees, mut is_chosen) = (Vec::new(), SecondaryMap::new());
+        for call in caller.instructions() {
+            if let Some((callee, _)) = self.callee(module, caller, call).filter(|_| policy(module, caller, call)) {
+                callees.push(callee);
+                is_chosen[call] = true;
+            }
+        }
+        let Some(mut caller) = module.bodies[id].take_if(|_| !callees.is_empty()) else { return Ok(false) };
         let inherited = callees.iter().find_map(|&callee| module[callee].function()?.personality);
         if let Some(info) = module.globals[id].function_mut() {
             info.personality = info.personality.or(inherited);
@@ -151,7 +174,7 @@ impl Inliner {
         caller.blocks[Function::ENTRY] = entry.into_iter().filter(|&value| !is_fixed_alloca(&caller, value)).collect();
         let mut follows_inlined = false;
         rewrite(module, &mut caller, |builder, value| {
-            let callee = self.callee(builder.module, builder.function, value);
+            let callee = is_chosen[value].then(|| self.callee(builder.module, builder.function, value)).flatten();
             Ok(match (std::mem::replace(&mut follows_inlined, callee.is_some()), callee, builder.function.op(value)) {
                 (_, Some((callee, body)), _) => {
                     self.budget -= body.value_count();
@@ -168,7 +191,7 @@ impl Inliner {
         caller.blocks[Function::ENTRY].splice(..0, sweep.allocas);
         caller.prune(&Cfg::new(&caller));
         (module.source, module.bodies[id]) = (sweep.source, Some(caller));
-        Ok(())
+        Ok(true)
     }
 }
 

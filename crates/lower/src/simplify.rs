@@ -6,7 +6,7 @@ use warpwave_ir::{Cfg, Dominators, Function, Module, Op, Result, Value};
 use crate::{Builder, Rewrite, rewrite};
 
 /// `improve` is asked first for a better value than each instruction's.
-pub(crate) fn simplify(
+pub fn simplify(
     module: &Module,
     function: &mut Function,
     mut improve: impl FnMut(&mut Builder, Value) -> Option<Value>,

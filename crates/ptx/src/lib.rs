@@ -25,7 +25,7 @@ mod writer;
 pub use abi::describe_abi;
 pub use nvvm::{IntrinsicForm, intrinsic_rows};
 pub use options::Options;
-pub use pipeline::{Compiled, Observer, PASSES, compile};
+pub use pipeline::{Compiled, Observer, PASSES, compile, inform_optimizer};
 pub use processor::{Processor, Variant};
 pub use report::KernelReport;
 pub use warpwave_ir::Contract;

@@ -3,8 +3,8 @@
 use warpwave_ir::{Function, GlobalId, Module, Result};
 use warpwave_lower::asm::Assemblies;
 use warpwave_lower::{
-    canonicalize, compile_each, expand, infer_spaces, mark_global_pointers, remove_dead, separate_offsets, share_slots,
-    split, sroa, vectorize,
+    Target, canonicalize, compile_each, expand, infer_spaces, mark_global_pointers, remove_dead, separate_offsets,
+    share_slots, split, sroa, vectorize,
 };
 
 use crate::Options;
@@ -82,6 +82,12 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
 pub struct Compiled {
     pub text: String,
     pub kernels: Vec<KernelReport>,
+}
+
+/// Writes what is known about the intrinsics into the module, and gives the answers to all other questions.
+pub fn inform_optimizer<'a>(module: &mut Module, options: &'a Options) -> &'a dyn Target {
+    Intrinsics::resolve(module, options);
+    options
 }
 
 /// Compiles a verified module in source form. Neither the text nor the error depends on the number of threads.

@@ -2,9 +2,9 @@
 
 use std::num::NonZero;
 
-use warpwave_amd::Stage;
+use warpwave_amd::{Format, Stage};
 use warpwave_ir::{GlobalId, Module};
-use warpwave_lower::{inline, link, remove_unreached};
+use warpwave_lower::{Target, inline, link, remove_unreached};
 use warpwave_printer::print_function;
 use warpwave_reader::{ReadOptions, read, read_library};
 use warpwave_verifier::verify;
@@ -39,6 +39,7 @@ impl<'a> Driver<'a> {
         self.recorder.check_pass_names()?;
         match self.options.file_type {
             FileType::Assembly | FileType::Object | FileType::Hsaco | FileType::Loadable => self.generate_code(),
+            FileType::Llvm if self.options.middle_end => self.print_optimized(),
             FileType::Llvm => self.print(),
         }
     }
@@ -55,6 +56,7 @@ impl<'a> Driver<'a> {
         let (mut module, cpu, back_end) = self.read_for_back_end()?;
         let instructions = count_instructions(&module);
         self.complete(&mut module, Some(cpu))?;
+        self.optimize(&mut module, &back_end)?;
         let threads = self.threads(&module);
         let compiled = match back_end {
             BackEnd::Nvidia(back_end) => self.generate_ptx(module, &warpwave_ptx::Options { threads, ..back_end }),
@@ -95,9 +97,43 @@ impl<'a> Driver<'a> {
             let cpu = self.given_cpu().ok().flatten().or_else(|| Cpu::of_module(&module)?.ok());
             self.complete(&mut module, cpu)?;
         }
-        let text = warpwave_printer::print(&module);
+        Ok(self.finish_text(&module, instructions))
+    }
+
+    fn print_optimized(mut self) -> Result<Output, Error> {
+        let (mut module, cpu, back_end) = self.read_for_back_end()?;
+        let instructions = count_instructions(&module);
+        self.complete(&mut module, Some(cpu))?;
+        self.optimize(&mut module, &back_end)?;
+        Ok(self.finish_text(&module, instructions))
+    }
+
+    fn finish_text(self, module: &Module, instructions: usize) -> Output {
+        let text = warpwave_printer::print(module);
         self.recorder.after_stage("print");
-        Ok(self.recorder.finish(text.into_bytes(), instructions, Vec::new()))
+        self.recorder.finish(text.into_bytes(), instructions, Vec::new())
+    }
+
+    fn optimize(&self, module: &mut Module, back_end: &BackEnd) -> Result<(), Error> {
+        if !self.options.middle_end {
+            return Ok(());
+        }
+        let explain = |error| self.input.explain(error);
+        let target: &dyn Target = match back_end {
+            BackEnd::Nvidia(back_end) => warpwave_ptx::inform_optimizer(module, back_end),
+            BackEnd::Amd(back_end) => &warpwave_amd::inform_optimizer(module, back_end).map_err(explain)?,
+        };
+        let options = warpwave_optimize::Options {
+            target,
+            is_whole_program: matches!(back_end, BackEnd::Amd(amd) if amd.format == Format::Linked),
+            threads: self.threads(module),
+            observe: &|pass, module, id, function| {
+                self.recorder.after_function_pass(pass, id, || print_function(module, id, function));
+            },
+        };
+        warpwave_optimize::optimize(module, &options).map_err(explain)?;
+        self.recorder.after_module_pass("optimize", module);
+        Ok(())
     }
 
     fn given_cpu(&self) -> Result<Option<Cpu>, Error> {
@@ -155,6 +191,10 @@ impl<'a> Driver<'a> {
             None => {}
         }
         self.recorder.after_module_pass("reflect", module);
+        // The middle end inlines by itself.
+        if self.options.middle_end {
+            return Ok(());
+        }
         remove_unreached(module);
         if inline(module, if self.options.unoptimized { &[] } else { &linked }).map_err(explain)? {
             remove_unreached(module);

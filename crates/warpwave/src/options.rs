@@ -68,6 +68,7 @@ pub struct Options {
     pub(crate) features: Vec<String>,
     pub(crate) file_type: FileType,
     pub(crate) unoptimized: bool,
+    pub(crate) middle_end: bool,
     pub(crate) fp_contract: FpContract,
     pub(crate) short_pointers: bool,
     pub(crate) code_object_version: Option<u32>,
@@ -118,6 +119,11 @@ impl Options {
     /// Level 0 turns the optional optimisations off. Levels from 1 up are alike; the default is 2.
     pub fn opt_level(self, level: u8) -> Self {
         Self { unoptimized: level == 0, ..self }
+    }
+
+    /// Runs a middle end first, in place of `opt -O3`, for IR that has not been optimised.
+    pub fn optimize(self, middle_end: bool) -> Self {
+        Self { middle_end, ..self }
     }
 
     /// When a multiplication and an addition may fuse.

@@ -11,7 +11,7 @@ use crate::suggest::unknown;
 use crate::{Error, ErrorKind, Kernel, Options, Output, Stage};
 
 /// The stages that leave a whole module to print.
-const MODULE_PASSES: &[&str] = &["read", "link", "reflect", "inline"];
+const MODULE_PASSES: &[&str] = &["read", "link", "reflect", "inline", "optimize"];
 const ALL: &str = "all";
 
 pub(crate) struct Recorder<'a> {
@@ -40,8 +40,9 @@ impl Record {
 }
 
 fn passes() -> impl Iterator<Item = &'static str> + Clone {
+    let middle = warpwave_optimize::PASSES.iter().filter(|pass| !warpwave_ptx::PASSES.contains(pass));
     let amd = warpwave_amd::PASSES.iter().filter(|pass| !warpwave_ptx::PASSES.contains(pass));
-    MODULE_PASSES.iter().chain(warpwave_ptx::PASSES).chain(amd).copied()
+    MODULE_PASSES.iter().chain(middle).chain(warpwave_ptx::PASSES).chain(amd).copied()
 }
 
 impl<'a> Recorder<'a> {

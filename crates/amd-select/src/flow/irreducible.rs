@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use warpwave_ir::{Block, Cfg, Function, Inst, IntPredicate, Op, Type};
 
-use super::edges::{append_jump, funnel, merge, redirect};
+use warpwave_lower::edges::{append_jump, funnel, merge, redirect};
 
 /// The cycles of a region are its strongly connected components, and each of those without its entries is a region again.
 pub fn give_cycles_headers(function: &mut Function, cfg: &Cfg) {

@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{Block, Cfg, Dominators, Function, Op};
 
-use super::Loops;
+use warpwave_lower::Loops;
 
 pub struct Layout {
     pub order: Vec<Block>,

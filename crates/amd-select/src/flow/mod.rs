@@ -6,11 +6,9 @@
 //! linearisation, after Moll and Hack).
 
 mod divergence;
-mod edges;
 mod escapes;
 mod irreducible;
 mod layout;
-mod loops;
 mod returns;
 mod routes;
 mod users;
@@ -18,11 +16,11 @@ mod waterfall;
 
 use cranelift_entity::EntityRef;
 use warpwave_ir::{Block, Cfg, Dominators, Function, GlobalId, Result, Value};
+use warpwave_lower::{Loops, edges};
 
 pub(crate) use self::divergence::READ_FIRST_LANE;
 pub use self::divergence::Uniformity;
 pub(crate) use self::layout::Layout;
-use self::loops::Loops;
 pub(crate) use self::routes::{Routes, Stop};
 use self::users::Users;
 use crate::Unit;

@@ -3,7 +3,7 @@
 use warpwave_ir::{Block, Function, Op, TailKind, Value};
 
 use super::Flow;
-use super::edges::merge;
+use warpwave_lower::edges::merge;
 
 /// Leads all returns to a new block, if there are several.
 pub fn unify(function: &mut Function) -> Option<Block> {

@@ -10,7 +10,6 @@ mod arrays;
 mod pointers;
 mod promote;
 mod slices;
-mod variables;
 
 use warpwave_ir::{Function, Module, Op, Result};
 

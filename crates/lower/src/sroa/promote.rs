@@ -4,8 +4,7 @@ use warpwave_ir::{Flags, Function, Intrinsic, Module, Op, Result, Type, Value};
 
 use super::pointers::Pointers;
 use super::slices::{Slice, Slices, int_of_size, lanes_of, members_of};
-use super::variables::Variables;
-use crate::{Builder, Rewrite, rewrite};
+use crate::{Builder, Rewrite, Variables, rewrite};
 
 pub(super) fn promote(module: &Module, function: &mut Function, pointers: &Pointers, slices: &Slices) -> Result<()> {
     let mut promoter = Promoter { pointers, slices, variables: Variables::new(slices.0.len()) };

@@ -13,7 +13,6 @@ pub enum Takes {
     Path(fn(&mut Command, PathBuf)),
     /// A value only after `=`.
     Optional(fn(&mut Command, Option<&str>) -> Option<()>),
-    Unsupported,
 }
 
 pub struct Flag {
@@ -33,7 +32,7 @@ pub const fn flag(usage: &'static str, help: &'static str, takes: Takes) -> Flag
     Flag { usage, help, takes }
 }
 
-use Takes::{Optional, Path, Unsupported, Value};
+use Takes::{Optional, Path, Value};
 
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = &[
@@ -49,6 +48,7 @@ pub const FLAGS: &[Flag] = &[
     flag("-mattr=+FEATURE,..", "such as +ptx88, +wavefrontsize64, +cumode or -xnack",
         Value(|command, list| command.set(|options| options.features(list)))),
     flag("-fp-contract=fast|on|off", "when a multiplication and an addition fuse (default: on)", Value(fp_contract)),
+    flag("--optimize", "optimises the IR first, in place of opt -O3", Optional(optimize)),
     flag("--link FILE", "takes missing definitions from a library; may be repeated",
         Path(|command, path| command.libraries.push(path))),
     flag("-nvptx-short-ptr", "32-bit pointers to shared, constant and local memory", Optional(short_pointers)),
@@ -59,7 +59,6 @@ pub const FLAGS: &[Flag] = &[
     flag("--report[=text|json]", "writes what kernels use and stages take to standard error", Optional(report)),
     flag("--print-after=PASS", "writes the IR after a pass, or all, to standard error",
         Value(|command, pass| command.set(|options| options.print_after(pass)))),
-    flag("--optimize", "", Unsupported),
     flag("--help", "shows this", Optional(ask_for_help)),
     flag("-h", "", Optional(ask_for_help)),
     flag("--version", "shows the version", Optional(|command, _| act(command, Action::Version))),
@@ -138,6 +137,11 @@ fn fma_level(command: &mut Command, level: &str) -> Option<()> {
 pub fn truth(given: Option<&str>) -> Option<bool> {
     let word = given.unwrap_or("true").to_ascii_lowercase();
     choose(&word, &[("true", true), ("1", true), ("false", false), ("0", false)])
+}
+
+fn optimize(command: &mut Command, given: Option<&str>) -> Option<()> {
+    let truth = truth(given)?;
+    command.set(|options| options.optimize(truth))
 }
 
 fn short_pointers(command: &mut Command, given: Option<&str>) -> Option<()> {

@@ -7,7 +7,7 @@ use warpwave::{FileType, Options};
 
 use crate::flags::{FLAGS, Flag, IGNORED, Takes};
 use crate::suggest::unknown;
-use crate::{Failure, INPUT_IS_WRONG, files, report, run};
+use crate::{Failure, files, report, run};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Action {
@@ -109,7 +109,6 @@ impl Command {
         };
         let (valid, given) = match flag.takes {
             Takes::Path(apply) => return value().map(|path| apply(self, path.into())),
-            Takes::Unsupported => return Err(unsupported(written)),
             Takes::Value(apply) => {
                 let value = as_text(&value()?)?.to_owned();
                 (apply(self, &value), value)
@@ -157,8 +156,4 @@ fn split_flag(flag: &str) -> (&str, Option<&str>) {
 fn as_text(word: &OsStr) -> Result<&str, Failure> {
     let complain = || format!("`{}` is not UTF-8; such a file name must be a word of its own", word.display());
     word.to_str().ok_or_else(|| Failure::usage(complain()))
-}
-
-fn unsupported(what: &str) -> Failure {
-    Failure::new(INPUT_IS_WRONG, format!("{what} is not supported by this version"))
 }

@@ -117,7 +117,6 @@ fn failures_have_a_status_and_a_message_and_leave_files_alone() {
         ("-mcpu=sm_90 -mtriple=x86_64-linux-gnu", 1, "not that of a supported GPU"),
         ("-mcpu=gfx943", 2, "did you mean `gfx942`?"),
         ("-mcpu=sm_90 -filetype=obj", 1, "not supported"),
-        ("-mcpu=sm_90 --optimize", 1, "not supported"),
     ];
     for (line, status, complaint) in cases {
         for output in ["old.ptx", "new.ptx"] {

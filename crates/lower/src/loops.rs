@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{Block, Cfg, Dominators, Function};
 
-use super::edges::funnel;
+use crate::edges::funnel;
 
 #[derive(Default)]
 pub struct Loops {
@@ -66,6 +66,11 @@ impl Loops {
             }
         }
         function.blocks.len() > count
+    }
+
+    /// Inner loops first.
+    pub fn headers(&self) -> &[Block] {
+        &self.headers
     }
 
     #[inline]

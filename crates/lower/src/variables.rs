@@ -5,6 +5,7 @@
 //! arrives at it, so none is dead. The work for a variable depends on its own blocks, not on the function's size.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use warpwave_ir::{Access, Align, Block, Cfg, Dominators, Function, Inst, Op, Type, Value};
 
@@ -18,7 +19,7 @@ struct Event {
     value: Value,
 }
 
-pub(super) struct Variables {
+pub struct Variables {
     /// For each variable, the block that last touched it and its value there.
     current: Vec<Option<(Block, Value)>>,
     writes: Vec<Event>,
@@ -35,19 +36,26 @@ impl Variables {
         self.writes.push(Event { variable, block: builder.block(), value });
     }
 
+    /// The value stands in no block and means nothing until `connect` has run.
     pub fn read(&mut self, builder: &mut Builder, variable: usize, ty: Type) -> Value {
         let block = builder.block();
         match self.current[variable] {
             Some((last, value)) if last == block => value,
             _ if block == Function::ENTRY => builder.undef(ty),
             _ => {
-                // No fold assumes anything about what a load gives.
-                let value = builder.function.create(Inst::new(Op::Load(Access::plain(Align::ONE)), ty), &[]);
+                let value = self.stand_in(builder.function, block, variable, ty);
                 self.current[variable] = Some((block, value));
-                self.stand_ins.push(Event { variable, block, value });
                 value
             }
         }
+    }
+
+    /// For the variable's value on entry to the block.
+    fn stand_in(&mut self, function: &mut Function, block: Block, variable: usize, ty: Type) -> Value {
+        // No fold assumes anything about what a load gives.
+        let value = function.create(Inst::new(Op::Load(Access::plain(Align::ONE)), ty), &[]);
+        self.stand_ins.push(Event { variable, block, value });
+        value
     }
 
     /// Places the phis, and replaces each stand-in with the value that reaches it.
@@ -69,8 +77,9 @@ impl Variables {
         for (block, phis) in search.phis.iter().filter(|(_, phis)| !phis.is_empty()) {
             search.function.blocks[block].splice(..0, phis.iter().copied());
         }
-        // A stand-in can only lead to an earlier one, which is in a dominator of its block.
-        for index in 0..forward.len() {
+        // A stand-in can only lead to one in a dominator of its block.
+        self.stand_ins.sort_unstable_by_key(|read| cfg.position(read.block));
+        for index in self.stand_ins.iter().map(|read| read.value.index()) {
             forward[index] = forward.get(forward[index].index()).copied().unwrap_or(forward[index]);
         }
         for value in function.instructions().collect::<Vec<_>>() {
@@ -79,6 +88,71 @@ impl Variables {
         // Passes that sweep the table of values must not meet a load without an address.
         self.stand_ins.iter().for_each(|read| function[read.value].op = Op::Poison);
     }
+}
+
+/// A value that stands for `original` from the end of `block` on.
+#[derive(Clone, Copy)]
+pub struct Duplicate {
+    pub original: Value,
+    pub block: Block,
+    pub copy: Value,
+}
+
+/// Restores SSA form after blocks were duplicated, in one sweep for any number of values.
+///
+/// Each use of an original outside its own block takes the definition that reaches it, through new phis if need be. A
+/// phi's use counts as one at the end of its predecessor. Inside a copy's block, only phis of its successors may still
+/// name the original, and they get the copy.
+pub fn repair_ssa(function: &mut Function, duplicates: &[Duplicate]) {
+    let cfg = Cfg::new(function);
+    function.prune(&cfg);
+    let mut variables = Variables::new(0);
+    let mut is_original = vec![false; function.value_count()];
+    let mut at_end = FxHashMap::default();
+    let mut define = |original: Value, block: Block, value: Value| {
+        variables.writes.push(Event { variable: original.index(), block, value });
+        at_end.insert((original, block), value);
+    };
+    duplicates.iter().for_each(|duplicate| is_original[duplicate.original.index()] = true);
+    let mut homes = vec![None; is_original.len()];
+    for &block in cfg.order() {
+        for &value in function.blocks[block].iter().filter(|value| is_original[value.index()]) {
+            homes[value.index()] = Some(block);
+            define(value, block, value);
+        }
+    }
+    // A copy may itself be an original that has copies, such as what a phi took along the duplicated edge.
+    let mut reads = Vec::new();
+    for duplicate in duplicates.iter().filter(|duplicate| cfg.reaches(duplicate.block)) {
+        let Duplicate { original, block, copy } = *duplicate;
+        let is_indirect = is_original.get(copy.index()) == Some(&true) && homes[copy.index()] != Some(block);
+        let value = if is_indirect { function.create(Inst::new(Op::Poison, function.ty(copy)), &[]) } else { copy };
+        reads.extend(is_indirect.then_some(Event { variable: copy.index(), block, value }));
+        define(original, block, value);
+    }
+    variables.stand_ins = reads;
+    for &block in cfg.order() {
+        for position in 0..function.blocks[block].len() {
+            let user = function.blocks[block][position];
+            for index in 0..function.operands(user).len() {
+                let operand = function.operand(user, index);
+                if !is_original[operand.index()] {
+                    continue;
+                }
+                let (at, known) = match function.op(user) {
+                    Op::Phi(_) => {
+                        let from = function.blocks_of(user)[index];
+                        (from, at_end.get(&(operand, from)).copied())
+                    }
+                    _ => (block, (homes[operand.index()] == Some(block)).then_some(operand)),
+                };
+                let ty = function.ty(operand);
+                let reaching = known.unwrap_or_else(|| variables.stand_in(function, at, operand.index(), ty));
+                function.operands_mut(user)[index] = reaching;
+            }
+        }
+    }
+    variables.connect(function);
 }
 
 /// What a block does to the variable at hand.

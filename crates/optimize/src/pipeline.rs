@@ -1,0 +1,124 @@
+//! The order of the passes.
+//!
+//! Callees come first, and get only the cheap passes, since most are inlined and seen again. The functions that are
+//! left then get all of them, in parallel. Each pass takes and leaves canonical form, and tells whether it changed
+//! anything that another could build on.
+
+use warpwave_ir::{Function, GlobalId, Module, Result};
+use warpwave_lower::{Target, canonicalize, compile_each, remove_dead, remove_unreached, sroa};
+
+use crate::{Context, calls, combine, flow, loops, memory};
+
+/// Is shown each function after each pass, with the pass's name, on any thread.
+pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, &Function) + Sync);
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub target: &'a dyn Target,
+    /// Nothing will be linked with the output, so only the host can name its symbols.
+    pub is_whole_program: bool,
+    pub threads: usize,
+    pub observe: Observer<'a>,
+}
+
+type Pass = fn(Context, &mut Function) -> Result<bool>;
+
+macro_rules! passes {
+    ($($constant:ident $name:literal $pass:expr,)*) => {
+        /// The names of the passes.
+        pub const PASSES: &[&str] = &["inline-calls", $($name,)*];
+        $(const $constant: (&str, Pass) = ($name, $pass);)*
+    };
+}
+
+passes! {
+    PROMOTE "promote" |context, function| sroa(context.module, function).map(|()| true),
+    COMBINE "combine" combine::combine,
+    PROPAGATE "propagate" combine::propagate,
+    BRANCHES "branches" flow::clean_up,
+    THREAD "thread" flow::thread_jumps,
+    SELECTS "selects" flow::make_selects,
+    FORWARD "forward" memory::forward,
+    DEAD_STORES "dead-stores" memory::remove_dead_stores,
+    ROTATE "rotate" loops::rotate,
+    HOIST "hoist" memory::hoist,
+    UNROLL "unroll" loops::unroll_fully,
+    INDUCTION "induction" loops::rewrite_induction,
+    UNROLL_PARTLY "unroll-partly" loops::unroll_partly,
+    DEAD "dead" |context, function| {
+        remove_dead(context.module, function);
+        Ok(false)
+    },
+}
+
+/// Each round can unroll one more level of a nest whose inner bounds depend on outer counters.
+const UNROLL_ROUNDS: usize = 4;
+
+/// Optimises a verified module in source form, and leaves it in canonical form.
+pub fn optimize(module: &mut Module, options: &Options) -> Result<()> {
+    calls::internalize(module, options.is_whole_program);
+    remove_unreached(module);
+    calls::inline(module, |module, id, source| {
+        let context = Context { module, target: options.target, id };
+        let function = canonicalize(module, source)?;
+        (options.observe)("inline-calls", module, id, &function);
+        Pipeline { context, function, observe: options.observe }.early()
+    })?;
+    remove_unreached(module);
+    let sources = module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))).collect();
+    let frozen = &*module;
+    let finish = |id, function: Box<Function>| {
+        let context = Context { module: frozen, target: options.target, id };
+        let function = Pipeline { context, function: *function, observe: options.observe }.late();
+        Ok((id, function.map_err(frozen[id].blame())?))
+    };
+    for (id, function) in compile_each(sources, options.threads, &finish)? {
+        module.bodies[id] = Some(Box::new(function));
+    }
+    remove_unreached(module);
+    Ok(())
+}
+
+struct Pipeline<'a> {
+    context: Context<'a>,
+    function: Function,
+    observe: Observer<'a>,
+}
+
+impl Pipeline<'_> {
+    /// Makes the function small enough to judge and to copy.
+    fn early(mut self) -> Result<Function> {
+        self.run(&[PROMOTE, COMBINE, DEAD, BRANCHES])?;
+        self.compact()
+    }
+
+    fn late(mut self) -> Result<Function> {
+        self.run(&[PROMOTE, FORWARD, COMBINE, PROPAGATE, DEAD, BRANCHES, THREAD, SELECTS, ROTATE, COMBINE, HOIST])?;
+        for _ in 0..UNROLL_ROUNDS {
+            if !self.run(&[UNROLL])? {
+                break;
+            }
+            self.run(&[COMBINE, DEAD, BRANCHES, PROMOTE, COMBINE, BRANCHES])?;
+        }
+        self.run(&[FORWARD, COMBINE, DEAD_STORES, DEAD, BRANCHES, THREAD, SELECTS, INDUCTION, HOIST])?;
+        if self.run(&[UNROLL_PARTLY])? {
+            self.run(&[BRANCHES, FORWARD])?;
+        }
+        self.run(&[COMBINE, DEAD, BRANCHES])?;
+        self.compact()
+    }
+
+    fn run(&mut self, passes: &[(&str, Pass)]) -> Result<bool> {
+        let mut has_changed = false;
+        for (name, pass) in passes {
+            has_changed |= pass(self.context, &mut self.function)?;
+            (self.observe)(name, self.context.module, self.context.id, &self.function);
+        }
+        Ok(has_changed)
+    }
+
+    /// A copy without the values that passes have dropped.
+    fn compact(self) -> Result<Function> {
+        canonicalize(self.context.module, &self.function)
+    }
+}
