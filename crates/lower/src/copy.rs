@@ -1,6 +1,7 @@
 //! Copies one function's blocks into another, for the linker and the inliner.
 
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 use warpwave_ir::{Block, Function, Inst, Op, Value};
 
 /// For each value of the original function, the value that stands for it in the copy.
@@ -18,19 +19,25 @@ impl Copies {
         self.0[original.index()] = Some(stand_in);
     }
 
+    pub fn get(&self, original: Value) -> Option<Value> {
+        self.0[original.index()]
+    }
+
     /// Appends the entry block of `original` to `entry`, and its other blocks to new ones. Each instruction, and each
     /// leaf that one of them uses, goes through `translate`.
     pub fn copy_blocks(
-        mut self,
+        &mut self,
         original: &Function,
         into: &mut Function,
         entry: Block,
         mut translate: impl FnMut(Inst) -> Inst,
     ) {
-        let later = original.blocks.keys().skip(1).map(|_| into.add_block());
-        let blocks: Vec<Block> = std::iter::once(entry).chain(later).collect();
+        // Deleted blocks are named by nothing, so they need no copy.
+        let later = original.blocks.values().skip(1).map(|old| if old.is_empty() { entry } else { into.add_block() });
+        let blocks: SmallVec<[Block; 8]> = std::iter::once(entry).chain(later).collect();
         let mut copied = Vec::with_capacity(original.value_count());
         for (block, values) in &original.blocks {
+            into.blocks[blocks[block.index()]].reserve(values.len());
             for &value in values {
                 if self.0[value.index()].is_some() {
                     continue;

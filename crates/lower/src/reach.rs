@@ -32,6 +32,12 @@ pub fn remove_unreached(module: &mut Module) {
     }
 }
 
+/// Assembly can name a symbol in its text.
+pub fn words_of_assembly(module: &Module) -> impl Iterator<Item = &str> {
+    let texts = module.inline_asm.values().map(|asm| &asm.text).chain([&module.asm]);
+    texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).filter(|word| !word.is_empty())
+}
+
 /// The host finds kernels, and the variables that it initialises, by name, whatever their linkage. It may look for a
 /// `linkonce_odr` symbol too, so of those only the functions that are meant to be inlined go.
 fn is_discardable(module: &Module, id: GlobalId) -> bool {
@@ -115,16 +121,13 @@ impl Search<'_> {
         }
     }
 
-    /// Assembly can name a symbol in its text.
     fn reach_from_assembly(&mut self, doubted: &[GlobalId]) {
         let module = self.module;
         if self.unreached_count == 0 {
             return;
         }
         let by_name: FxHashMap<&str, GlobalId> = doubted.iter().map(|&id| (module[id].name.as_str(), id)).collect();
-        let texts = module.inline_asm.values().map(|asm| &asm.text).chain([&module.asm]);
-        let words = texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-        words.filter(|word| !word.is_empty()).filter_map(|word| by_name.get(word)).for_each(|&id| self.reach(id));
+        words_of_assembly(module).filter_map(|word| by_name.get(word)).for_each(|&id| self.reach(id));
         self.run();
     }
 }

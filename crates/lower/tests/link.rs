@@ -21,7 +21,7 @@ fn linked(text: &str, libraries: &[&str]) -> Module {
 /// Inlines, and checks that `@f(i32)` keeps its meaning.
 fn inlined(text: &str) -> Module {
     let (before, mut after) = (parse(text), parse(text));
-    inline(&mut after, &[]).unwrap();
+    inline(&mut after, &[]);
     remove_unreached(&mut after);
     verify(&after).unwrap();
     assert!((0..6).all(|n| assert_refines(&before, &after, "f", &[Argument::Bits(n)])));
@@ -212,6 +212,6 @@ fn doubling_at_every_level_stays_bounded() {
         format!("define void @f{n}() alwaysinline {{ call void @f{0}()\n call void @f{0}()\n ret void }}\n", n + 1)
     };
     let mut module = parse(&((0..60).map(level).collect::<String>() + "declare void @f60()"));
-    assert!(inline(&mut module, &[]).unwrap());
+    assert!(inline(&mut module, &[]));
     assert!(module.bodies.values().flatten().map(|body| body.value_count()).sum::<usize>() < 300_000);
 }

@@ -58,13 +58,14 @@ const UNROLL_ROUNDS: usize = 4;
 pub fn optimize(module: &mut Module, options: &Options) -> Result<()> {
     calls::internalize(module, options.is_whole_program);
     remove_unreached(module);
-    calls::inline(module, |module, id, source| {
+    calls::inline(module, &|module, id, source| {
         let context = Context { module, target: options.target, id };
         let function = canonicalize(module, source)?;
         (options.observe)("inline-calls", module, id, &function);
         Pipeline { context, function, observe: options.observe }.early()
     })?;
-    remove_unreached(module);
+    calls::propagate_arguments(module);
+    calls::mark_constants(module);
     let sources = module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))).collect();
     let frozen = &*module;
     let finish = |id, function: Box<Function>| {
@@ -89,6 +90,9 @@ impl Pipeline<'_> {
     /// Makes the function small enough to judge and to copy.
     fn early(mut self) -> Result<Function> {
         self.run(&[PROMOTE, COMBINE, DEAD, BRANCHES])?;
+        if calls::has_indirect_call(&self.function) && self.run(&[FORWARD])? {
+            self.run(&[COMBINE, DEAD])?;
+        }
         self.compact()
     }
 

@@ -196,7 +196,7 @@ impl<'a> Driver<'a> {
             return Ok(());
         }
         remove_unreached(module);
-        if inline(module, if self.options.unoptimized { &[] } else { &linked }).map_err(explain)? {
+        if inline(module, if self.options.unoptimized { &[] } else { &linked }) {
             remove_unreached(module);
         }
         self.recorder.after_module_pass("inline", module);
