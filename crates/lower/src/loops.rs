@@ -1,7 +1,7 @@
-//! The loops of a reducible graph, each known by its header.
+//! The loops that have one entry, each known by its header.
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{Block, Cfg, Dominators, Function};
+use warpwave_ir::{Block, Cfg, Dominators, Function, Value};
 
 use crate::edges::funnel;
 
@@ -13,11 +13,18 @@ pub struct Loops {
     depths: SecondaryMap<Block, u32>,
     /// Inner loops first.
     headers: Vec<Block>,
+    /// Where the cycles with several entries close.
+    tangles: Vec<Block>,
 }
 
 impl Loops {
     /// `None` if a cycle has several entries.
     pub fn find(cfg: &Cfg, dominators: &Dominators) -> Option<Self> {
+        Some(Self::natural(cfg, dominators)).filter(|loops| loops.tangles.is_empty())
+    }
+
+    /// Leaves out the cycles with several entries: their blocks count only for the loops around them.
+    pub fn natural(cfg: &Cfg, dominators: &Dominators) -> Self {
         let (mut loops, mut pending) = (Self::default(), Vec::new());
         // For each header, one of a loop around it. Followed to its end, it gives the outermost found so far.
         let mut outer: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
@@ -27,7 +34,9 @@ impl Loops {
                 continue;
             }
             if !pending.iter().all(|&latch| dominators.dominates(header, latch)) {
-                return None;
+                loops.tangles.push(header);
+                pending.clear();
+                continue;
             }
             loops.innermost[header] = Some(header);
             loops.headers.push(header);
@@ -49,7 +58,7 @@ impl Loops {
         for &header in loops.headers.iter().rev() {
             loops.depths[header] = loops.parents[header].map_or(0, |parent| loops.depths[parent]) + 1;
         }
-        Some(loops)
+        loops
     }
 
     /// Leaves each header two predecessors: one that only jumps to it, and one that is in no inner loop. Tells whether
@@ -62,7 +71,12 @@ impl Loops {
                 funnel(function, entering, header);
             }
             if !matches!(latches, [only] if self.innermost[*only] == Some(header)) {
-                funnel(function, latches, header);
+                let own = latches.iter().filter(|&&latch| self.innermost[latch] == Some(header));
+                let hints = own.filter_map(|&latch| function.terminator(latch)).next_back();
+                let latch = funnel(function, latches, header);
+                if let (Some(old), Some(new)) = (hints, function.terminator(latch)) {
+                    move_loop_hints(function, old, new);
+                }
             }
         }
         function.blocks.len() > count
@@ -71,6 +85,11 @@ impl Loops {
     /// Inner loops first.
     pub fn headers(&self) -> &[Block] {
         &self.headers
+    }
+
+    /// A block of each cycle that has several entries.
+    pub fn tangles(&self) -> &[Block] {
+        &self.tangles
     }
 
     #[inline]
@@ -91,6 +110,12 @@ impl Loops {
     pub fn depth(&self, block: Block) -> u32 {
         self.innermost(block).map_or(0, |header| self.depths[header])
     }
+}
+
+/// A loop's hints are on the terminator that closes it. This hands them on when another one takes over.
+pub fn move_loop_hints(function: &mut Function, old: Value, new: Value) {
+    function[new].metadata = std::mem::take(&mut function[old].metadata);
+    function[new].flags = std::mem::take(&mut function[old].flags);
 }
 
 /// Those before the block, and those of its back edges.

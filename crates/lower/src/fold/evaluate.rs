@@ -5,7 +5,7 @@ use warpwave_ir::{IntPredicate, Intrinsic, Op};
 use crate::known_bits::sign_extend;
 
 /// Nothing where the result is undefined.
-pub(super) fn binary(op: Op, width: u32, left: u64, right: u64) -> Option<u64> {
+pub fn binary(op: Op, width: u32, left: u64, right: u64) -> Option<u64> {
     let (signed_left, signed_right) = (sign_extend(left, width), sign_extend(right, width));
     Some(match op {
         Op::Add => left.wrapping_add(right),
@@ -26,7 +26,7 @@ pub(super) fn binary(op: Op, width: u32, left: u64, right: u64) -> Option<u64> {
     })
 }
 
-pub(super) fn compare(predicate: IntPredicate, width: u32, left: u64, right: u64) -> bool {
+pub fn compare(predicate: IntPredicate, width: u32, left: u64, right: u64) -> bool {
     use IntPredicate::*;
     let order =
         if predicate.is_signed() { sign_extend(left, width).cmp(&sign_extend(right, width)) } else { left.cmp(&right) };

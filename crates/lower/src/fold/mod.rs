@@ -6,7 +6,7 @@
 mod bits;
 mod casts;
 mod compare;
-mod evaluate;
+pub mod evaluate;
 mod integer;
 mod members;
 

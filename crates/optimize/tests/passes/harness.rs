@@ -55,6 +55,10 @@ impl Optimized {
         assert_refines(&self.before, &self.after, "f", arguments)
     }
 
+    pub fn before(&self) -> &Module {
+        &self.before
+    }
+
     pub fn function(&self) -> &Function {
         self.after.bodies[self.after.find_global("f").unwrap()].as_ref().unwrap()
     }

@@ -1,0 +1,235 @@
+//! Random nests of loops with every predicate, width and kind of step, wrapping or not, with several exits.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+use warpwave_interpreter::{Argument, Fault, Interpreter};
+use warpwave_ir::IntPredicate;
+
+use crate::harness::Optimized;
+
+const HINTS: &str = r#"
+    !0 = distinct !{!0}
+    !1 = distinct !{!1, !{!"llvm.loop.mustprogress"}}
+    !2 = distinct !{!2, !{!"llvm.loop.unroll.count", i32 3}}
+    !3 = distinct !{!3, !{!"llvm.loop.unroll.count", i32 4}}
+    !4 = distinct !{!4, !{!"llvm.loop.unroll.enable"}}
+    !5 = distinct !{!5, !{!"llvm.loop.unroll.disable"}}"#;
+const BUFFER_BYTES: usize = 4096;
+
+/// A variable in memory, as front ends leave them.
+#[derive(Clone)]
+struct Variable {
+    slot: String,
+    width: u32,
+}
+
+struct Generator {
+    rng: Rng,
+    slots: String,
+    code: String,
+    names: u32,
+    variables: Vec<Variable>,
+    /// Where each loop around this place ends.
+    exits: Vec<String>,
+}
+
+impl Generator {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    fn name(&mut self) -> String {
+        self.names += 1;
+        format!("%v{}", self.names)
+    }
+
+    fn line(&mut self, text: String) {
+        writeln!(self.code, "  {text}").unwrap();
+    }
+
+    fn value(&mut self, text: String) -> String {
+        let name = self.name();
+        self.line(format!("{name} = {text}"));
+        name
+    }
+
+    fn label(&mut self, name: &str) {
+        writeln!(self.code, "{}:", &name[1..]).unwrap();
+    }
+
+    fn declare(&mut self, width: u32, start: &str) -> Variable {
+        let variable = Variable { slot: self.name(), width };
+        writeln!(self.slots, "  {0} = alloca i{width}\n  store i{width} 0, ptr {0}", variable.slot).unwrap();
+        self.line(format!("store i{width} {start}, ptr {}", variable.slot));
+        self.variables.push(variable.clone());
+        variable
+    }
+
+    fn read(&mut self, variable: &Variable, width: u32) -> String {
+        let value = self.value(format!("load i{}, ptr {}", variable.width, variable.slot));
+        let cast = if width < variable.width { "trunc" } else { self.pick(&["sext", "zext"]) };
+        if width == variable.width {
+            value
+        } else {
+            self.value(format!("{cast} i{} {value} to i{width}", variable.width))
+        }
+    }
+
+    /// Mostly one of the latest.
+    fn any_variable(&mut self, width: u32) -> String {
+        let back = self.rng.usize(..self.variables.len()).min(self.rng.usize(..6));
+        self.read(&self.variables[self.variables.len() - 1 - back].clone(), width)
+    }
+
+    fn near(&mut self, base: i64, width: u32) -> String {
+        let number = base.wrapping_add(self.pick(&[0, 0, 0, 1, -1, 2, 4, 8, 12, 24, 60, -6, -24]));
+        let constant = (number << (64 - width) >> (64 - width)).to_string();
+        if self.rng.u8(..3) > 0 {
+            return constant;
+        }
+        let variable = self.any_variable(width);
+        self.value(format!("add i{width} {variable}, {constant}"))
+    }
+
+    fn step(&mut self, counter: &Variable, operation: &str, amount: &str) {
+        let (old, width) = (self.read(counter, counter.width), counter.width);
+        let new = self.value(format!("{operation} i{width} {old}, {amount}"));
+        self.line(format!("store i{width} {new}, ptr {}", counter.slot));
+    }
+
+    fn mix(&mut self, value: &str) {
+        let old = self.value("load i64, ptr %hash".into());
+        let scaled = self.value(format!("mul i64 {old}, 31"));
+        let new = self.value(format!("xor i64 {scaled}, {value}"));
+        self.line(format!("store i64 {new}, ptr %hash"));
+    }
+
+    fn rare_condition(&mut self) -> String {
+        let (value, mask) = (self.any_variable(32), self.pick(&[1, 7, 15]));
+        let bits = self.value(format!("and i32 {value}, {mask}"));
+        self.value(format!("icmp eq i32 {bits}, {}", mask / 2))
+    }
+
+    fn access(&mut self) {
+        let (width, flags) = (self.pick(&[16, 32, 64]), self.pick(&["", "nsw", "nsw", "nuw"]));
+        let (index, offset, scale) = (self.any_variable(width), self.pick(&["0", "1", "7"]), self.pick(&[1, 1, 3]));
+        let index = self.value(format!("mul {flags} i{width} {index}, {scale}"));
+        let index = self.value(format!("add {flags} i{width} {index}, {offset}"));
+        let address = self.value(format!("getelementptr inbounds i16, ptr %middle, i{width} {index}"));
+        if self.rng.bool() {
+            let value = self.any_variable(16);
+            return self.line(format!("store i16 {value}, ptr {address}"));
+        }
+        let loaded = self.value(format!("load i16, ptr {address}"));
+        let wide = self.value(format!("zext i16 {loaded} to i64"));
+        self.mix(&wide);
+    }
+
+    fn statements(&mut self) {
+        for _ in 0..self.rng.u8(..3) {
+            match self.rng.u8(..8) {
+                0 | 1 if self.exits.len() < 3 => self.repeat(),
+                2 | 3 => self.access(),
+                kind @ (4 | 5) => {
+                    let (condition, then, next) = (self.rare_condition(), self.name(), self.name());
+                    self.line(format!("br i1 {condition}, label {then}, label {next}"));
+                    self.label(&then);
+                    self.mix("5");
+                    let target = if kind == 4 { &next } else { &self.exits[self.rng.usize(..self.exits.len())] };
+                    self.line(format!("br label {target}"));
+                    self.label(&next);
+                }
+                _ => {
+                    let value = self.any_variable(64);
+                    self.mix(&value);
+                }
+            }
+        }
+    }
+
+    fn test(&mut self, counter: &Variable, bound: &str, stay: &str, leave: &str, hint: &str) {
+        let (predicate, width) = (self.pick(IntPredicate::ALL), counter.width);
+        let value = self.read(counter, width);
+        let (left, right) = if self.rng.bool() { (&*value, bound) } else { (bound, &*value) };
+        let mut condition = self.value(format!("icmp {} i{width} {left}, {right}", predicate.keyword()));
+        if self.rng.u8(..8) == 0 {
+            let (other, operation) = (self.rare_condition(), self.pick(&["and", "or", "xor"]));
+            condition = self.value(format!("{operation} i1 {condition}, {other}"));
+        }
+        let (first, second) = if self.rng.bool() { (stay, leave) } else { (leave, stay) };
+        self.line(format!("br i1 {condition}, label {first}, label {second}{hint}"));
+    }
+
+    fn repeat(&mut self) {
+        let width = self.pick(&[4, 8, 8, 16, 32, 32, 32, 64]);
+        let base = self.pick(&[0, 0, 0, 0, 1 << (width - 1)]);
+        let (start, bound, stride) = (self.near(base, width), self.near(base, width), self.near(1, width));
+        let other = self.near(0, 32);
+        let (follower, counter) = (self.declare(32, &other), self.declare(width, &start));
+        let (head, body, end) = (self.name(), self.name(), self.name());
+        let (hint, tests_first) = (format!(", !llvm.loop !{}", self.pick(&[0, 0, 1, 1, 2, 3, 4, 5])), self.rng.bool());
+        self.line(format!("br label {head}"));
+        self.label(&head);
+        if tests_first {
+            self.test(&counter, &bound, &body, &end, "");
+            self.label(&body);
+        }
+        self.exits.push(end.clone());
+        self.statements();
+        self.exits.pop();
+        let operation = self.pick(&["add", "add", "add nsw", "add nsw", "add nuw", "sub", "sub nsw", "shl", "lshr"]);
+        let amount = self.pick(&["1", "1", "1", "-1", "2", "3", "-2", "4", &stride]);
+        let (same, by) = (self.pick(&["add", "add nsw"]), self.pick(&["1", "-1", "2", "6"]));
+        self.step(&follower, same, by);
+        self.step(&counter, operation, amount);
+        if tests_first {
+            self.line(format!("br label {head}{hint}"));
+        } else {
+            self.test(&counter, &bound, &head, &end, &hint);
+        }
+        self.label(&end);
+    }
+}
+
+fn program(seed: u64) -> String {
+    let (slots, code, variables, exits) = Default::default();
+    let mut generator = Generator { rng: Rng::with_seed(seed), slots, code, names: 0, variables, exits };
+    generator.declare(32, "%a");
+    generator.declare(32, "%b");
+    for _ in 0..generator.rng.u8(1..3) {
+        generator.repeat();
+    }
+    for _ in 0..generator.rng.u8(..3) {
+        let value = generator.any_variable(64);
+        generator.mix(&value);
+    }
+    let Generator { slots, code, .. } = generator;
+    format!(
+        "define i64 @f(ptr %buffer, i32 %a, i32 %b) {{
+  %middle = getelementptr inbounds i8, ptr %buffer, i64 {}
+  %hash = alloca i64
+  store i64 1, ptr %hash
+{slots}{code}  %result = load i64, ptr %hash
+  ret i64 %result
+}}{HINTS}",
+        BUFFER_BYTES / 2
+    )
+}
+
+#[test]
+fn random_nests_keep_their_meaning() {
+    let buffer: Vec<u8> = (0..BUFFER_BYTES).map(|index| (index * 37 % 251) as u8).collect();
+    let mut compared = 0;
+    for seed in 0..60 {
+        let optimized = Optimized::new(&program(seed));
+        for (a, b) in [(0, 0), (1, 9), (13, 2), (-3, 6), (i32::MAX - 5, i32::MAX)] {
+            let arguments = [Argument::Buffer(buffer.clone()), Argument::Bits(a as u128), Argument::Bits(b as u128)];
+            let outcome = Interpreter::new(optimized.before()).with_step_limit(5000).run("f", &arguments);
+            if !matches!(outcome, Err(Fault::Limit(_) | Fault::Memory(_))) {
+                compared += usize::from(optimized.check(&arguments));
+            }
+        }
+    }
+    assert!(compared > 90, "{compared}");
+}
