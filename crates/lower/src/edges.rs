@@ -29,10 +29,15 @@ pub fn redirect(function: &mut Function, from: Block, old: Block, new: Block) {
 
 /// The one value of the entries, or else a new phi of them at the end of `block`.
 pub fn merge(function: &mut Function, block: Block, incoming: &[(Block, Value)]) -> Value {
-    // A leaf is there on every path, so it can also stand for what is undefined.
+    // A leaf is there on every path, so it can also stand for what is undefined, but poison must not replace undef.
     let is_undefined = |value| matches!(function.op(value), Op::Undef | Op::Poison);
     let first = incoming.iter().map(|entry| entry.1).find(|&value| !is_undefined(value)).unwrap_or(incoming[0].1);
-    if incoming.iter().all(|entry| entry.1 == first || is_undefined(entry.1) && function.op(first).is_leaf()) {
+    let is_covered = |value| match function.op(value) {
+        Op::Poison => function.op(first).is_leaf(),
+        Op::Undef => matches!(function.op(first), Op::Undef | Op::Const(_) | Op::Global(_)),
+        _ => value == first,
+    };
+    if incoming.iter().all(|entry| is_covered(entry.1)) {
         return first;
     }
     let phi = function.append(block, Inst::new(Op::Undef, function.ty(first)), &[]);

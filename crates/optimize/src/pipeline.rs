@@ -5,7 +5,7 @@
 //! anything that another could build on.
 
 use warpwave_ir::{Function, GlobalId, Module, Result};
-use warpwave_lower::{Target, canonicalize, compile_each, remove_dead, remove_unreached, sroa};
+use warpwave_lower::{Target, canonicalize, compile_each, remove_dead, remove_unreached, sink, sroa};
 
 use crate::{Context, calls, combine, flow, loops, memory};
 
@@ -45,6 +45,7 @@ passes! {
     UNROLL "unroll" loops::unroll_fully,
     INDUCTION "induction" loops::rewrite_induction,
     UNROLL_PARTLY "unroll-partly" loops::unroll_partly,
+    SINK "sink" |context, function| Ok(sink(context.module, function)),
     DEAD "dead" |context, function| {
         remove_dead(context.module, function);
         Ok(false)
@@ -108,7 +109,7 @@ impl Pipeline<'_> {
         if self.run(&[UNROLL_PARTLY])? {
             self.run(&[BRANCHES, FORWARD])?;
         }
-        self.run(&[COMBINE, DEAD, BRANCHES])?;
+        self.run(&[COMBINE, DEAD, BRANCHES, SINK])?;
         self.compact()
     }
 

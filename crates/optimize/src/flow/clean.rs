@@ -6,11 +6,11 @@
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use warpwave_ir::{Block, Cfg, Effects, Function, Inst, IntPredicate, Module, Op, Result, Type, Value};
+use warpwave_ir::{Block, Cfg, Effects, Function, IntPredicate, Module, Op, Result, Type, Value};
 
 use super::bypass::bypass_empty_blocks;
 use super::replacements::Replacements;
-use super::{goes_back, heads_loop};
+use super::{beside, goes_back, heads_loop};
 use crate::Context;
 
 const MAX_ROUNDS: usize = 4;
@@ -62,19 +62,12 @@ fn empty_doomed_blocks(module: &Module, function: &mut Function, cfg: &Cfg) -> b
             op => op.marks_lifetime() || !module.effects(function, value).contains(Effects::OTHER),
         };
         if is_doomed && rest.iter().rev().all(goes_on) {
-            function.redefine(last, plain(function[last], Op::Unreachable), &[]);
+            function.redefine(last, beside(function[last], Op::Unreachable, Type::VOID), &[]);
             function.blocks[block] = vec![last];
             has_changed = true;
         }
     }
     has_changed
-}
-
-/// Another operation at the same place, without flags or attachments.
-fn plain(model: Inst, op: Op) -> Inst {
-    let mut inst = Inst::new(op, model.ty);
-    inst.site = model.site;
-    inst
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -174,7 +167,8 @@ impl Sweep<'_> {
         let inst = self.function[last];
         if let Some(target) = only_target(self.function, last) {
             let closes_loop = goes_back(self.cfg, block, target);
-            let jump = if closes_loop { inst.with_op(Op::Jump(target)) } else { plain(inst, Op::Jump(target)) };
+            let jump =
+                if closes_loop { inst.with_op(Op::Jump(target)) } else { beside(inst, Op::Jump(target), Type::VOID) };
             self.function.redefine(last, jump, &[]);
             self.states[block.index()].only_successor = Some(target);
             self.note(Changes::Edges);
@@ -247,7 +241,7 @@ fn trim_switch(function: &mut Function, block: Block, switch: Value) -> bool {
     }
     let (inst, condition) = (function[switch], function.operand(switch, 0));
     if let [(target, case)] = cases[..] {
-        let test = plain(inst, Op::ICmp(IntPredicate::Eq)).with_type(Type::I1);
+        let test = beside(inst, Op::ICmp(IntPredicate::Eq), Type::I1);
         let test = function.create(test, &[condition, case]);
         function.redefine(switch, inst.with_op(Op::Branch([target, default])), &[test]);
         let end = function.blocks[block].len() - 1;

@@ -3,6 +3,7 @@
 mod calls;
 mod combine;
 mod flow;
+mod graphs;
 mod harness;
 mod loops;
 mod memory;
