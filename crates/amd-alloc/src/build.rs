@@ -10,7 +10,7 @@ use crate::program::{Accepts, Action, Demands, Program, Purpose, Value};
 /// Instructions that have a shorter form if the result replaces one of these sources.
 fn replaceable_sources(opcode: Opcode) -> &'static [usize] {
     match opcode {
-        Opcode::v_fma_f32 | Opcode::v_fma_f64 | Opcode::v_fma_f16 | Opcode::v_dot2_f32_f16 => &[2],
+        Opcode::v_fma_f32 | Opcode::v_mad_f32 | Opcode::v_fma_f64 | Opcode::v_fma_f16 | Opcode::v_dot2_f32_f16 => &[2],
         Opcode::s_add_i32 | Opcode::s_mul_i32 => &[0, 1],
         _ => &[],
     }

@@ -1,7 +1,7 @@
 //! From an instruction whose operands have their registers to the hardware's form of it.
 
 use warpwave_amd_isa::{
-    self as isa, Atomic, EncodeError, Encoding, Format, Implicit, Inline, Instruction, Isa, Kind, Type,
+    self as isa, Atomic, EncodeError, Encoding, Format, Implicit, Inline, Instruction, Isa, Kind, Opcode, Type,
 };
 
 use crate::{Inst, Operand};
@@ -44,6 +44,14 @@ impl Inst {
         }
         if let Some(extra) = self.extra.as_deref().filter(|_| row.format() == Format::Mimg) {
             scatter(&mut instruction, &extra.operands, isa).ok_or(EncodeError::Operand(self.dst.len()))?;
+        }
+        // Of a tuple in which `m0` chooses, the first register is named.
+        if matches!(opcode, Opcode::v_mov_b32 | Opcode::v_movrels_b32 | Opcode::v_movreld_b32) {
+            for operand in [&mut instruction.dst[0], &mut instruction.src[0]] {
+                if let isa::Operand::Register(register) = operand {
+                    register.dwords = 1;
+                }
+            }
         }
         // The old value takes the first of the data's registers, and an image may need more than the text names.
         if let (Kind::Atomic(Atomic::CompareSwap, _), Format::Mubuf) | (_, Format::Mimg) = (row.kind, row.format()) {

@@ -239,6 +239,8 @@ pub struct Function {
     pub assemblies: Vec<InlineAsm>,
     /// A scalar pair that the allocator keeps free if the code may be too long for the jump instructions.
     pub far_jump_pair: Option<Register>,
+    /// Whether `m0` chooses among the registers of a tuple anywhere.
+    pub indexes_registers: bool,
     regs: PrimaryMap<Reg, RegInfo>,
 }
 
@@ -247,7 +249,21 @@ impl Function {
 
     pub fn new(id: GlobalId, target: Target, role: Role) -> Self {
         let (blocks, budget, frame, reserved, preserved, assemblies, far_jump_pair, regs) = Default::default();
-        Self { id, target, role, blocks, budget, frame, reserved, preserved, assemblies, far_jump_pair, regs }
+        let indexes_registers = false;
+        Self {
+            id,
+            target,
+            role,
+            blocks,
+            budget,
+            frame,
+            reserved,
+            preserved,
+            assemblies,
+            far_jump_pair,
+            indexes_registers,
+            regs,
+        }
     }
 
     /// A group of at most 32 registers, which get consecutive and aligned places. Different instructions may define them.

@@ -156,7 +156,9 @@ impl Inputs {
             if let Some(input) = Input::ALL.into_iter().find(|input| input.attribute() == name) {
                 allowed.set(input, false);
             }
-            allowed.hidden &= Self::hidden_where(|argument| argument.attribute != Some(name));
+            if let Some(index) = HIDDEN_ARGUMENTS.iter().rposition(|argument| argument.attribute == Some(name)) {
+                allowed.hidden &= !(1 << index);
+            }
         }
         if !allowed.has(Input::ImplicitArgPointer) {
             allowed.hidden = 0;

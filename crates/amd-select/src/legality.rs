@@ -4,7 +4,11 @@ use warpwave_amd_mir::Target;
 use warpwave_ir::{Align, Flags, Intrinsic, Op, Type};
 use warpwave_lower::Action;
 
+use crate::select::{READ_LANE, WRITE_LANE};
 use crate::space;
+
+/// The sizes of the vectors that `m0` indexes. A shorter one takes few selects, and no tuple is longer.
+const INDEXED_DWORDS: std::ops::RangeInclusive<u32> = 8..=32;
 
 pub struct Legality(pub Target);
 
@@ -34,6 +38,10 @@ impl warpwave_lower::Target for Legality {
 
     fn spreads_narrow_values(&self) -> bool {
         false
+    }
+
+    fn lane_operations(&self, lane_bits: u32, lanes: u32) -> Option<[Op; 2]> {
+        (lane_bits >= 32 && INDEXED_DWORDS.contains(&(lane_bits / 32 * lanes))).then_some([READ_LANE, WRITE_LANE])
     }
 
     fn spaces_overlap(&self, first: u32, second: u32) -> bool {

@@ -27,6 +27,6 @@ pub use intrinsics::{IntrinsicForm, IntrinsicParam, IntrinsicRow, intrinsic_rows
 pub use legality::Legality;
 pub use lower::{find_global_pointers, lower_calls, lower_early, lower_late, promote_allocas};
 pub use modes::{assign_lanes, switch_lanes};
-pub use select::select;
+pub use select::{select, switch_indexing};
 pub use system::System;
 pub use unit::{Unit, describe_intrinsics};

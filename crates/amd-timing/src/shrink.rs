@@ -5,7 +5,8 @@ use warpwave_amd_mir::{Block, Exit, Function, Inst, Op, Operand, Target, Test};
 
 /// An instruction that adds its third source; then its forms that add to the destination, that add a literal, and that
 /// multiply by a literal.
-const ACCUMULATING: [(Opcode, Opcode, Option<[Opcode; 2]>); 7] = [
+const ACCUMULATING: [(Opcode, Opcode, Option<[Opcode; 2]>); 8] = [
+    (Opcode::v_mad_f32, Opcode::v_mac_f32, Some([Opcode::v_madak_f32, Opcode::v_madmk_f32])),
     (Opcode::v_fma_f32, Opcode::v_fmac_f32, Some([Opcode::v_fmaak_f32, Opcode::v_fmamk_f32])),
     (Opcode::v_fma_f16, Opcode::v_fmac_f16, Some([Opcode::v_fmaak_f16, Opcode::v_fmamk_f16])),
     (Opcode::v_fma_f64, Opcode::v_fmac_f64, None),

@@ -4,7 +4,7 @@ use warpwave_amd_alloc::{allocate, build_frame, check};
 use warpwave_amd_mir as mir;
 use warpwave_amd_select::{
     Legality, Unit, assign_lanes, find_global_pointers, lower_calls, lower_early, lower_late, prepare_flow,
-    promote_allocas, select, switch_lanes,
+    promote_allocas, select, switch_indexing, switch_lanes,
 };
 use warpwave_amd_timing::{add_delays, form_clauses, insert_waits, pad_hazards, pair_duals, schedule, shrink};
 use warpwave_ir::{Function, GlobalId, Module, Result};
@@ -83,6 +83,7 @@ pub(crate) fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>,
         pair_duals(&mut function);
         done("pair", &function);
     }
+    switch_indexing(&mut function);
     insert_waits(&mut function);
     done("waits", &function);
     pad_hazards(&mut function);
@@ -130,7 +131,10 @@ fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Ob
     if optimize {
         separate_offsets(module, &mut function)?;
         done("addresses", &function);
-        vectorize(module, legality, id, &mut function)?;
+        // What is computed from equal loads is equal too.
+        if vectorize(module, legality, id, &mut function)? {
+            separate_offsets(module, &mut function)?;
+        }
         done("vectorize", &function);
     }
     remove_dead(module, &mut function);

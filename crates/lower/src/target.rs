@@ -33,6 +33,12 @@ pub trait Target: Sync {
         true
     }
 
+    /// For a vector that the target can index at run time, with a register for each lane: the operation that takes an
+    /// `i32` index and the lanes and gives one, and the one that takes an index, a new lane and the lanes and gives all.
+    fn lane_operations(&self, _lane_bits: u32, _lanes: u32) -> Option<[Op; 2]> {
+        None
+    }
+
     /// Whether pointers of two address spaces may reach the same memory.
     fn spaces_overlap(&self, _first: u32, _second: u32) -> bool {
         true

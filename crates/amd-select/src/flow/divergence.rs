@@ -27,17 +27,26 @@ const MAX_SWEEPS: u32 = 24;
 
 pub const READ_FIRST_LANE: Op = Op::Machine(Opcode::v_readfirstlane_b32.index() as u16);
 
+#[inline]
 fn uniformity(unit: &Unit, function: &Function, value: Value) -> Uniformity {
-    let of_asm =
-        |result| if asm::gives_scalar(unit, function, result) { Uniformity::Always } else { Uniformity::Never };
-    let is_asm =
-        |call| matches!(function.op(call), Op::Call(_)) && matches!(function.op(function.operand(call, 0)), Op::Asm(_));
     match function.op(value) {
         Op::Load(_) if matches!(function.ty(function.operand(value, 0)).space(), space::FLAT | space::PRIVATE) => {
             Uniformity::Never
         }
         Op::AtomicRmw(..) | Op::CmpXchg(..) | IN_LIVE_QUAD => Uniformity::Never,
         Op::Alloca(..) | READ_FIRST_LANE => Uniformity::Always,
+        Op::Part(_) | Op::Call(_) => uniformity_of_result(unit, function, value),
+        _ => Uniformity::LikeOperands,
+    }
+}
+
+/// For a call or a part.
+fn uniformity_of_result(unit: &Unit, function: &Function, value: Value) -> Uniformity {
+    let of_asm =
+        |result| if asm::gives_scalar(unit, function, result) { Uniformity::Always } else { Uniformity::Never };
+    let is_asm =
+        |call| matches!(function.op(call), Op::Call(_)) && matches!(function.op(function.operand(call, 0)), Op::Asm(_));
+    match function.op(value) {
         Op::Part(_) if is_asm(function.operand(value, 0)) => of_asm(value),
         Op::Call(_) if is_asm(value) && function.parts(value).len() == 1 => of_asm(value),
         Op::Call(_) if function.callee(value).is_some_and(|callee| unit.module[callee].is_intrinsic()) => {
@@ -60,14 +69,18 @@ struct Analysis<'a> {
 
 impl Analysis<'_> {
     fn mark(&mut self, value: Value) {
-        self.pending.push(value);
+        self.visit(value);
         while let Some(value) = self.pending.pop() {
-            if self.divergent[value.index()] || uniformity(self.unit, self.function, value) == Uniformity::Always {
-                continue;
-            }
+            self.users.of(value).iter().for_each(|&user| self.visit(user));
+        }
+    }
+
+    #[inline]
+    fn visit(&mut self, value: Value) {
+        if !self.divergent[value.index()] && uniformity(self.unit, self.function, value) != Uniformity::Always {
             self.divergent[value.index()] = true;
             self.has_new_branch |= matches!(self.function.op(value), Op::Branch(_));
-            self.pending.extend(self.users.of(value));
+            self.pending.push(value);
         }
     }
 }
@@ -87,7 +100,7 @@ pub fn analyse(
         }
     }
     for value in function.instructions() {
-        if uniformity(unit, function, value) == Uniformity::Never {
+        if !analysis.divergent[value.index()] && uniformity(unit, function, value) == Uniformity::Never {
             analysis.mark(value);
         }
     }

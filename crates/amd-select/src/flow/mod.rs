@@ -8,6 +8,7 @@
 mod divergence;
 mod escapes;
 mod irreducible;
+mod lanes;
 mod layout;
 mod returns;
 mod routes;
@@ -37,7 +38,7 @@ pub fn prepare_flow(unit: &Unit, id: GlobalId, function: &mut Function) -> Resul
     edges::drop_needless_edges(function);
     let exit = returns::unify(function);
     let mut flow = Flow::new(unit, id, function)?;
-    while waterfall::repeat_for_each_value(unit, function, &flow)? {
+    while waterfall::make_operands_uniform(unit, function, &flow)? {
         flow = Flow::new(unit, id, function)?;
     }
     sort_phis(function, &flow.layout);

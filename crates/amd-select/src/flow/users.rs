@@ -14,7 +14,17 @@ impl Users {
     pub fn new(function: &Function, order: &[Block]) -> Self {
         let count = function.value_count();
         let (mut starts, mut blocks) = (vec![0; count + 1], vec![Function::ENTRY; count]);
-        for_each_use(function, order, |used, _| starts[used.index()] += 1);
+        for &block in order {
+            for &value in &function.blocks[block] {
+                let parts = function.ty(value).tuple_len();
+                blocks[value.index()] = block;
+                if parts > 0 {
+                    blocks[value.index() + 1..][..parts as usize].fill(block);
+                    starts[value.index()] += parts;
+                }
+                function.operands(value).iter().for_each(|used| starts[used.index()] += 1);
+            }
+        }
         let mut total = 0;
         for start in &mut starts {
             total += *start;
@@ -25,11 +35,6 @@ impl Users {
             starts[used.index()] -= 1;
             users[starts[used.index()] as usize] = user;
         });
-        for &block in order {
-            for &value in &function.blocks[block] {
-                blocks[value.index()..=value.index() + function.ty(value).tuple_len() as usize].fill(block);
-            }
-        }
         Self { users, starts, blocks }
     }
 
@@ -48,10 +53,12 @@ impl Users {
 /// From the last use to the first.
 #[inline]
 fn for_each_use(function: &Function, order: &[Block], mut visit: impl FnMut(Value, Value)) {
-    for &user in order.iter().flat_map(|&block| &function.blocks[block]).rev() {
-        if function.ty(user).tuple_len() > 0 {
-            function.parts(user).rev().for_each(|part| visit(user, part));
+    for &block in order.iter().rev() {
+        for &user in function.blocks[block].iter().rev() {
+            if function.ty(user).tuple_len() > 0 {
+                function.parts(user).rev().for_each(|part| visit(user, part));
+            }
+            function.operands(user).iter().for_each(|&used| visit(used, user));
         }
-        function.operands(user).iter().for_each(|&used| visit(used, user));
     }
 }

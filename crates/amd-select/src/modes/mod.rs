@@ -47,6 +47,9 @@ pub fn switch_lanes(function: &mut Function) {
     let (target, exec) = (function.target, function.target.exec());
     let set_exec = |lanes| MOV.inst(&target, exec, &[lanes]);
     for block in function.blocks.values_mut() {
+        if !block.insts.iter().any(|inst| inst.traits.contains(Traits::OTHER_LANES)) {
+            continue;
+        }
         let mut current: Option<[Operand; 2]> = None;
         for mut inst in std::mem::take(&mut block.insts) {
             let wanted = take_masks(&mut inst);

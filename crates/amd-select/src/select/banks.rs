@@ -5,9 +5,9 @@
 
 use cranelift_entity::EntityRef;
 use warpwave_amd_isa::{Features, Opcode};
-use warpwave_ir::{Function, GlobalId, Intrinsic, Op, Result, Type, Value};
+use warpwave_ir::{Function, Intrinsic, Op, Type, Value};
 
-use super::{Selector, asm, calls, float, intrinsic, memory};
+use super::{Selector, asm, float, intrinsic, memory};
 use crate::{Flow, Unit};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ fn has_scalar_form(op: Op, ty: Type) -> bool {
 }
 
 impl Banks {
-    pub fn new(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow, memory: &memory::State) -> Result<Self> {
+    pub fn new(unit: &Unit, function: &Function, flow: &Flow, memory: &memory::State) -> Self {
         let has_scalar_floats = unit.target.has(Features::SCALAR_FLOAT);
         let home = |value: Value, result: Value| {
             let is_scalar = match function.op(value) {
@@ -68,9 +68,8 @@ impl Banks {
         // What stands in no block is a constant or a symbol.
         let mut homes = vec![Home::Scalar; function.value_count()];
         let mut pending = Vec::new();
-        let params = function.params.iter().zip(calls::scalar_params(unit, id, function)?);
-        let params = params.map(|(&param, is_scalar)| {
-            (param, if is_scalar && function.ty(param) != Type::I1 { Home::Scalar } else { Home::Vector })
+        let params = function.params.iter().map(|&param| {
+            (param, if flow.is_uniform(param) && function.ty(param) != Type::I1 { Home::Scalar } else { Home::Vector })
         });
         let results = function.instructions().flat_map(|value| function.parts(value).map(move |part| (value, part)));
         for (value, home) in params.chain(results.map(|(value, part)| (part, home(value, part)))) {
@@ -91,7 +90,7 @@ impl Banks {
                 }
             }
         }
-        Ok(Self(homes))
+        Self(homes)
     }
 
     /// Only a uniform value is. For an `i1`, whether the scalar unit computes it.

@@ -26,7 +26,9 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow) -> Re
     let mut out = selector.out;
     linearize(flow, blocks, &mut out);
     out.remove_dead();
-    super::intrinsic::combine_dpp(&mut out);
+    if selector.has_foldable_dpp {
+        super::intrinsic::combine_dpp(&mut out);
+    }
     super::float::pack_floats(&mut out);
     Ok(out)
 }

@@ -1,8 +1,8 @@
-//! Puts words in the registers of a bank, and reuses such copies: within a block, and scalar constants within a loop.
+//! Puts words in the registers of a bank, and reuses such copies: within a block, and scalar constants and symbols within a loop.
 
 use warpwave_amd_isa::{Opcode, Register};
-use warpwave_amd_mir::{Bank, Inst, Operand, Regs};
-use warpwave_ir::Block;
+use warpwave_amd_mir::{Bank, Inst, Operand, Regs, Role};
+use warpwave_ir::{Block, GlobalId};
 
 use super::Selector;
 
@@ -23,13 +23,20 @@ fn reach(bank: Bank) -> usize {
     if bank == Bank::Scalar { 512 } else { 96 }
 }
 
+/// What a loop can keep in scalar registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Invariant {
+    Words([Operand; 2]),
+    Symbol(GlobalId),
+}
+
 #[derive(Default)]
 pub(super) struct Copies {
     recent: Vec<Copied>,
     /// The block before the outermost loop around the current one, and the constants that it sets.
     preheader: Option<Block>,
-    constants: Vec<([Operand; 2], Operand)>,
-    /// Instructions for the ends of earlier blocks. They keep `scc`.
+    constants: Vec<(Invariant, Operand)>,
+    /// Instructions for the ends of earlier blocks, which jump without a condition.
     pub hoisted: Vec<(Block, Inst)>,
 }
 
@@ -37,8 +44,8 @@ impl Selector<'_> {
     pub(super) fn start_copies(&mut self) {
         let (copies, flow, block) = (&mut self.copies, self.flow, self.block);
         copies.recent.clear();
-        // Across calls, a constant would take a register that must be saved.
-        if flow.loop_depth(block) == 0 || self.out.frame.has_calls {
+        // Across calls, a constant would take a register that any but a kernel must save.
+        if flow.loop_depth(block) == 0 || self.out.frame.has_calls && self.out.role != Role::Kernel {
             copies.preheader = None;
         } else if let Some(&before) = flow.predecessors(block).iter().find(|&&from| flow.loop_depth(from) == 0)
             && flow.layout.loops.innermost(block) == Some(block)
@@ -113,16 +120,24 @@ impl Selector<'_> {
 
     /// The registers that hold a constant throughout the loops around this block, while there is room for it.
     fn loop_constant(&mut self, words: &[Operand]) -> Option<Operand> {
-        let preheader = self.copies.preheader.filter(|_| words.iter().all(|word| word.constant().is_some()))?;
-        if let Some(&(_, copy)) = self.copies.constants.iter().find(|constant| constant.0 == key(words)) {
-            return Some(copy);
+        let is_constant = words.iter().all(|word| word.constant().is_some());
+        is_constant
+            .then(|| self.before_loops(Invariant::Words(key(words)), |this| this.copy_words(Bank::Scalar, words)))?
+    }
+
+    /// What `make` gives, made once before the loops around this block, while there is room for it.
+    pub(super) fn before_loops(&mut self, key: Invariant, make: impl FnOnce(&mut Self) -> Operand) -> Option<Operand> {
+        let preheader = self.copies.preheader?;
+        if let Some(&(_, made)) = self.copies.constants.iter().find(|constant| constant.0 == key) {
+            return Some(made);
         }
         (self.copies.constants.len() < LOOP_CONSTANTS).then(|| {
-            let start = self.insts.len();
-            let copy = self.copy_words(Bank::Scalar, words);
+            let (start, scc) = (self.insts.len(), self.scc);
+            let made = make(self);
             self.copies.hoisted.extend(self.insts.drain(start..).map(|inst| (preheader, inst)));
-            self.copies.constants.push((key(words), copy));
-            copy
+            self.copies.constants.push((key, made));
+            self.scc = scc;
+            made
         })
     }
 

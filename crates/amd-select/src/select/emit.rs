@@ -160,7 +160,10 @@ impl Selector<'_> {
     pub(super) fn emit_inst(&mut self, mut inst: Inst) -> [Operand; 2] {
         if let Some(opcode) = inst.opcode() {
             let dwords = self.place_dwords(&inst, opcode);
-            self.legalize_sources(&mut inst, opcode, &dwords[2..]);
+            if !self.reads_only_vector_words(&inst, opcode.row()) {
+                self.legalize_sources(&mut inst, opcode, &dwords[2..]);
+            }
+            self.has_foldable_dpp |= inst.encoding.dpp().is_some_and(|dpp| dpp.bound_ctrl);
             self.add_results(&mut inst, opcode, &dwords[..2]);
         }
         let results = inst.dst;
@@ -171,6 +174,24 @@ impl Selector<'_> {
     /// As `emit_inst`, without modifiers, for the first result.
     pub(super) fn emit(&mut self, opcode: Opcode, sources: &[Operand]) -> Operand {
         self.emit_inst(Inst::machine(opcode, &[], sources))[0]
+    }
+
+    /// The commonest kind of instruction, which is legal as it is.
+    #[inline]
+    fn reads_only_vector_words(&self, inst: &Inst, row: &Row) -> bool {
+        row.format().is_vector_alu()
+            && inst.src.iter().zip(row.src).all(|(&source, ty)| self.is_vector_word(source, ty))
+    }
+
+    /// For a place of a vector instruction. An empty one counts too.
+    #[inline]
+    fn is_vector_word(&self, source: Operand, ty: Type) -> bool {
+        match source {
+            Operand::Virtual(regs) if regs.dwords() == 1 => {
+                self.out.bank(regs.first()) == Bank::Vector && !matches!(ty, Type::Mask | Type::Sgpr)
+            }
+            _ => source.is_none(),
+        }
     }
 
     /// The size of each destination, and then of each source.
@@ -221,8 +242,10 @@ impl Selector<'_> {
         let row = opcode.row();
         let mut fits = [Fit::NoConstant; 4];
         for (index, fit) in fits.iter_mut().enumerate() {
-            if inst.src[index] == Operand::Undef && dwords[index] <= 2 && row.format() != Format::Ds {
-                inst.src[index] = Operand::ZERO;
+            match inst.src[index] {
+                Operand::Undef if dwords[index] <= 2 && row.format() != Format::Ds => inst.src[index] = Operand::ZERO,
+                Operand::Constant(_) | Operand::HighHalf(_) => {}
+                _ => continue,
             }
             *fit = fit_constant(inst, row, index);
         }
@@ -232,7 +255,9 @@ impl Selector<'_> {
         let mut free = 0;
         for (index, &fit) in fits.iter().enumerate() {
             let (source, dwords) = (inst.src[index], dwords[index]);
-            if matches!(source, Operand::None | Operand::Tied | Operand::Immediate(_)) {
+            if matches!(source, Operand::None | Operand::Tied | Operand::Immediate(_))
+                || row.format().is_vector_alu() && self.is_vector_word(source, row.src[index])
+            {
                 continue;
             }
             inst.src[index] = match (place(row, inst.encoding, index, dwords), fit) {

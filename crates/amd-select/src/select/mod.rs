@@ -14,6 +14,7 @@ mod control;
 mod copies;
 mod emit;
 pub(crate) mod float;
+mod indexed;
 pub(crate) mod integer;
 pub(crate) mod intrinsic;
 pub(crate) mod memory;
@@ -25,6 +26,8 @@ use warpwave_ir::{Block, CallConv, Function, GlobalId, Intrinsic, Module, Op, Re
 use warpwave_lower::{KnownBits, KnownBitsCache};
 
 pub use self::control::select;
+pub use self::indexed::switch_indexing;
+pub(crate) use self::indexed::{READ_LANE, WRITE_LANE};
 use crate::convention::Convention;
 use crate::{Flow, Unit};
 
@@ -48,6 +51,8 @@ pub(crate) struct Selector<'a> {
     site: Site,
     /// The condition that `scc` holds, and whether as its opposite.
     scc: Option<(Value, bool)>,
+    /// Whether a move between lanes may fold into its user.
+    has_foldable_dpp: bool,
     copies: copies::Copies,
     facts: integer::Facts,
     calls: calls::State,
@@ -67,7 +72,7 @@ impl<'a> Selector<'a> {
             id,
             function,
             flow,
-            banks: banks::Banks::new(unit, id, function, flow, &memory)?,
+            banks: banks::Banks::new(unit, function, flow, &memory),
             known_bits: KnownBitsCache::default(),
             words: vec![[Operand::None; 2]; function.value_count()],
             out: mir::Function::new(id, target, role),
@@ -75,6 +80,7 @@ impl<'a> Selector<'a> {
             insts: Vec::new(),
             site: Site::default(),
             scc: None,
+            has_foldable_dpp: false,
             copies: copies::Copies::default(),
             facts: integer::Facts::default(),
             calls: calls::State::default(),
@@ -107,6 +113,8 @@ impl<'a> Selector<'a> {
                 _ => self.call(value),
             },
             Op::Intrinsic(intrinsic) if !intrinsic.effects().is_empty() => self.effect_intrinsic(value),
+            READ_LANE => self.read_lane(value),
+            WRITE_LANE => self.write_lane(value),
             Op::Machine(_) | Op::BuildVector | Op::ExtractElement => self.float(value),
             Op::Select | Op::Bitcast => self.integer(value),
             _ if is_float(value) || function.operands(value).first().is_some_and(|&first| is_float(first)) => {

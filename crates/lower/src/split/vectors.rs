@@ -7,7 +7,7 @@ use super::image::{Image, Piece};
 use super::scalars::{Scalar, Scalars};
 use super::{Splitter, Values};
 use crate::parts::lanes_per_part;
-use crate::{Action, Part};
+use crate::{Action, Part, is_register, low_bits};
 
 /// The longest vector whose lanes are remembered through an insertion, which visits them all.
 const MAX_REMEMBERED: u32 = 64;
@@ -72,18 +72,30 @@ impl Splitter<'_> {
             // The result is poison beyond the last lane, so any will do.
             return self.lane(vector, (constant as u32).min(ty.lanes() - 1));
         }
+        if let Some([read, _]) = self.lane_operations(ty) {
+            let operands = [&[index], &self.parts(vector)?[..]].concat();
+            return Ok(Values::from_elem(self.b.op(read, ty.element(), &operands), 1));
+        }
         if !is_in_words(ty) {
             let lanes = (0..ty.lanes()).map(|lane| self.lane(vector, lane)).collect::<Result<_>>()?;
             return self.choose(lanes, index);
         }
-        let per_word = lanes_per_part(ty);
         let words = self.parts(vector)?.into_iter().map(|word| Values::from_elem(word, 1)).collect();
-        let word_index = self.shift_by(Op::LShr, index, per_word.ilog2());
+        let (word_index, shift) = self.place_in_words(ty, index);
         let word = self.choose(words, word_index)?[0];
-        let within = self.b.binary_constant(Op::And, index, (per_word - 1).into());
-        let shift = self.shift_by(Op::Shl, within, ty.width().ilog2());
         let lane = self.b.lshr(word, shift);
         Ok(self.resize_integer(&[lane], 32, ty.width(), false))
+    }
+
+    fn lane_operations(&self, ty: Type) -> Option<[Op; 2]> {
+        let has_registers = lanes_per_part(ty) == 1 && is_register(self.types, ty.element());
+        has_registers.then(|| self.target.lane_operations(self.types.bits(ty.element()), ty.lanes()))?
+    }
+
+    /// The number of the word that holds a lane, and the bit where it starts.
+    fn place_in_words(&mut self, ty: Type, index: Value) -> (Value, Value) {
+        let within = self.b.binary_constant(Op::And, index, (lanes_per_part(ty) - 1).into());
+        (self.shift_by(Op::LShr, index, lanes_per_part(ty).ilog2()), self.shift_by(Op::Shl, within, ty.width().ilog2()))
     }
 
     /// The candidate at `index`, by a tree of selects with one level for each bit of the index.
@@ -107,6 +119,14 @@ impl Splitter<'_> {
         if let Some(constant) = self.b.function.const_bits(index) {
             return self.insert_at(value, vector, &element, (constant as u32).min(ty.lanes() - 1));
         }
+        if is_in_words(ty) {
+            return self.insert_in_words(value, vector, element[0], index);
+        }
+        if let Some([_, write]) = self.lane_operations(ty) {
+            let operands = [&[index, element[0]], &self.parts(vector)?[..]].concat();
+            let lanes = self.emit_for_parts(self.old[value].with_op(write), &operands, ty)?;
+            return self.define_from_lanes(value, &lanes);
+        }
         let mut lanes = Values::new();
         for lane in 0..ty.lanes() {
             let (is_here, kept) =
@@ -114,6 +134,26 @@ impl Splitter<'_> {
             lanes.extend(self.select_parts(Flags::empty(), is_here, &element, &kept)?);
         }
         self.define_from_lanes(value, &lanes)
+    }
+
+    /// Each word takes the element under a mask, which is empty in all but one.
+    fn insert_in_words(&mut self, value: Value, vector: Value, element: Value, index: Value) -> Result<()> {
+        let (ty, element) = (self.old.ty(value), self.zero_if_undefined(element));
+        let (word_index, shift) = self.place_in_words(ty, index);
+        let [ones, none] = [low_bits(ty.width()), 0].map(|bits| self.b.constant(Type::I32, bits));
+        let element = self.b.resize(element, Type::I32, false);
+        let [placed, field] = [element, ones].map(|bits| self.b.shl(bits, shift));
+        let mut words = self.parts(vector)?;
+        for (number, word) in (0..).zip(&mut words) {
+            let (is_here, old) =
+                (self.b.icmp_constant(IntPredicate::Eq, word_index, number), self.zero_if_undefined(*word));
+            let mask = if ty.lanes() > lanes_per_part(ty) { self.b.select(is_here, field, none) } else { field };
+            let difference = self.b.xor(placed, old);
+            let change = self.b.and(difference, mask);
+            *word = self.b.xor(change, old);
+        }
+        self.define(value, &words);
+        Ok(())
     }
 
     fn insert_at(&mut self, value: Value, vector: Value, element: &[Value], index: u32) -> Result<()> {

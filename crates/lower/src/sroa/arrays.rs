@@ -1,7 +1,7 @@
 //! Prepares small arrays with variable indices for `sroa`, on canonical form.
 //!
 //! A load at a variable offset becomes a choice among loads at each offset that it may have, and a store becomes a
-//! conditional change of each. That is done only for an alloca that has no other use than `sroa` understands.
+//! conditional change of each. Many places at even distances are chosen among as the lanes of a vector. That is done only for an alloca that has no other use than `sroa` understands.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
@@ -12,6 +12,8 @@ use crate::{Builder, KnownBits, KnownBitsCache, Rewrite, remove_dead, rewrite};
 /// How many places one access may choose among, and all those of one array together.
 const MOST_PLACES: usize = 32;
 const MOST_CHOICES: usize = 2048;
+/// From so many places on, a vector is better than a select for each.
+const FEWEST_LANES: usize = 8;
 /// How many additions may lie between an alloca and an access.
 const MAX_STEPS: u8 = 16;
 
@@ -98,7 +100,10 @@ impl Arrays {
             _ if function[user].flags.contains(Flags::VOLATILE) => None,
             Op::Load(_) | Op::Store(_) if index == 0 && is_fixed => Some(0),
             Op::Load(_) | Op::Store(_) if index == 0 => {
-                Some(self.places(module, function, user, at).len()).filter(|count| (1..=MOST_PLACES).contains(count))
+                let (places, ty) = (self.places(module, function, user, at), moved_type(function, user));
+                // Places that overlap would cut the array into bytes.
+                let are_apart = places.windows(2).all(|pair| pair[1] - pair[0] >= module.types.store_size(ty));
+                Some(places.len()).filter(|count| are_apart && (1..=MOST_PLACES).contains(count))
             }
             Op::Transfer { .. } if is_fixed => function.const_bits(function.operand(user, 2)).map(|_| 0),
             op => op.marks_lifetime().then_some(0),
@@ -107,7 +112,7 @@ impl Arrays {
 
     /// The offsets that an access may have.
     fn places(&self, module: &Module, function: &Function, access: Value, at: Pointer) -> SmallVec<[u64; MOST_PLACES]> {
-        let (array, ty) = (&self.arrays[at.array], function.ty(*function.operands(access).get(1).unwrap_or(&access)));
+        let (array, ty) = (&self.arrays[at.array], moved_type(function, access));
         let (Op::Load(how) | Op::Store(how)) = function.op(access) else { return SmallVec::new() };
         let ends = (array.size + 1).saturating_sub(module.types.store_size(ty));
         let aligned = (0..ends).step_by(how.align.min(array.align).bytes() as usize);
@@ -125,15 +130,20 @@ impl Arrays {
             return Rewrite::Keep;
         }
         let (places, address) = (self.places(builder.module, function, value, at), function.operand(value, 0));
-        let (stored, ty) = (function.operands(value).get(1).copied(), function.ty(value));
+        let (stored, ty) = (function.operands(value).get(1).copied(), moved_type(function, value));
         if places.is_empty() {
             return Rewrite::Keep;
         }
         let (offset, mut chosen) = (offset_of(builder, array.alloca, address), None);
+        if let Some(stride) = lane_stride(ty, &places) {
+            let distance = builder.binary_constant(Op::Sub, offset, places[0]);
+            let index = builder.binary_constant(Op::LShr, distance, stride.ilog2().into());
+            return array.access_lane(builder, &places, ty, index, stored);
+        }
         for place in places {
             let (address, align) = (builder.offset(array.alloca, place as i64), array.align.at_offset(place));
             let is_here = builder.icmp_constant(IntPredicate::Eq, offset, place);
-            let old = builder.load(stored.map_or(ty, |stored| builder.ty(stored)), address, align, Flags::empty());
+            let old = builder.load(ty, address, align, Flags::empty());
             if let Some(stored) = stored {
                 let new = builder.select(is_here, stored, old);
                 builder.store(address, new, align, Flags::empty());
@@ -143,6 +153,37 @@ impl Arrays {
         }
         chosen.map_or(Rewrite::Remove, Rewrite::Replace)
     }
+}
+
+impl Array {
+    /// Reads or changes one of the places as a lane of a vector of all.
+    fn access_lane(&self, b: &mut Builder, places: &[u64], ty: Type, index: Value, stored: Option<Value>) -> Rewrite {
+        let locate = |b: &mut Builder, place: u64| (b.offset(self.alloca, place as i64), self.align.at_offset(place));
+        let load = |&place: &u64| {
+            let (address, align) = locate(b, place);
+            b.load(ty, address, align, Flags::empty())
+        };
+        let lanes: SmallVec<[Value; MOST_PLACES]> = places.iter().map(load).collect();
+        let old = b.build_vector(&lanes);
+        let Some(stored) = stored else { return Rewrite::Replace(b.op(Op::ExtractElement, ty, &[old, index])) };
+        let new = b.op(Op::InsertElement, b.ty(old), &[old, stored, index]);
+        for (lane, &place) in (0..).zip(places) {
+            let ((address, align), value) = (locate(b, place), b.extract_lane(new, lane));
+            b.store(address, value, align, Flags::empty());
+        }
+        Rewrite::Remove
+    }
+}
+
+/// The distance between the places, if they can be the lanes of a vector.
+fn lane_stride(ty: Type, places: &[u64]) -> Option<u64> {
+    let stride = (places.len() >= FEWEST_LANES).then(|| places[1] - places[0])?;
+    let is_even = stride.is_power_of_two() && places.windows(2).all(|pair| pair[1] - pair[0] == stride);
+    (is_even && matches!(ty, Type::I32 | Type::F32 | Type::I64 | Type::F64)).then_some(stride)
+}
+
+fn moved_type(function: &Function, access: Value) -> Type {
+    function.ty(*function.operands(access).get(1).unwrap_or(&access))
 }
 
 fn offset_of(builder: &mut Builder, alloca: Value, mut pointer: Value) -> Value {

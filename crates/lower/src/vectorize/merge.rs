@@ -22,7 +22,7 @@ fn part_of_word(elements: &[Value], bits: u32) -> Option<Narrow> {
     (elements.len() as u32 * bits == 16).then_some(Narrow::U16)
 }
 
-fn narrow_of(builder: &Builder, member: &Candidate) -> Option<Narrow> {
+pub(super) fn narrow_of(builder: &Builder, member: &Candidate) -> Option<Narrow> {
     match builder.function.op(member.value) {
         Op::Load(access) | Op::Store(access) => access.narrow,
         _ => None,

@@ -2,7 +2,7 @@
 //!
 //! It needs `separate_offsets` before it. The accesses are sorted by base and offset, and each run that is contiguous
 //! and aligned enough becomes one load where its first load was, or one store where its last store was, if nothing in
-//! between may touch the same memory.
+//! between may touch the same memory. On the same terms, a load that repeats another is dropped.
 
 mod merge;
 
@@ -42,19 +42,29 @@ struct Kind {
     flags: u32,
 }
 
+impl Candidate {
+    /// Whether the next in their order is of the same kind, with no gap before it.
+    fn touches(&self, next: &Self) -> bool {
+        self.kind == next.kind && next.extent.offset.wrapping_sub(self.extent.offset) as u64 <= self.extent.bytes.into()
+    }
+}
+
 struct Run {
     /// In the order of their offsets.
     members: SmallVec<[Candidate; 4]>,
     align: Align,
 }
 
-pub fn vectorize(module: &Module, target: &dyn Target, id: GlobalId, function: &mut Function) -> Result<()> {
+/// Tells whether any load repeated another.
+pub fn vectorize(module: &Module, target: &dyn Target, id: GlobalId, function: &mut Function) -> Result<bool> {
     let mut pass = Vectorizer {
         target,
         aliases: Aliases::new(module, target, id)?,
         forward: Vec::new(),
         builder: Builder::new(module, function),
         accesses: Vec::new(),
+        sorted: Vec::new(),
+        repeats: Vec::new(),
     };
     for block in pass.builder.function.blocks.keys() {
         pass.collect(block);
@@ -63,11 +73,17 @@ pub fn vectorize(module: &Module, target: &dyn Target, id: GlobalId, function: &
         }
         pass.merge_runs(block, true);
     }
-    let forward = pass.forward;
+    let Vectorizer { mut forward, repeats, .. } = pass;
+    for &(repeat, first) in &repeats {
+        forward.extend((forward.len()..function.value_count()).map(Value::new));
+        for (old, new) in function.parts(repeat).zip(function.parts(first)) {
+            forward[old.index()] = forward[new.index()];
+        }
+    }
     if !forward.is_empty() {
         function.values().for_each(|value| forward_operands(function, value, &forward));
     }
-    Ok(())
+    Ok(!repeats.is_empty())
 }
 
 struct Vectorizer<'a> {
@@ -76,7 +92,11 @@ struct Vectorizer<'a> {
     builder: Builder<'a>,
     /// The plain loads and stores of the block, in order.
     accesses: Vec<Candidate>,
+    /// Its loads or its stores, by kind and offset.
+    sorted: Vec<Candidate>,
     forward: Vec<Value>,
+    /// Each load that repeats another, and that other.
+    repeats: Vec<(Value, Value)>,
 }
 
 impl Vectorizer<'_> {
@@ -118,23 +138,40 @@ impl Vectorizer<'_> {
 
     /// Returns whether it changed the block.
     fn merge_runs(&mut self, block: Block, stores: bool) -> bool {
-        let mut sorted: Vec<Candidate> =
-            self.accesses.iter().copied().filter(|access| access.is_store == stores).collect();
-        if sorted.len() < 2 {
+        self.sorted.clear();
+        self.sorted.extend(self.accesses.iter().filter(|access| access.is_store == stores));
+        self.sorted.sort_unstable_by_key(|access| (access.kind, access.extent.offset, access.position));
+        if !self.sorted.windows(2).any(|pair| pair[0].touches(&pair[1])) {
             return false;
         }
+        let mut sorted = std::mem::take(&mut self.sorted);
         // Loads move past other loads freely.
         let obstacles: Vec<Candidate> =
             self.accesses.iter().copied().filter(|access| stores || access.is_store).collect();
-        sorted.sort_unstable_by_key(|access| (access.kind, access.extent.offset, access.position));
+        if !stores {
+            sorted.dedup_by(|later, earlier| self.note_repeat(later, earlier, &obstacles));
+        }
         let mut runs = Vec::new();
         for group in sorted.chunk_by(|first, second| first.kind == second.kind).filter(|group| group.len() > 1) {
             self.find_runs(group, &obstacles, &mut runs);
         }
+        self.sorted = sorted;
         if !runs.is_empty() {
             self.rebuild(block, &runs);
         }
         !runs.is_empty()
+    }
+
+    /// Tells whether a load reads what an earlier one has read.
+    fn note_repeat(&mut self, later: &Candidate, earlier: &Candidate, obstacles: &[Candidate]) -> bool {
+        let function = &*self.builder.function;
+        let types = |load: &Candidate| function.parts(load.value).map(|part| function.ty(part));
+        let repeats = (later.kind, later.extent.offset) == (earlier.kind, earlier.extent.offset)
+            && types(later).eq(types(earlier))
+            && merge::narrow_of(&self.builder, later) == merge::narrow_of(&self.builder, earlier)
+            && self.can_move(later, earlier.position, obstacles);
+        self.repeats.extend(repeats.then_some((later.value, earlier.value)));
+        repeats
     }
 
     fn find_runs(&mut self, group: &[Candidate], obstacles: &[Candidate], runs: &mut Vec<Run>) {

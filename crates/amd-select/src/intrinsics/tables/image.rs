@@ -41,7 +41,8 @@ pub(super) fn named(name: &str) -> Vec<&'static Row> {
     }
     let mnemonic = name.replace('.', "_");
     let is_meant = |stem: &&str| mnemonic.strip_prefix(stem).is_some_and(starts_with_dimension);
-    let opcodes = O::all().skip(FIRST).filter(|&opcode| stems(opcode).iter().any(is_meant));
+    let may_be_meant = |&opcode: &O| is_meant(&opcode.row().name) || RENAMED.iter().any(|entry| entry.0 == opcode);
+    let opcodes = O::all().skip(FIRST).filter(may_be_meant).filter(|&opcode| stems(opcode).iter().any(is_meant));
     opcodes.flat_map(rows).filter(|row| row.name == name).collect()
 }
 
@@ -95,14 +96,14 @@ fn forms(opcode: O, image: Image) -> Vec<Form> {
         (_, ImageOperation::Sample) => &[("", "X = i32#dmask"), ("", "X i32 = i32#dmask"), (".nortn", "i32#dmask")],
         _ => &[("", "X = i32#dmask"), ("", "X i32 = i32#dmask")],
     };
-    let mut forms = Vec::new();
+    let (mut forms, stems) = (Vec::new(), Vec::from_iter(stems(opcode).iter().map(|stem| stem.replace('_', "."))));
     for (dimension, shape) in (0..).zip(Dimension::ALL).filter(|(_, shape)| has_dimension(opcode, image, shape)) {
         let (suffix, tail) = (shape.name.replace('_', "").to_lowercase(), after_dmask(image, &shape));
         // The name has the array before the samples.
         let suffix = suffix.replace("msaaarray", "arraymsaa");
-        for (stem, (ending, head)) in stems(opcode).iter().flat_map(|stem| heads.iter().map(move |head| (stem, head))) {
-            let name = format!("{}.{suffix}{ending}", stem.replace('_', "."));
-            forms.push(Form { name, signature: format!("{head}{tail}"), dimension, is_discarded: !ending.is_empty() });
+        for (stem, &(ending, head)) in stems.iter().flat_map(|stem| heads.iter().map(move |head| (stem, head))) {
+            let name = [stem, ".", &suffix, ending].concat();
+            forms.push(Form { name, signature: [head, &tail].concat(), dimension, is_discarded: !ending.is_empty() });
         }
     }
     forms
@@ -131,5 +132,7 @@ fn after_dmask(image: Image, dimension: &Dimension) -> String {
         (" v4i32:sampler i1#unorm", has_sampler.into()),
         (" i32#texfail i32#policy", 1),
     ];
-    words.iter().map(|&(word, times)| word.repeat(times.into())).collect()
+    let mut text = String::with_capacity(256);
+    text.extend(words.into_iter().flat_map(|(word, times)| std::iter::repeat_n(word, times.into())));
+    text
 }

@@ -1,5 +1,7 @@
 //! The intrinsics, a file for each family. A row reads `"name" "signature" BEHAVIOUR recipe;`.
 
+use std::borrow::Cow;
+
 use super::Row;
 
 macro_rules! rows {
@@ -49,21 +51,35 @@ pub(super) fn all() -> impl Iterator<Item = (&'static str, &'static Row)> {
 
 /// The rows for the longest known name that is `name` without some of its suffixes.
 pub(super) fn named(name: &str) -> Vec<&'static Row> {
-    // A descriptor is a pointer or a vector, to the same effect.
-    let name = if name.contains("buffer.") { name.replacen(".ptr.", ".", 1) } else { name.to_owned() };
-    // Every load into LDS is waited for where that is needed, so one that promises less is no different.
-    let name = name.replacen(".async.lds", ".lds", 1).replacen("amdgcn.load.async.to.", "amdgcn.load.to.", 1);
-    let mut stem = name.as_str();
+    let name = plain_name(name);
+    let (mut stem, mut rows) = (&name[..], Vec::new());
     loop {
-        let tables = TABLES.iter().filter_map(|&(prefix, rows)| Some((stem.strip_prefix(prefix)?, rows)));
-        let mut rows: Vec<_> =
-            tables.flat_map(|(rest, rows)| rows.iter().filter(move |row| row.name == rest)).collect();
+        for &(prefix, table) in TABLES {
+            if let Some(rest) = stem.strip_prefix(prefix) {
+                rows.extend(table.iter().filter(|row| row.name == rest));
+            }
+        }
         rows.extend(stem.strip_prefix("llvm.amdgcn.").map_or(Vec::new(), image::named));
         match stem.rsplit_once('.') {
             Some((shorter, suffix)) if rows.is_empty() && is_suffix(suffix) => stem = shorter,
             _ => return rows,
         }
     }
+}
+
+/// Without the words that make no difference here.
+fn plain_name(name: &str) -> Cow<'_, str> {
+    // A descriptor is a pointer or a vector, to the same effect.
+    let name: Cow<str> = if name.contains("ptr.") && name.contains("buffer.") {
+        name.replacen(".ptr.", ".", 1).into()
+    } else {
+        name.into()
+    };
+    // Every load into LDS is waited for where that is needed, so one that promises less is no different.
+    if !name.contains(".async.") {
+        return name;
+    }
+    name.replacen(".async.lds", ".lds", 1).replacen("amdgcn.load.async.to.", "amdgcn.load.to.", 1).into()
 }
 
 /// A type, or the number that tells two declarations of one name apart.

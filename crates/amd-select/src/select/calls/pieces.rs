@@ -90,6 +90,9 @@ impl Selector<'_> {
     fn word_of_piece(&mut self, part: Value, piece: &Piece) -> Result<Operand> {
         let is_signed = piece.extension == Some(Extension::Sign);
         if self.function.ty(part) == Type::I1 {
+            if !is_signed && let Some(bit) = self.tested_bit(part)? {
+                return Ok(bit);
+            }
             let truth = if is_signed { Operand::ONES } else { Operand::Constant(1) };
             return Ok(match self.operand(part)? {
                 mask @ (Operand::ZERO | Operand::Undef) => mask,
@@ -117,6 +120,9 @@ impl Selector<'_> {
 
     fn bind_pieces(&mut self, part: Value, pieces: &[Piece], mut received: Vec<Operand>) -> Result<()> {
         if self.function.ty(part) == Type::I1 {
+            if pieces[0].extension == Some(Extension::Zero) {
+                self.facts.limit(received[0], 1);
+            }
             let mask = self.mask_from_bit(received[0], pieces[0].extension.is_some());
             self.bind(part, mask);
             return Ok(());
@@ -127,8 +133,8 @@ impl Selector<'_> {
         }
         let mut words = self.blank_words(part)?;
         for (piece, word) in pieces.iter().zip(received) {
-            if piece.extension == Some(Extension::Zero) {
-                self.facts.limit(word, (1 << piece.bits) - 1);
+            if let Some(extension) = piece.extension {
+                self.facts.extended(word, piece.bits as u8, extension == Extension::Sign);
             }
             let index = piece.shift as usize / 32;
             words[index] = if piece.shift % 32 == 0 { word } else { self.append_byte(words[index], word, piece.shift) };
@@ -147,7 +153,7 @@ impl Selector<'_> {
     pub(super) fn mask_from_bit(&mut self, word: Operand, is_extended: bool) -> Operand {
         if self.out.is_vector(word) {
             let bit = if is_extended { word } else { self.extend(word, 1, false) };
-            return self.emit(Opcode::v_cmp_ne_u32, &[Operand::ZERO, bit]);
+            return self.nonzero_lanes(bit);
         }
         self.emit(Opcode::s_bitcmp1_b32, &[word, Operand::ZERO]);
         self.emit(self.target.for_mask(Opcode::s_cselect_b32, Opcode::s_cselect_b64), &[Operand::ONES, Operand::ZERO])

@@ -41,7 +41,7 @@ impl Selector<'_> {
             }
             (op @ (Op::FAdd | Op::FSub), &[a, b]) => {
                 let (a, b) = ((a, false), (b, op == Op::FSub));
-                let fused = self.may_contract(value).then(|| self.fuse(a, b).or_else(|| self.fuse(b, a)));
+                let fused = self.may_contract(value).then(|| self.fuse(a, b, |value| self.may_contract(value)));
                 return fused.flatten().or(Some(Formula { factor: a, multiplier: None, addend: Some(b) }));
             }
             _ => return None,
@@ -57,19 +57,27 @@ impl Selector<'_> {
         }
     }
 
-    /// A product is fused if that is the end of it.
-    fn fuse(&self, (term, is_subtracted): Signed, addend: Signed) -> Option<Formula> {
-        let (product, neg, abs) = self.unsigned(term);
-        let (Op::FMul, &[a, b]) = (self.function.op(product), self.function.operands(product)) else { return None };
+    /// A product in a sum is fused if that is the end of it, and `allows` it and all its users.
+    fn fuse(&self, first: Signed, second: Signed, allows: impl Fn(Value) -> bool) -> Option<Formula> {
         let fuses = |user| match self.function.op(user) {
-            Op::FAdd | Op::FSub => self.may_contract(user),
+            Op::FAdd | Op::FSub => allows(user),
             op => op == Op::FNeg,
         };
-        (!abs && self.may_contract(product) && self.folds_into_all(product, fuses)).then_some(Formula {
-            factor: (a, neg ^ is_subtracted),
-            multiplier: Some((b, false)),
-            addend: Some(addend),
+        [(first, second), (second, first)].into_iter().find_map(|((term, is_subtracted), addend)| {
+            let (product, neg, abs) = self.unsigned(term);
+            let (Op::FMul, &[a, b]) = (self.function.op(product), self.function.operands(product)) else { return None };
+            (!abs && allows(product) && self.folds_into_all(product, fuses)).then_some(Formula {
+                factor: (a, neg ^ is_subtracted),
+                multiplier: Some((b, false)),
+                addend: Some(addend),
+            })
         })
+    }
+
+    /// A sum of `float`s as `v_mad_f32`. That rounds its product, so it needs no leave, but it flushes denormals.
+    fn rounded_formula(&self, sum: Formula) -> Option<Formula> {
+        let addend = sum.addend.filter(|_| sum.multiplier.is_none() && self.has(Opcode::v_mad_f32))?;
+        self.unit.float_mode(self.id).f32.are_surely(false).then(|| self.fuse(sum.factor, addend, |_| true))?
     }
 
     fn folds_into_all(&self, value: Value, takes: impl Fn(Value) -> bool) -> bool {
@@ -92,7 +100,8 @@ impl Selector<'_> {
         if !negated && let Some(inst) = self.plan_scaled(value)? {
             return Ok(Some(inst));
         }
-        let mut sources = [Source::default(); 3];
+        let rounded = if ty == Type::F32 { self.rounded_formula(formula) } else { None };
+        let (formula, mut sources) = (rounded.unwrap_or(formula), [Source::default(); 3]);
         for (source, (term, neg)) in sources.iter_mut().zip(formula.terms()) {
             *source = self.source(term)?.negated_if(neg).folded(ty);
         }
@@ -110,6 +119,7 @@ impl Selector<'_> {
         }
         Ok(match formula.addend {
             None => MUL.of(ty).map(|opcode| self.build(opcode, &[a, b])),
+            Some(_) if rounded.is_some() => Some(self.build(Opcode::v_mad_f32, &[a, b, c])),
             Some(_)
                 if ty == Type::F32
                     && let Some(inst) = self.fma_with_literal([a, b, c]) =>

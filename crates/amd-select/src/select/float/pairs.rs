@@ -50,6 +50,13 @@ impl Selector<'_> {
             (word, other) if word == other && halves == [false, true] => word,
             (low, high) if is_scalar => self.pack_scalars([low, high], halves),
             (word, _)
+                if halves == [false; 2]
+                    && self.is_foldable(low_lane)
+                    && let Some(both) = self.load_into_high_half(high_lane, word) =>
+            {
+                both
+            }
+            (word, _)
                 if !halves[0]
                     && let Some(inst) = self.plan_into_high_half(high_lane, word)? =>
             {

@@ -82,6 +82,7 @@ impl Selector<'_> {
         let in_lanes = !self.banks.is_scalar(condition);
         Ok(match test {
             Test::Halves(predicate, a, b) if in_lanes => self.emit(COMPARISONS[predicate as usize][1], &[a, b]),
+            Test::Words(IntPredicate::Ne, word, Operand::ZERO) if in_lanes => self.nonzero_lanes(word),
             Test::Words(predicate, a, b) if in_lanes => {
                 self.emit_on_fields(Inst::machine(COMPARISONS[predicate as usize][2], &[], &[a, b]))
             }
@@ -95,6 +96,21 @@ impl Selector<'_> {
                 self.select_mask(is_opposite, [Operand::ONES, Operand::ZERO])
             }
         })
+    }
+
+    pub(in crate::select) fn nonzero_lanes(&mut self, word: Operand) -> Operand {
+        let mask = self.emit_on_fields(Inst::machine(Opcode::v_cmp_ne_u32, &[], &[word, Operand::ZERO]));
+        if self.facts.bits(word).is_power_of_two() {
+            self.facts.record(mask, Made::Bit(word), u32::MAX);
+        }
+        mask
+    }
+
+    /// A condition as 0 or 1, if its mask was made from a single bit.
+    pub(in crate::select) fn tested_bit(&mut self, condition: Value) -> Result<Option<Operand>> {
+        let mask = self.word(condition)?;
+        let Made::Bit(word) = self.facts.made(mask) else { return Ok(None) };
+        Ok(Some(self.alu_constant(Alu::LShr, word, self.facts.bits(word).trailing_zeros())))
     }
 
     /// Sets `scc`, and gives whether to the opposite.

@@ -179,6 +179,7 @@ impl Selector<'_> {
     fn resize(&mut self, value: Value, source: Value, to: u32, signed: bool) -> Result<Pair> {
         let (from, words) = (self.width(source)?, self.words(source)?);
         let low = match from {
+            1 if !signed && let Some(bit) = self.tested_bit(source)? => bit,
             1 => {
                 let one = if signed { Operand::ONES } else { Operand::Constant(1) };
                 let low = self.select_words(value, [one, Operand::None], [Operand::ZERO, Operand::None])?[0];

@@ -114,6 +114,8 @@ pub(super) enum Made {
     /// The bytes of one word, by a selector of `v_perm_b32`.
     Bytes(Operand, u32),
     CountOnes(Operand),
+    /// A mask of whether a word, in which only one bit can be set, is not zero.
+    Bit(Operand),
 }
 
 #[derive(Clone, Copy)]
@@ -170,6 +172,15 @@ impl Facts {
             *fact = Fact { made, bits, is_shared: false };
         }
         word
+    }
+
+    /// Records that a word is the extension of its lowest bits.
+    pub fn extended(&mut self, word: Operand, width: u8, signed: bool) {
+        if signed {
+            self.record(word, Made::Field(Field { word, offset: 0, width, signed }), u32::MAX);
+        } else {
+            self.limit(word, low_bits(width.into()));
+        }
     }
 
     /// Records that a word has several users, so that folding it into one saves nothing.

@@ -2,7 +2,7 @@
 
 use warpwave_amd_isa::{Features, Implicit, Instruction, Opcode, Options, Switches};
 use warpwave_amd_mir::{Bank, Inst, Memories, Operand};
-use warpwave_ir::{Flags, Result};
+use warpwave_ir::{Flags, Result, Type, Value};
 
 use crate::intrinsics::{Buffer, Call, Role};
 use crate::select::{Selector, Words};
@@ -10,7 +10,7 @@ use crate::select::{Selector, Words};
 /// The most that the offset field of a buffer instruction holds.
 const MAX_OFFSET: u32 = 0xfff;
 /// What the offset field of a scalar load holds in every generation.
-const MAX_SCALAR_OFFSET: u32 = 0xf_ffff;
+pub(in crate::select) const MAX_SCALAR_OFFSET: u32 = 0xf_ffff;
 
 /// For each number of dwords that is a power of two.
 const SCALAR_LOADS: [Opcode; 5] = [
@@ -36,7 +36,7 @@ impl Selector<'_> {
             Buffer::ScalarLoad => return self.scalar_buffer_load(call),
             Buffer::ToLds => self.lds_loads(call)?[0],
             _ => access
-                .opcode(call.definition.data_type(&self.module.types), &self.module.types)
+                .opcode(self.moved_type(call, access), &self.module.types)
                 .ok_or_else(|| call.error(self.module, "cannot move a value of this type"))?,
         };
         let (mut inst, data) = (self.buffer_inst(call, opcode, 0)?, self.words_with_role(call, Role::Data)?);
@@ -155,6 +155,32 @@ impl Selector<'_> {
         }
         self.bind_parts(self.function.parts(call.value), words.into_iter());
         Ok(())
+    }
+
+    /// Scalar loads of some dwords at a constant offset. One more may be read, since a buffer checks its bounds.
+    pub(in crate::select) fn buffer_words(&mut self, descriptor: &[Value], start: u32, bytes: u32) -> Result<Words> {
+        let (descriptor, mut words) = (self.words_of(descriptor)?, Words::new());
+        let descriptor = self.gather(Bank::Scalar, &descriptor);
+        while let left @ 1.. = (bytes / 4).saturating_sub(words.len() as u32) {
+            let mut inst = Inst::machine(SCALAR_LOADS[(left + u32::from(left > 1)).ilog2() as usize], &[], &[]);
+            (inst.src[Instruction::BASE], inst.modifiers.offset) = (descriptor, start as i32 + 4 * words.len() as i32);
+            let [data, _] = self.emit_inst(inst);
+            words.extend((0..data.dwords()).map(|index| data.word(index)));
+        }
+        Ok(words)
+    }
+
+    /// The type that an access moves: for a load of a vector, up to the last lane that is used.
+    fn moved_type(&self, call: Call, access: Buffer) -> Type {
+        let ty = call.definition.data_type(&self.module.types);
+        let is_plain = matches!(access, Buffer::Load) && !self.function[call.value].flags.contains(Flags::VOLATILE);
+        if !is_plain || ty != call.definition.result || !ty.is_vector() || ty.width() != 32 {
+            return ty;
+        }
+        match self.function.parts(call.value).rposition(|part| !self.flow.users(part).is_empty()) {
+            Some(last @ 1..) => ty.vector(last as u32 + 1),
+            _ => ty.element(),
+        }
     }
 
     fn lds_loads(&self, call: Call) -> Result<[Opcode; 3]> {

@@ -22,10 +22,8 @@ pub(super) fn writes_all(dpp: Dpp) -> bool {
 
 /// Needs SSA form without dead code, and leaves it so.
 pub(in crate::select) fn combine_dpp(function: &mut Function) {
-    if function.blocks.values().flat_map(|block| &block.insts).all(|inst| inst.encoding.dpp().is_none()) {
-        return;
-    }
     let (uses, mut moves) = (count_uses(function), FxHashMap::default());
+    let mut has_combined = false;
     for block in function.blocks.keys() {
         let (mut insts, mut zero) = (std::mem::take(&mut function.blocks[block].insts), None);
         moves.clear();
@@ -42,14 +40,16 @@ pub(in crate::select) fn combine_dpp(function: &mut Function) {
                 _ => {
                     let attempt = |place: usize| combined(function, inst, place, *moves.get(&inst.src[place])?);
                     if let Some(combined) = (0..2).find_map(attempt) {
-                        *inst = combined;
+                        (*inst, has_combined) = (combined, true);
                     }
                 }
             }
         }
         function.blocks[block].insts = insts;
     }
-    function.remove_dead();
+    if has_combined {
+        function.remove_dead();
+    }
 }
 
 fn count_uses(function: &Function) -> Vec<u8> {

@@ -17,6 +17,7 @@ use warpwave_amd_isa::{
 use warpwave_amd_mir::{Bank, Extra, Inst, Memories, Operand};
 use warpwave_ir::{Flags, Function, Op, Result, Type, Value};
 
+pub(super) use self::buffer::MAX_SCALAR_OFFSET;
 pub(super) use self::dpp::combine_dpp;
 use super::Selector;
 use crate::Unit;
@@ -24,7 +25,7 @@ use crate::flow::Uniformity;
 use crate::inputs::Input;
 use crate::intrinsics::{Buffer, Call, Recipe, Role};
 
-const M0: Register = Register { file: Bank::Scalar, first: Register::M0, dwords: 1 };
+pub(super) const M0: Register = Register { file: Bank::Scalar, first: Register::M0, dwords: 1 };
 /// For how many instructions a value in `m0` is used again. The scheduler keeps them together.
 const M0_REACH: usize = 64;
 
@@ -43,10 +44,10 @@ pub(crate) fn gives_scalar(unit: &Unit, function: &Function, call: Value) -> boo
 
 /// The operands of such a call that must be uniform, such as a buffer's descriptor, by their index. Where one is not,
 /// the call is repeated for each of its values.
-pub(crate) fn scalar_operands(unit: &Unit, function: &Function, call: Value) -> Vec<usize> {
+pub(crate) fn scalar_operands(unit: &Unit, function: &Function, call: Value) -> impl Iterator<Item = usize> {
     let params = unit.intrinsics.of(function, call).into_iter().flat_map(|definition| &definition.params);
     let scalar = params.filter(|param| matches!(param.role, Role::Resource | Role::Sampler | Role::ScalarOffset));
-    scalar.flat_map(|param| param.parts.clone()).collect()
+    scalar.flat_map(|param| param.parts.clone())
 }
 
 impl Selector<'_> {
@@ -79,6 +80,7 @@ impl Selector<'_> {
             Recipe::Rdna4(recipe, opcode) => self.rdna4_intrinsic(call, recipe, opcode)?,
             Recipe::Ballot => self.ballot(call)?,
             Recipe::InverseBallot => self.inverse_ballot(call)?,
+            Recipe::Buffer(Buffer::ScalarLoad) if self.memory.is_scalar_load(value) => self.access(value)?,
             Recipe::Buffer(access) => self.buffer_access(call, access)?,
             Recipe::GlobalToLds => self.global_to_lds(call)?,
             Recipe::Geometry(recipe) => self.geometry(call, recipe)?,
@@ -181,7 +183,8 @@ impl Selector<'_> {
         match (function.const_bits(value), function.operands(value)) {
             (Some(bits), _) => Ok((Operand::Constant(bits as u32 & !limit), (bits as u32 & limit) as i32)),
             (_, &[base, term])
-                if let Some(bits) = function.const_bits(term).filter(|&n| is_sum && n <= limit.into()) =>
+                if let Some(bits) = function.const_bits(term).filter(|&bits| bits <= limit.into())
+                    && (is_sum || function.op(value) == Op::Or && self.known_bits(base).max & bits == 0) =>
             {
                 Ok((self.word(base)?, bits as i32))
             }

@@ -16,13 +16,13 @@ mod unwritten;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use warpwave_amd_isa::{Instruction, Register};
-use warpwave_amd_mir::{Bank, Memories, Operand};
+use warpwave_amd_isa::{Features, Instruction, Register};
+use warpwave_amd_mir::{self as mir, Bank, Memories, Operand};
 use warpwave_ir::{Access, Block, Flags, Function, GlobalId, Module, Narrow, Op, Ordering, Result, Type, Value};
 
 pub(crate) use self::legality::{access_bytes, action, spaces_overlap};
 use self::model::Direction;
-use self::opcodes::Width;
+use self::opcodes::{HIGH_LOADS, Path, Width};
 use super::Selector;
 use crate::{Flow, Unit, space};
 
@@ -35,8 +35,8 @@ enum Plan {
     Scalar(u32),
     /// It does this other access to LDS too.
     With(Value),
-    /// It reads what this earlier load from LDS has read.
-    Repeats(Value),
+    /// A load of 16 bits that has become this instruction of its block.
+    Short(u32, Path),
     /// Another access does it.
     Taken,
 }
@@ -106,7 +106,6 @@ impl Selector<'_> {
         match (self.function.op(value), self.memory.plans[value]) {
             (_, Plan::Taken) => Ok(()),
             (_, Plan::With(other)) => self.lds_pair([value, other]),
-            (_, Plan::Repeats(earlier)) => self.repeat_load(value, earlier),
             (_, Plan::Scalar(run)) => self.scalar_run(run),
             (Op::Load(access), _) => self.load(value, access),
             (Op::Store(access), _) => self.store(value, access),
@@ -130,7 +129,26 @@ impl Selector<'_> {
         if bytes < 4 {
             self.bind_extensions(load, data, bytes, is_signed);
         }
+        if bytes == 2 && is_plain(function, load, access) {
+            self.memory.plans[load] = Plan::Short(self.insts.len() as u32 - 1, address.path);
+        }
         Ok(())
+    }
+
+    /// Lets a load of 16 bits that has no other user put them beside an earlier word's low half. Registers with ECC
+    /// are only written whole.
+    pub(super) fn load_into_high_half(&mut self, load: Value, low: Operand) -> Option<Operand> {
+        let Plan::Short(index, path) = self.memory.plans[load] else { return None };
+        if self.target.has(Features::SRAMECC) || !self.is_foldable(load) || !self.out.is_vector(low) {
+            return None;
+        }
+        // Registers are numbered in the order of their definitions.
+        let inst = &mut self.insts[index as usize];
+        (low.regs()?.first() < inst.dst[0].regs()?.first()).then(|| {
+            (inst.op, inst.tied) = (mir::Op::Machine(HIGH_LOADS[path as usize]), low);
+            inst.dst[0] = self.out.new_regs(Bank::Vector, 1).into();
+            inst.dst[0]
+        })
     }
 
     fn bind_loaded(&mut self, load: Value, data: Operand) {

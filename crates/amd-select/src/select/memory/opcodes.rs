@@ -70,6 +70,11 @@ const LOADS: [[Opcode; 5]; 8] = opcodes! {
     flat_load_i16 global_load_i16 ds_load_i16 scratch_load_i16 buffer_load_i16;
 };
 
+/// They leave the low half of their register as it is.
+pub(super) const HIGH_LOADS: [Opcode; 5] = opcodes! {
+    flat_load_d16_hi_b16 global_load_d16_hi_b16 ds_load_u16_d16_hi scratch_load_d16_hi_b16 buffer_load_d16_hi_b16;
+}[0];
+
 const STORES: [[Opcode; 5]; 8] = opcodes! {
     flat_store_b8 global_store_b8 ds_store_b8 scratch_store_b8 buffer_store_b8;
     flat_store_b16 global_store_b16 ds_store_b16 scratch_store_b16 buffer_store_b16;

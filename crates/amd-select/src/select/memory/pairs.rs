@@ -1,8 +1,5 @@
 //! Two accesses to LDS with the same base, in one instruction: at the first of two loads, or the second of two stores.
-//! Loads that turn out to have the same address need none.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use warpwave_amd_isa::Instruction;
 use warpwave_amd_mir::{Bank, Operand};
 use warpwave_ir::{Effects, Function, GlobalId, Op, Result, Value, bail};
@@ -82,26 +79,14 @@ fn is_obstacle(unit: &Unit, function: &Function, value: Value) -> bool {
 impl State {
     pub(super) fn plan_pairs(&mut self, unit: &Unit, id: GlobalId, function: &Function, flow: &Flow) {
         let mut waiting: Vec<Candidate> = Vec::new();
-        // The last load of each place, with the number of writes and obstacles before it.
-        let (mut loads, mut epoch) = (FxHashMap::default(), 0u32);
         // Each block ends with an obstacle.
         for &value in flow.order().iter().flat_map(|&block| &function.blocks[block]) {
             let Some(access) = Candidate::new(unit, id, function, value) else {
-                if !(waiting.is_empty() && loads.is_empty()) && is_obstacle(unit, function, value) {
+                if !waiting.is_empty() && is_obstacle(unit, function, value) {
                     waiting.clear();
-                    epoch += 1;
                 }
                 continue;
             };
-            epoch += u32::from(access.is_store);
-            if !access.is_store
-                && access.bytes >= 4
-                && let Some((earlier, then)) = loads.insert((access.base, access.offset, access.bytes), (value, epoch))
-                && then == epoch
-            {
-                self.plans[value] = Plan::Repeats(earlier);
-                continue;
-            }
             waiting.retain(|earlier| if earlier.is_store { !earlier.may_overlap(&access) } else { !access.is_store });
             if !is_pairable(function, &access) {
                 continue;
@@ -119,13 +104,6 @@ impl State {
 }
 
 impl Selector<'_> {
-    pub(super) fn repeat_load(&mut self, load: Value, earlier: Value) -> Result<()> {
-        let parts: SmallVec<[Value; 4]> = self.function.parts(earlier).collect();
-        let words = self.words_of(&parts)?;
-        self.bind_parts(self.function.parts(load), words.into_iter());
-        Ok(())
-    }
-
     pub(super) fn lds_pair(&mut self, values: [Value; 2]) -> Result<()> {
         let mut accesses = values.map(|value| Candidate::new(self.unit, self.id, self.function, value));
         accesses.sort_by_key(|access| access.map(|access| access.offset));

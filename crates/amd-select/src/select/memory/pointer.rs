@@ -7,6 +7,7 @@ use warpwave_ir::{Function, Global, GlobalId, Linkage, Op, Result, Value, Visibi
 use super::{Derived, Selector};
 use crate::System;
 use crate::lds::is_in_lds;
+use crate::select::copies::Invariant;
 use crate::space;
 
 /// Whether the dynamic linker decides where a symbol is, so that its address comes from the global offset table.
@@ -25,7 +26,7 @@ impl Selector<'_> {
             bail!("the symbol @{} cannot be in address space {}", global.name, global.space);
         }
         let via_table = is_preemptible(global) && !matches!(self.unit.system, System::Pal | System::Mesa);
-        let words = self.derive(Derived::Symbol(symbol), |this| {
+        let make = |this: &mut Self| {
             let mut address = Operand::from(this.out.new_regs(Bank::Scalar, 2));
             this.push(Inst::new(mir::Op::Address { symbol, via_table }, &[address], &[Operand::ZERO]));
             if via_table {
@@ -33,6 +34,10 @@ impl Selector<'_> {
                 load.src[Instruction::BASE] = address;
                 address = this.emit_inst(load)[0];
             }
+            address
+        };
+        let words = self.derive(Derived::Symbol(symbol), |this| {
+            let address = this.before_loops(Invariant::Symbol(symbol), make).unwrap_or_else(|| make(this));
             [address.word(0), address.word(1)]
         });
         Ok(if global.space == space::CONSTANT_32 { [words[0], Operand::None] } else { words })

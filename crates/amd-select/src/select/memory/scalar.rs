@@ -11,7 +11,9 @@ use super::address::{Offsets, split_offset, strip_global_offset, strip_offset};
 use super::opcodes::{Path, SCALAR_LOADS};
 use super::unwritten::Unwritten;
 use super::{Plan, Selector, State, is_invariant, is_plain, moved_bytes};
+use crate::intrinsics::{Buffer, Recipe};
 use crate::select::Words;
+use crate::select::intrinsic::MAX_SCALAR_OFFSET;
 use crate::{Flow, Unit};
 
 const WIDEST: i64 = 64;
@@ -29,6 +31,32 @@ struct Member {
 }
 
 impl Member {
+    /// For a call that reads whole dwords at a constant offset in a buffer. Its base is a part of the descriptor.
+    fn of_buffer(unit: &Unit, function: &Function, flow: &Flow, load: Value) -> Option<Self> {
+        let definition = unit.intrinsics.of(function, load)?;
+        let (Recipe::Buffer(Buffer::ScalarLoad), &[_, base, .., offset, policy]) =
+            (definition.row.recipe, function.operands(load))
+        else {
+            return None;
+        };
+        let (offset, bits) = (function.const_signed(offset)?, unit.module.types.bits(definition.result));
+        let fits = (0..=i64::from(MAX_SCALAR_OFFSET) - WIDEST).contains(&offset) && offset % 4 == 0;
+        let is_dwords = matches!(definition.result.element().width(), 32 | 64) && i64::from(bits / 8) <= WIDEST;
+        (fits && is_dwords && function.const_bits(policy) == Some(0) && flow.is_uniform(load)).then_some(Self {
+            epoch: 0,
+            base,
+            offset,
+            skipped: 0,
+            bytes: (bits / 8) as u8,
+            load,
+        })
+    }
+
+    /// The parts of the descriptor, if it reads a buffer.
+    fn buffer<'a>(&self, unit: &Unit, function: &'a Function) -> Option<&'a [Value]> {
+        function.operands(self.load).get(unit.intrinsics.of(function, self.load)?.params[0].parts.clone())
+    }
+
     /// The offsets of the dwords that it touches.
     fn span(&self) -> Range<i64> {
         let start = self.offset.wrapping_sub(self.skipped.into());
@@ -63,6 +91,10 @@ impl State {
                         epoch += 1;
                         continue;
                     }
+                    Op::Call(_) => {
+                        self.runs.members.extend(Member::of_buffer(unit, function, flow, load));
+                        continue;
+                    }
                     _ => continue,
                 };
                 let (base, offset) = strip_global_offset(function, function.operand(load, 0));
@@ -80,17 +112,18 @@ impl State {
                 }
             }
             self.runs.members[first..].sort_unstable();
-            self.form_runs(first);
+            self.form_runs(unit, function, first);
         }
     }
 
     /// Cuts the members from `next` on into runs without gaps.
-    fn form_runs(&mut self, mut next: usize) {
+    fn form_runs(&mut self, unit: &Unit, function: &Function, mut next: usize) {
         let Runs { members, runs } = &mut self.runs;
         while let Some(first) = members.get(next) {
             let (start, mut span) = (next, first.span());
             let joins = |member: &Member, span: &Range<i64>| {
                 (member.epoch, member.base) == (first.epoch, first.base)
+                    && member.buffer(unit, function) == first.buffer(unit, function)
                     && (span.start..=span.end).contains(&member.span().start)
                     && (0..=WIDEST).contains(&member.span().end.wrapping_sub(span.start))
             };
@@ -135,9 +168,14 @@ impl Selector<'_> {
         let Some(&first) = members.first() else { return Ok(()) };
         let start = first.span().start;
         let bytes = members.iter().map(|member| member.span().end.wrapping_sub(start)).max().unwrap_or(0);
-        let may_change = members.iter().any(|member| !is_invariant(self.function, member.load));
-        self.memory.read_early[first.base] |= may_change;
-        let words = self.scalar_words(first.base, start, bytes, may_change)?;
+        let words = match first.buffer(self.unit, self.function) {
+            Some(descriptor) => self.buffer_words(descriptor, start as u32, bytes as u32)?,
+            None => {
+                let may_change = members.iter().any(|member| !is_invariant(self.function, member.load));
+                self.memory.read_early[first.base] |= may_change;
+                self.scalar_words(first.base, start, bytes, may_change)?
+            }
+        };
         for index in range {
             let member = self.memory.runs.members[index];
             let mut words = words[member.span().start.wrapping_sub(start) as usize / 4..].iter().copied();
