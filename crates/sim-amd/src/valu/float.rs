@@ -68,8 +68,8 @@ fn in_format<const BITS: u32>(opcode: Opcode) -> Option<Function> {
             v_s_rcp_f16 v_s_rcp_f32 v_rcp_f16 v_rcp_f32 v_rcp_iflag_f32 v_rcp_f64 => |a| f.approximate(a, f64::recip);
             v_s_sqrt_f16 v_s_sqrt_f32 v_sqrt_f16 v_sqrt_f32 v_sqrt_f64 => |a| f.approximate(a, f64::sqrt);
             v_s_rsq_f16 v_s_rsq_f32 v_rsq_f16 v_rsq_f32 v_rsq_f64 => |a| f.approximate(a, |a| a.sqrt().recip());
-            v_s_exp_f16 v_s_exp_f32 v_exp_f16 v_exp_f32 => |a| f.approximate(a, f64::exp2);
-            v_s_log_f16 v_s_log_f32 v_log_f16 v_log_f32 => |a| f.approximate(a, f64::log2);
+            v_s_exp_f16 v_s_exp_f32 v_exp_f16 v_exp_f32 => |a| f.approximate(a, libm::exp2);
+            v_s_log_f16 v_s_log_f32 v_log_f16 v_log_f32 => |a| f.approximate(a, libm::log2);
             v_sin_f16 v_sin_f32 => |a| f.approximate(a, sine_of_turns);
             v_cos_f16 v_cos_f32 => |a| f.approximate(a, |a| sine_of_turns(0.25 - (a - a.round()).abs()));
 
@@ -240,7 +240,7 @@ fn dx9_product(a: u64, b: u64, rounding: Rounding) -> u64 {
 fn sine_of_turns(turns: f64) -> f64 {
     let near = if turns.abs() < 0.5 { turns } else { turns - turns.round() };
     let folded = if near.abs() > 0.25 { 0.5f64.copysign(near) - near } else { near };
-    (folded * TAU).sin()
+    libm::sin(folded * TAU)
 }
 
 /// Adds the products of two pairs to `addend`, and rounds to nearest in any mode.

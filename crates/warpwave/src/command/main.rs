@@ -3,6 +3,7 @@
 mod disasm;
 mod files;
 mod flags;
+mod heap;
 #[path = "../panics.rs"]
 mod panics;
 mod parse;
@@ -104,6 +105,7 @@ fn tell_about(output: &Output, command: &Command) {
 fn load(command: &Command) -> Result<(Vec<u8>, Options), Failure> {
     let mut options = command.options.clone().input_name(files::name(command.input_path()));
     let input = files::read(command.input_path())?;
+    heap::prepare(input.len(), command.libraries.len());
     for library in &command.libraries {
         options = options.link(files::name(library), files::read(library)?);
     }
