@@ -199,6 +199,11 @@ impl Global {
         }
     }
 
+    /// A nameless declaration that only holds an id.
+    pub fn vacant(space: u32) -> Self {
+        Self::new(String::new(), GlobalKind::Variable(Variable::default()), Type::I8, space)
+    }
+
     #[inline]
     pub fn function(&self) -> Option<&FunctionInfo> {
         if let GlobalKind::Function(info) = &self.kind { Some(info) } else { None }

@@ -8,7 +8,7 @@ mod normal;
 mod text;
 mod upgrade;
 
-use warpwave_ir::{DataLayout, Module, Result};
+use warpwave_ir::{DataLayout, Global, Module, Result};
 
 /// Replacements for what the module says about its target. They apply before anything is laid out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +49,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Module> {
     read_wanted(bytes, options, None)
 }
 
-/// Reads a library. Functions that the `wanted` symbols do not reach may be left as declarations.
+/// Reads a library. What the `wanted` symbols do not reach may be left out. Whatever is wanted, a symbol has one id.
 pub fn read_library(bytes: &[u8], options: &ReadOptions, wanted: &[&str]) -> Result<Module> {
     read_wanted(bytes, options, Some(wanted))
 }
@@ -57,6 +57,12 @@ pub fn read_library(bytes: &[u8], options: &ReadOptions, wanted: &[&str]) -> Res
 fn read_wanted(bytes: &[u8], options: &ReadOptions, wanted: Option<&[&str]>) -> Result<Module> {
     let mut module =
         if is_bitcode(bytes) { bitcode::read(bytes, options, wanted)? } else { text::read(bytes, options)? };
-    upgrade::upgrade(&mut module)?;
+    let replaced = upgrade::upgrade(&mut module)?;
+    match wanted {
+        // The linker may come back for more, and knows a library's local symbols by their ids.
+        Some(_) => replaced.iter().for_each(|id| module.globals[id] = Global::vacant(module[id].space)),
+        None if replaced.is_empty() => {}
+        None => module.retain_globals(|id| !replaced.contains(id)),
+    }
     Ok(module)
 }

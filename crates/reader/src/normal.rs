@@ -1,10 +1,8 @@
 //! The one form that attributes, constants and debug scopes take, whichever reader meets them.
 
-use std::cmp::Ordering;
-
 use warpwave_ir::{
-    Attribute, AttributeKind, AttributeSet, Compound, ConstId, Constant, ConstantKind, Effects, Module, Op, Scope,
-    ScopeId, SourceMap, Type, Types,
+    Attribute, AttributeSet, Compound, ConstId, Constant, ConstantKind, Effects, Module, Op, Scope, ScopeId, SourceMap,
+    Type, Types,
 };
 
 pub const NONE: Effects = Effects::empty();
@@ -26,17 +24,9 @@ pub fn old_memory_attribute(word: &str) -> Option<Attribute> {
 
 /// Sorts a set. Of two attributes of one kind the later wins, except that limits on memory both hold.
 pub fn normalize(set: &mut AttributeSet) {
-    fn key(attribute: &Attribute) -> (u8, Option<AttributeKind>, &str) {
-        match attribute {
-            Attribute::Plain(kind) | Attribute::Number(kind, _) | Attribute::Typed(kind, _) => (0, Some(*kind), ""),
-            Attribute::Memory { .. } => (1, None, ""),
-            Attribute::Range { .. } => (2, None, ""),
-            Attribute::Text(key, _) => (3, None, key),
-        }
-    }
-    set.0.sort_by(|left, right| key(left).cmp(&key(right)));
+    set.0.sort_by(|left, right| left.key().cmp(&right.key()));
     set.0.dedup_by(|later, kept| {
-        let same_kind = key(later).cmp(&key(kept)) == Ordering::Equal;
+        let same_kind = later.key() == kept.key();
         match (&*later, &mut *kept) {
             (
                 Attribute::Memory { arguments: a, inaccessible: i, other: o },

@@ -1,7 +1,7 @@
 //! Which of the module's symbols stands for each symbol of a library.
 
 use rustc_hash::FxHashMap;
-use warpwave_ir::{Global, GlobalId, GlobalKind, Linkage, Module, Type, Variable};
+use warpwave_ir::{Global, GlobalId, Linkage, Module};
 
 /// Another module is to define it. An `available_externally` body is only a preview of that definition.
 pub(super) fn is_undefined(global: &Global) -> bool {
@@ -49,7 +49,7 @@ impl Symbols {
             Some(_) => name = self.fresh_name(&name),
             None => {}
         }
-        let placeholder = Global::new(name.clone(), GlobalKind::Variable(Variable::default()), Type::I8, global.space);
+        let placeholder = Global { name: name.clone(), ..Global::vacant(global.space) };
         let new = module.globals.push(placeholder);
         if !name.is_empty() {
             self.by_name.insert(name, Symbol { id: new, shared });

@@ -2,13 +2,13 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
-use warpwave_ir::{Attachments, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Op, Result};
+use warpwave_ir::{ConstantKind, Global, GlobalId, GlobalKind, Op, Result};
 
 use super::Reader;
 use super::stream::Block;
 
 impl<'a> Reader<'a> {
-    /// The functions whose bodies are not reached become declarations.
+    /// The other symbols become vacant, so that no later step spends time on them.
     pub(super) fn read_reached_bodies(&mut self, bodies: &[(GlobalId, Block<'a>)], wanted: &[&str]) -> Result<()> {
         let mut unread = SecondaryMap::with_capacity(self.module.globals.len());
         bodies.iter().for_each(|&(id, block)| unread[id] = Some(block));
@@ -36,12 +36,8 @@ impl<'a> Reader<'a> {
                 _ => {}
             }
         }
-        for (id, _) in unread.iter().filter(|(_, block)| block.is_some()) {
-            let global = &mut self.module.globals[id];
-            (global.linkage, global.comdat, global.metadata) = (Linkage::External, None, Attachments::NONE);
-            if let Some(info) = global.function_mut() {
-                (info.defined, info.personality) = (false, None);
-            }
+        for (_, global) in self.module.globals.iter_mut().filter(|&(id, _)| !seen_globals.contains(id)) {
+            *global = Global::vacant(global.space);
         }
         Ok(())
     }

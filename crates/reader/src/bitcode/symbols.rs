@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
         let [ty, conv, is_declaration, linkage, attributes, align, section, visibility] = fields.array()?;
         let [_collector, unnamed_addr, prologue, _storage_class, comdat, prefix, constant, dso_local, space] =
             std::array::from_fn(|_| fields.or_zero());
-        let ty = self.types.pointee(ty).unwrap_or(ty);
+        let ty = if self.types.get(ty)?.is_pointer() { self.types.pointee(ty)? } else { ty };
         let signature = self.types.get(ty)?;
         if self.module.types.signature(signature).is_none() {
             return Err(damaged("a function does not have a function type"));

@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
     fn statement(&mut self) -> Result<()> {
         let position = self.lex.start;
         let name = match self.lex.token {
-            Token::Local => Some(self.lex.name()),
+            Token::Local => Some(self.result_name()?),
             Token::Record if self.lex.spelling().starts_with("#dbg_") => {
                 self.lex.advance();
                 return self.lex.skip_group(b'(');
@@ -122,12 +122,19 @@ impl<'a> Parser<'a> {
             Token::Label | Token::Mark(b'}') => return Err(self.lex.expected("a terminator to end the block")),
             _ => None,
         };
-        if name.is_some() {
-            self.lex.expect(b'=')?;
-        }
         self.body.operands.clear();
         self.body.targets.clear();
         self.instruction((position, name))
+    }
+
+    /// With its `=`.
+    #[inline]
+    fn result_name(&mut self) -> Result<Name<'a>> {
+        if let Some(number) = self.lex.eat_usual(|text| text.number_after("%").filter(|_| text.text(" =").is_some())) {
+            return Ok(Name::Number(number));
+        }
+        let name = self.lex.name();
+        self.lex.expect(b'=').map(|()| name)
     }
 
     /// Appends an instruction with the operands just parsed.
@@ -175,6 +182,15 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn typed_operand(&mut self) -> Result<Type> {
+        let body = &self.body;
+        let known = self.lex.eat_usual(|text| {
+            let (ty, value) = (text.primitive_type()?, body.values.get(&Name::Number(text.number_after(" %")?))?);
+            (body.function.ty(value) == ty).then_some((ty, value))
+        });
+        if let Some((ty, value)) = known {
+            self.body.operands.push(value);
+            return Ok(ty);
+        }
         let ty = self.ty()?;
         self.operand(ty)?;
         Ok(ty)

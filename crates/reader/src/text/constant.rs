@@ -121,6 +121,27 @@ impl Parser<'_> {
         Some(self.module.types.member(aggregate, index as u64)?.0)
     }
 
+    /// A long array of plain numbers, straight into bytes. A list of its members would take many times the memory.
+    fn table(&mut self, ty: Type) -> Option<ConstantKind> {
+        let &Compound::Array { element, len } = self.module.types.compound(ty)? else { return None };
+        let (size, _) = normal::data_shape(&self.module.types, ty).filter(|_| len > LARGEST_SHARED_DATA as u64)?;
+        let (start, mut bytes) = (self.lex, Vec::new());
+        let is_plain = (0..len).all(|index| {
+            let follows = self.lex.eat(if index == 0 { b'[' } else { b',' });
+            let number = follows
+                && self.lex.eat_usual(|text| text.primitive_type()) == Some(element)
+                && self.lex.token == Token::Number;
+            let Some(Ok(ConstantKind::Bits(bits))) = number.then(|| self.number(element)) else { return false };
+            bytes.extend_from_slice(&bits.to_le_bytes()[..size]);
+            true
+        });
+        if !is_plain || !self.lex.eat(b']') {
+            self.lex = start;
+            return None;
+        }
+        Some(if bytes.iter().all(|&byte| byte == 0) { ConstantKind::Bits(0) } else { ConstantKind::Data(bytes.into()) })
+    }
+
     fn aggregate(&mut self, ty: Type) -> Result<ConstantKind> {
         let (brackets, packed) = match self.module.types.compound(ty) {
             Some(Compound::Array { .. }) => (*b"[]", false),
@@ -128,6 +149,9 @@ impl Parser<'_> {
             _ if ty.is_vector() => (*b"<>", false),
             _ => return Err(self.not_of_type(ty)),
         };
+        if let Some(table) = self.table(ty) {
+            return Ok(table);
+        }
         let (position, mut members) = (self.lex.start, Vec::new());
         let wrong_count = |parser: &Self, position, amount: &str| {
             error_at(position, format!("too {amount} members for `{}`", parser.module.types.display(ty)))

@@ -8,6 +8,8 @@ use warpwave_ir::{Loc, Location, Result, Scope, ScopeId};
 use super::Parser;
 use super::lexer::Token;
 use super::metadata::NodeId;
+use super::names::Name;
+use super::usual::Usual;
 use crate::normal;
 
 /// What a debug node has been found to stand for.
@@ -126,6 +128,14 @@ impl Parser<'_> {
 
     fn fields(&mut self, node: NodeId) -> Result<Fields> {
         let mut fields = Fields::default();
+        let named = |number| self.metadata.names.get(&Name::Number(number));
+        if let Some((line, column, scope, call)) =
+            Usual(&self.lex.bytes()[self.metadata.nodes[node].position..]).location()
+            && let (scope @ Some(_), inlined_at) = (named(scope), call.and_then(named))
+            && inlined_at.is_some() == call.is_some()
+        {
+            return Ok(Fields { line, column, scope, inlined_at, ..fields });
+        }
         self.elsewhere(self.metadata.nodes[node].position, |parser| {
             parser.lex.advance();
             parser.list(*b"()", |parser| parser.field(&mut fields))

@@ -64,7 +64,9 @@ impl<'a> Parser<'a> {
 
     fn at_entry(&self) -> bool {
         match self.lex.token {
-            Token::Global | Token::Local | Token::Comdat | Token::Metadata => self.lex.peek().is(b'='),
+            Token::Global | Token::Local | Token::Comdat | Token::Metadata => {
+                self.lex.bytes()[self.lex.end..].starts_with(b" =") || self.lex.peek().is(b'=')
+            }
             Token::Mark(b'^') => true,
             _ => match self.lex.word() {
                 "define" | "declare" | "attributes" | "source_filename" | "module" | "deplibs" => true,

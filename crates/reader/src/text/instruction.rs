@@ -8,6 +8,7 @@ use warpwave_ir::{
 
 use super::body::Binding;
 use super::lexer::Token;
+use super::names::Name;
 use super::{Parser, error_at};
 
 fn flag(word: &str) -> Option<Flags> {
@@ -91,6 +92,10 @@ impl<'a> Parser<'a> {
     #[inline]
     pub(super) fn finish(&mut self, mut inst: Inst, position: usize) -> Result<Inst> {
         inst.site.origin = Origin::new(position);
+        let names = &self.metadata.names;
+        if let Some(node) = self.lex.eat_usual(|text| names.get(&Name::Number(text.number_after(", !dbg !")?))) {
+            inst.site.loc = self.location(node)?;
+        }
         if self.lex.is(b',') {
             self.instruction_attachments(&mut inst)?;
         }
@@ -137,7 +142,7 @@ impl<'a> Parser<'a> {
     /// Passes a comma, unless it is the one before the attachments.
     #[inline]
     fn more(&mut self) -> bool {
-        if !self.lex.is(b',') {
+        if !self.lex.is(b',') || self.lex.bytes()[self.lex.end..].starts_with(b" !dbg") {
             return false;
         }
         let next = self.lex.peek();

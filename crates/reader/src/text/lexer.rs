@@ -6,6 +6,7 @@ use warpwave_ir::{Error, Result, name};
 
 use super::error_at;
 use super::names::Name;
+use super::usual::Usual;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Token {
@@ -58,6 +59,11 @@ static IN_NAMES: [bool; 256] = {
     table
 };
 
+#[inline]
+pub(super) fn is_in_names(byte: u8) -> bool {
+    IN_NAMES[usize::from(byte)]
+}
+
 impl<'a> Lexer<'a> {
     pub fn new(bytes: &'a [u8], text: &'a str) -> Self {
         let mut lexer = Self { bytes, text, ..Self::default() };
@@ -76,6 +82,15 @@ impl<'a> Lexer<'a> {
         self.advance();
     }
 
+    /// Passes what `read` reads, from the current token on, if it succeeds.
+    #[inline(always)]
+    pub fn eat_usual<T>(&mut self, read: impl FnOnce(&mut Usual) -> Option<T>) -> Option<T> {
+        let mut usual = Usual(self.bytes.get(self.start..)?);
+        let result = read(&mut usual)?;
+        self.seek(self.bytes.len() - usual.0.len());
+        Some(result)
+    }
+
     pub fn advance(&mut self) {
         // Passing the usual single space without a branch spares the match below a misprediction.
         let mut at = self.end + usize::from(self.byte(self.end) == b' ');
@@ -91,7 +106,7 @@ impl<'a> Lexer<'a> {
                     (Token::Comdat, end) => break self.or_label(Token::Comdat, end),
                     other => break other,
                 },
-                b'!' if IN_NAMES[usize::from(self.byte(at + 1))] => break (Token::Metadata, self.name_end(at + 1)),
+                b'!' if is_in_names(self.byte(at + 1)) => break (Token::Metadata, self.name_end(at + 1)),
                 b'#' if self.byte(at + 1).is_ascii_digit() => break (Token::Group, self.name_end(at + 1)),
                 b'#' => break (Token::Record, self.name_end(at + 1)),
                 b'"' => break self.string_end(at).map_or(self.unclosed(), |end| self.or_label(Token::String, end)),
@@ -112,7 +127,7 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn name_end(&self, mut at: usize) -> usize {
-        while IN_NAMES[usize::from(self.byte(at))] {
+        while is_in_names(self.byte(at)) {
             at += 1;
         }
         at

@@ -37,8 +37,10 @@ impl<'a> Parser<'a> {
     pub(super) fn inline_node(&mut self) -> Result<NodeId> {
         let (distinct, position) = (self.lex.eat_word("distinct"), self.lex.start);
         if self.lex.token == Token::Metadata {
-            self.lex.advance();
-            self.lex.skip_group(b'(')?;
+            if self.lex.eat_usual(|text| text.location()).is_none() {
+                self.lex.advance();
+                self.lex.skip_group(b'(')?;
+            }
         } else if self.lex.eat(b'!') {
             self.lex.skip_group(b'{')?;
         } else {

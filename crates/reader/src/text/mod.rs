@@ -20,6 +20,7 @@ mod metadata;
 mod names;
 mod number;
 mod types;
+mod usual;
 
 use std::borrow::Cow;
 

@@ -65,6 +65,9 @@ impl Parser<'_> {
 
     #[inline]
     fn base_type(&mut self) -> Result<Type> {
+        if let Some(ty) = self.lex.eat_usual(|text| text.primitive_type()) {
+            return Ok(ty);
+        }
         match self.lex.token {
             Token::Word => self.keyword_type(),
             Token::Local => {

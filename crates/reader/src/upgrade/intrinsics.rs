@@ -1,8 +1,8 @@
-//! Replaces the calls of intrinsics that LLVM 22 spells differently or no longer has, and removes their declarations.
+//! Replaces the calls of intrinsics that LLVM 22 spells differently or no longer has.
 //!
 //! The declarations alone decide what needs a rule, so the bodies of an up-to-date module are never visited.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 use warpwave_ir::{Error, Function, GlobalId, GlobalKind, Intrinsic, Module, Op, Result, Type, Types};
 
@@ -27,21 +27,22 @@ impl Declared<'_> {
     }
 }
 
-pub(super) fn upgrade(module: &mut Module) -> Result<()> {
+pub(super) fn upgrade(module: &mut Module) -> Result<EntitySet<GlobalId>> {
     let rules = find_rules(module);
-    if rules.values().all(Option::is_none) {
-        return Ok(());
+    let mut replaced = EntitySet::new();
+    replaced.extend(rules.iter().filter_map(|(id, rule)| rule.map(|_| id)));
+    if replaced.is_empty() {
+        return Ok(replaced);
     }
     let mut declarations = Declarations::new(module, |id| rules[id].is_none());
     for id in module.globals.keys() {
         if let Some(mut function) = module.bodies[id].take() {
-            let replaced = replace_calls(module, &mut function, &rules, &mut declarations);
-            replaced.map_err(|error| error.inside(&module[id].name))?;
+            replace_calls(module, &mut function, &rules, &mut declarations)
+                .map_err(|error| error.inside(&module[id].name))?;
             module.bodies[id] = Some(function);
         }
     }
-    module.retain_globals(|id| rules[id].is_none());
-    Ok(())
+    Ok(replaced)
 }
 
 /// Also tells each declaration that needs no rule which generic intrinsic it is.

@@ -10,9 +10,11 @@ mod nvvm;
 mod old_call;
 mod phi;
 
-use warpwave_ir::{Module, Result};
+use cranelift_entity::EntitySet;
+use warpwave_ir::{GlobalId, Module, Result};
 
-pub(crate) fn upgrade(module: &mut Module) -> Result<()> {
+/// Returns the declarations that nothing uses any more.
+pub(crate) fn upgrade(module: &mut Module) -> Result<EntitySet<GlobalId>> {
     phi::merge_entries(module)?;
     annotations::move_to_attributes(module)?;
     intrinsics::upgrade(module)
