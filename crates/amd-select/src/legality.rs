@@ -52,6 +52,10 @@ impl warpwave_lower::Target for Legality {
         Align::natural(4)
     }
 
+    fn is_constant_space(&self, space: u32) -> bool {
+        matches!(space, space::CONSTANT | space::CONSTANT_32)
+    }
+
     fn stack_space(&self) -> u32 {
         space::PRIVATE
     }

@@ -1,12 +1,78 @@
-//! Whether two memory accesses of a legal function may touch the same bytes, judged by base and offset, by address
-//! space and by object.
+//! Whether two memory accesses may touch the same bytes, judged by base and offset, by address space and by origin.
+//!
+//! [`Aliases`] answers from the two addresses alone, on legal form. The middle end adds what takes a sweep over the
+//! function, such as which addresses escape, to the same rules of [`Origins`].
 
-use warpwave_ir::{AttributeKind, Function, GlobalId, Module, Op, Result, Value};
+use std::ops::BitOr;
+
+use warpwave_ir::{AttributeKind, Function, GlobalId, GlobalKind, Module, Op, Result, Value};
 
 use crate::{Target, parts_of};
 
 /// How many additions and casts to look through for the object.
 const MAX_STEPS: usize = 8;
+
+/// A set of the kinds of thing that a pointer may come from.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Origins(u8);
+
+impl Origins {
+    /// An alloca or a `byval` parameter.
+    pub const STACK: Self = Self(1);
+    /// A `noalias` parameter.
+    pub const EXCLUSIVE: Self = Self(2);
+    /// A symbol that the module defines.
+    pub const DEFINED: Self = Self(4);
+    /// One that it declares. All the external arrays of shared memory start at one address.
+    pub const DECLARED: Self = Self(8);
+    /// Any other parameter.
+    pub const PARAMETER: Self = Self(16);
+    /// Memory, a call or an integer.
+    pub const UNKNOWN: Self = Self(32);
+    /// Not an origin: the address has gone where unknown pointers come from.
+    pub const ESCAPED: Self = Self(64);
+
+    /// For a pointer that is derived from no other. `param` tells about a parameter.
+    pub fn of(module: &Module, root: Op, param: impl FnOnce(usize) -> Self) -> Self {
+        match root {
+            Op::Alloca(..) => Self::STACK,
+            Op::Param(index) => param(index as usize),
+            Op::Global(id) if module[id].is_declaration() => Self::DECLARED,
+            Op::Global(id) if !matches!(module[id].kind, GlobalKind::Alias(_)) => Self::DEFINED,
+            _ => Self::UNKNOWN,
+        }
+    }
+
+    #[inline]
+    pub fn includes(self, any_of: Self) -> bool {
+        self.0 & any_of.0 != 0
+    }
+
+    /// Whether pointers with no root in common may reach the same memory.
+    #[inline]
+    pub fn may_meet(self, other: Self) -> bool {
+        self.reach().includes(other) || other.reach().includes(self)
+    }
+
+    #[inline]
+    fn reach(self) -> Self {
+        let named = Self::DEFINED | Self::DECLARED | Self::PARAMETER;
+        match self {
+            _ if self.includes(Self::UNKNOWN) => named | Self::UNKNOWN | Self::ESCAPED,
+            _ if self.includes(Self::PARAMETER) => named,
+            _ => Self(self.0 & Self::DECLARED.0),
+        }
+    }
+}
+
+impl BitOr for Origins {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
 
 /// The bytes that an access touches.
 #[derive(Clone, Copy)]
@@ -49,17 +115,11 @@ impl<'a> Aliases<'a> {
         let (Some(first), Some(second)) = (object(function, first.base), object(function, second.base)) else {
             return true;
         };
-        let is_private = |object: Value| match function.op(object) {
-            Op::Param(index) => self.exclusive.get(index as usize) == Some(&true),
-            op => matches!(op, Op::Alloca(..)),
-        };
-        // Declarations do not count: all the external arrays of shared memory start at one address.
-        let is_defined_variable = |object: Value| match function.op(object) {
-            Op::Global(id) => self.module[id].variable().is_some_and(|variable| variable.initializer.is_some()),
-            _ => false,
-        };
-        first == second
-            || !(is_private(first) || is_private(second) || is_defined_variable(first) && is_defined_variable(second))
+        let param =
+            |index| if self.exclusive.get(index) == Some(&true) { Origins::EXCLUSIVE } else { Origins::PARAMETER };
+        let [first_origins, second_origins] =
+            [first, second].map(|object| Origins::of(self.module, function.op(object), param));
+        first == second || first_origins.may_meet(second_origins)
     }
 }
 

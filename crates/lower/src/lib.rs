@@ -37,7 +37,7 @@ mod variables;
 mod vectorize;
 
 pub use addresses::separate_offsets;
-pub use alias::exclusive_params;
+pub use alias::{Origins, exclusive_params};
 pub use builder::Builder;
 pub use canonicalize::canonicalize;
 pub use dead::remove_dead;

@@ -44,6 +44,11 @@ pub trait Target: Sync {
         true
     }
 
+    /// Whether nothing writes to an address space while a kernel runs.
+    fn is_constant_space(&self, _space: u32) -> bool {
+        false
+    }
+
     /// The address space of the stack.
     fn stack_space(&self) -> u32;
 

@@ -5,7 +5,7 @@
 //! anything that another could build on.
 
 use warpwave_ir::{Function, GlobalId, Module, Result};
-use warpwave_lower::{Target, canonicalize, compile_each, remove_dead, remove_unreached, sink, sroa};
+use warpwave_lower::{Target, canonicalize, compile_each, remove_dead, remove_unreached, sink};
 
 use crate::{Context, calls, combine, flow, loops, memory};
 
@@ -32,7 +32,7 @@ macro_rules! passes {
 }
 
 passes! {
-    PROMOTE "promote" |context, function| sroa(context.module, function).map(|()| true),
+    PROMOTE "promote" memory::promote,
     COMBINE "combine" combine::combine,
     PROPAGATE "propagate" combine::propagate,
     BRANCHES "branches" flow::clean_up,

@@ -38,6 +38,10 @@ impl Target for Options {
         memory(first) == memory(second) || first == space::GENERIC || second == space::GENERIC
     }
 
+    fn is_constant_space(&self, space: u32) -> bool {
+        space == space::CONST
+    }
+
     fn stack_space(&self) -> u32 {
         space::LOCAL
     }

@@ -21,19 +21,22 @@ use slices::Slices;
 /// Each round sees through one more level of addresses held in memory.
 const MOST_ROUNDS: usize = 8;
 
-pub fn sroa(module: &Module, function: &mut Function) -> Result<()> {
-    if !function.instructions().any(|value| matches!(function.op(value), Op::Alloca(..))) {
-        return Ok(());
-    }
+/// Returns whether any alloca qualified.
+pub fn sroa(module: &Module, function: &mut Function) -> Result<bool> {
+    let mut has_changed = false;
     for _ in 0..MOST_ROUNDS {
+        if !function.instructions().any(|value| matches!(function.op(value), Op::Alloca(..))) {
+            break;
+        }
         let pointers = Pointers::find(&module.types, function);
         if pointers.any_qualifies() {
             let slices = Slices::cut(&module.types, function, &pointers);
             promote(module, function, &pointers, &slices)?;
+            has_changed = true;
         }
         if !pointers.frees_an_address() {
             break;
         }
     }
-    Ok(())
+    Ok(has_changed)
 }
