@@ -6,8 +6,8 @@
 
 use smallvec::SmallVec;
 use warpwave_ir::{
-    Access, Align, Block, Dominators, Flags, FloatPredicate, Function, Inst, IntPredicate, Intrinsic, Module, Op, Site,
-    Type, Value,
+    Access, Align, Attachments, Block, Dominators, Flags, FloatPredicate, Function, Inst, IntPredicate, Intrinsic,
+    Module, Op, Site, Type, Value,
 };
 
 use crate::fold::fold;
@@ -17,15 +17,23 @@ use crate::numbering::{self, Numbering};
 /// How many folds may build on each other, which bounds the stack.
 const MAX_NESTED_FOLDS: u32 = 12;
 
+/// More folds, for a pass that knows more than the builder does. They are tried after the builder's own.
+pub trait Rules {
+    /// A better value for the instruction. Without one, it may still add flags that hold where the builder stands.
+    fn improve(&self, builder: &mut Builder, inst: &mut Inst, operands: &[Value]) -> Option<Value>;
+}
+
 pub struct Builder<'a> {
     pub module: &'a Module,
     pub function: &'a mut Function,
     /// Given to each new instruction.
     pub site: Site,
+    pub rules: Option<&'a dyn Rules>,
     block: Block,
     numbering: Numbering,
     known_bits: KnownBitsCache,
     nested_folds: u32,
+    weakenings: u32,
 }
 
 macro_rules! binary_operations {
@@ -42,13 +50,26 @@ impl<'a> Builder<'a> {
         if function.blocks.is_empty() {
             function.add_block();
         }
-        let (site, numbering, known_bits) = Default::default();
-        Self { module, function, site, block: Function::ENTRY, numbering, known_bits, nested_folds: 0 }
+        let (site, rules, numbering, known_bits, nested_folds, weakenings) = Default::default();
+        Self { module, function, site, rules, block: Function::ENTRY, numbering, known_bits, nested_folds, weakenings }
     }
 
     /// Reuses values across blocks from now on. The control flow must stay as it is.
     pub fn number_globally(&mut self, dominators: Dominators) {
+        self.numbering.reserve(self.function.blocks.values().map(Vec::len).sum::<usize>() / 2);
         self.numbering.dominators = Some(dominators);
+    }
+
+    /// Whether `above` is known to dominate `below`, which takes `number_globally`.
+    #[inline]
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        numbering::dominates(&self.numbering.dominators, above, below)
+    }
+
+    /// How often a value has lost flags or metadata by being reused. What was concluded from those no longer holds.
+    #[inline]
+    pub fn weakenings(&self) -> u32 {
+        self.weakenings
     }
 
     pub fn block(&self) -> Block {
@@ -75,43 +96,69 @@ impl<'a> Builder<'a> {
     /// A value equal to the instruction: a folded one, an earlier one, or the instruction, newly appended.
     pub fn emit(&mut self, mut inst: Inst, operands: &[Value]) -> Value {
         inst.site = self.site;
-        self.fold_or_find(&inst, operands, |function| function.create(inst, operands))
+        self.fold_or_find(inst, operands, None)
     }
 
     /// As `emit`, for an instruction that exists and stands in no block.
     pub fn reemit(&mut self, value: Value) -> Value {
-        let (inst, operands) =
-            (self.function[value], SmallVec::<[Value; 8]>::from_slice(self.function.operands(value)));
-        self.fold_or_find(&inst, &operands, |_| value)
+        let inst = self.function[value];
+        match *self.function.operands(value) {
+            [only] => self.fold_or_find(inst, &[only], Some(value)),
+            [left, right] => self.fold_or_find(inst, &[left, right], Some(value)),
+            ref all => self.fold_or_find(inst, &SmallVec::<[Value; 8]>::from_slice(all), Some(value)),
+        }
     }
 
-    #[inline]
-    fn fold_or_find(&mut self, inst: &Inst, operands: &[Value], make: impl FnOnce(&mut Function) -> Value) -> Value {
+    /// An earlier value that is this operation and is available here. Its flags may promise more.
+    pub fn find(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        let inst = Inst::new(op, ty);
+        self.numbering.find(self.function, self.block, numbering::hash(&inst, operands), &inst, operands)
+    }
+
+    fn fold_or_find(&mut self, mut inst: Inst, operands: &[Value], existing: Option<Value>) -> Value {
         let mut hash = None;
-        if self.is_function_of_operands(inst, operands) {
-            self.nested_folds += 1;
-            let folded = if self.nested_folds <= MAX_NESTED_FOLDS { fold(self, inst, operands) } else { None };
-            self.nested_folds -= 1;
-            if let Some(folded) = folded {
+        if self.is_function_of_operands(&inst, operands) {
+            if let Some(folded) = self.fold(&mut inst, operands) {
                 return folded;
             }
-            let hash = *hash.insert(numbering::hash(inst, operands));
-            if let Some(earlier) = self.numbering.find(self.function, self.block, hash, inst, operands) {
-                let known = &mut self.function[earlier];
-                known.flags &= inst.flags;
-                // `!fpmath` allows an error that the other's users may not.
-                if known.metadata != inst.metadata && inst.ty.element().is_float() {
-                    known.metadata = Default::default();
-                }
+            let hash = *hash.insert(numbering::hash(&inst, operands));
+            if let Some(earlier) = self.numbering.find(self.function, self.block, hash, &inst, operands) {
+                self.weaken(earlier, &inst);
                 return earlier;
             }
         }
-        let value = make(self.function);
+        let value = existing.unwrap_or_else(|| self.function.create(inst, operands));
+        self.function[value].flags = inst.flags;
         self.place(value);
         if let Some(hash) = hash {
             self.numbering.insert(hash, value, self.block);
         }
         value
+    }
+
+    #[inline]
+    fn fold(&mut self, inst: &mut Inst, operands: &[Value]) -> Option<Value> {
+        if self.nested_folds == MAX_NESTED_FOLDS {
+            return None;
+        }
+        self.nested_folds += 1;
+        let folded = fold(self, inst, operands).or_else(|| self.rules?.improve(self, inst, operands));
+        self.nested_folds -= 1;
+        folded
+    }
+
+    /// Leaves `earlier` only the promises that `inst` makes too, so that it can stand for both.
+    fn weaken(&mut self, earlier: Value, inst: &Inst) {
+        let known = &mut self.function[earlier];
+        // `!fpmath` allows an error that the other's users may not, and a call may have a `!range`.
+        let has_promise = known.metadata != Attachments::NONE
+            && known.metadata != inst.metadata
+            && (inst.ty.element().is_float() || matches!(inst.op, Op::Call(_)));
+        self.weakenings += u32::from(has_promise || !inst.flags.contains(known.flags));
+        known.flags &= inst.flags;
+        if has_promise {
+            known.metadata = Attachments::NONE;
+        }
     }
 
     #[inline]

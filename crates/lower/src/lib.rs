@@ -38,9 +38,9 @@ mod vectorize;
 
 pub use addresses::separate_offsets;
 pub use alias::{Origins, exclusive_params};
-pub use builder::Builder;
+pub use builder::{Builder, Rules};
 pub use canonicalize::canonicalize;
-pub use dead::remove_dead;
+pub use dead::{remove_dead, remove_dead_and_count_uses};
 pub use expand::expand;
 pub use fold::evaluate;
 pub use followers::Followers;

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
-use warpwave_ir::{Block, Dominators, Function, Inst, Value};
+use warpwave_ir::{Block, Dominators, Function, Inst, IntPredicate, Intrinsic, Op, Value};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -24,8 +24,24 @@ pub(crate) struct Numbering {
 pub(crate) fn hash(inst: &Inst, operands: &[Value]) -> u32 {
     let mut hasher = FxHasher::default();
     (inst.op, inst.ty).hash(&mut hasher);
-    operands.iter().for_each(|operand| operand.hash(&mut hasher));
+    match *operands {
+        [left, right] if commutes(inst.op) => (left.min(right), left.max(right)).hash(&mut hasher),
+        _ => operands.iter().for_each(|operand| operand.hash(&mut hasher)),
+    }
     hasher.finish() as u32
+}
+
+#[inline]
+fn commutes(op: Op) -> bool {
+    use Intrinsic::{SMax, SMin, SMulHigh, UMax, UMin, UMulHigh};
+    op.is_commutative()
+        || matches!(op, Op::ICmp(IntPredicate::Eq | IntPredicate::Ne))
+        || matches!(op, Op::Intrinsic(SMax | SMin | UMax | UMin | SMulHigh | UMulHigh))
+}
+
+#[inline]
+pub(crate) fn dominates(tree: &Option<Dominators>, above: Block, below: Block) -> bool {
+    above == below || tree.as_ref().is_some_and(|tree| tree.dominates(above, below))
 }
 
 /// The table takes its bucket from the low bits and its tag from the high ones.
@@ -50,15 +66,22 @@ impl Numbering {
             entry.hash == hash
                 && known.op == inst.op
                 && known.ty == inst.ty
-                && function.operands(entry.value) == operands
+                && match (function.operands(entry.value), operands) {
+                    (&[a, b], &[c, d]) => (a, b) == (c, d) || (a, b) == (d, c) && commutes(inst.op),
+                    (known, _) => known == operands,
+                }
         };
         let found = self.table.find_entry(spread(hash), equal).ok()?;
         let Entry { value, block: home, .. } = *found.get();
-        if home == block || self.dominators.as_ref().is_some_and(|tree| tree.dominates(home, block)) {
+        if dominates(&self.dominators, home, block) {
             return Some(value);
         }
         found.remove();
         None
+    }
+
+    pub fn reserve(&mut self, values: usize) {
+        self.table.reserve(values, |entry| spread(entry.hash));
     }
 
     #[inline]

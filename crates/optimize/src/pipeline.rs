@@ -34,7 +34,6 @@ macro_rules! passes {
 passes! {
     PROMOTE "promote" memory::promote,
     COMBINE "combine" combine::combine,
-    PROPAGATE "propagate" combine::propagate,
     BRANCHES "branches" flow::clean_up,
     THREAD "thread" flow::thread_jumps,
     SELECTS "selects" flow::make_selects,
@@ -98,7 +97,7 @@ impl Pipeline<'_> {
     }
 
     fn late(mut self) -> Result<Function> {
-        self.run(&[PROMOTE, FORWARD, COMBINE, PROPAGATE, DEAD, BRANCHES, THREAD, SELECTS, ROTATE, COMBINE, HOIST])?;
+        self.run(&[PROMOTE, FORWARD, COMBINE, DEAD, BRANCHES, THREAD, SELECTS, ROTATE, COMBINE, HOIST])?;
         for _ in 0..UNROLL_ROUNDS {
             if !self.run(&[UNROLL])? {
                 break;
