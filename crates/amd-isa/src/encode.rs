@@ -26,6 +26,15 @@ impl Code {
         Code { bytes, length: 4 * words }
     }
 
+    /// Adds the instruction's literal, if it has one.
+    #[inline]
+    pub(crate) fn with_literal(bits: u128, words: u8, instruction: &Instruction) -> Code {
+        match instruction.has_literal() {
+            true => Code::new(bits | u128::from(instruction.literal) << (32 * words), words + 1),
+            false => Code::new(bits, words),
+        }
+    }
+
     pub(crate) fn of_four_words(bits: u128) -> Code {
         Code::new(bits, 4)
     }
@@ -73,6 +82,13 @@ type Result<T = ()> = std::result::Result<T, EncodeError>;
 
 impl Isa {
     pub fn encode(self, instruction: &Instruction) -> Result<Code> {
+        let Some(code) = self.encode_ordinary(instruction) else { return self.encode_any(instruction) };
+        debug_assert_eq!(self.encode_any(instruction), Ok(code), "{instruction:?}");
+        Ok(code)
+    }
+
+    #[inline(never)]
+    fn encode_any(self, instruction: &Instruction) -> Result<Code> {
         let placement = instruction.row().placement(self.processor).ok_or(EncodeError::Opcode)?;
         if !self.has_encoding(instruction.opcode, instruction.encoding) {
             return Err(EncodeError::Encoding);
@@ -81,16 +97,12 @@ impl Isa {
             return self.encode_scaled(instruction, scales);
         }
         let mut encoder = Encoder::new(self, instruction, placement, 0)?;
-        let mut words = match instruction.second_half() {
+        let words = match instruction.second_half() {
             Some(second) => encoder.dual(&second)?,
             None if instruction.opcode.is_graphics() => return encoder.graphics(),
             None => encoder.single()?,
         };
-        if instruction.has_literal() {
-            encoder.bits |= u128::from(instruction.literal) << (32 * words);
-            words += 1;
-        }
-        Ok(Code::new(encoder.bits, words))
+        Ok(Code::with_literal(encoder.bits, words, instruction))
     }
 }
 

@@ -199,6 +199,21 @@ const VOP2_IN_VOP3: u16 = 0x100;
 use Class::*;
 use Field::{Abs, Fixed, Neg, Offset, Operand, SignedOffset, Switch};
 
+/// Before gfx12, buffer instructions differ only in the bits of their data and of their switches.
+macro_rules! mubuf {
+    ($data:expr; $($switch:ident $bit:literal),*) => {
+        &[
+            (Offset, bits(0, 12)),
+            $((Switch(Switches::$switch), bit($bit)),)*
+            (Operand(ADDRESS, Vector), bits(32, 8)),
+            (Operand(DATA, Vector), $data),
+            (Operand(DST, Vector), $data),
+            (Operand(BASE, Aligned(2)), bits(48, 5)),
+            (Operand(SRC3, Code), bits(56, 8)),
+        ]
+    };
+}
+
 const GFX9: Layouts = Layouts {
     headers: [
         header(Format::Sop1, 0b1_0111_1101, 9, bits(8, 8), 1),
@@ -255,20 +270,7 @@ const GFX9: Layouts = Layouts {
         (Operand(BASE, CodeOr(127)), bits(48, 7)),
         (Operand(ADDRESS, Vector), bits(32, 8)),
     ],
-    mubuf: &[
-        (Offset, bits(0, 12)),
-        (Switch(Switches::OFFEN), bit(12)),
-        (Switch(Switches::IDXEN), bit(13)),
-        (Switch(Switches::GLC), bit(14)),
-        (Switch(Switches::SC1), bit(15)),
-        (Switch(Switches::LDS), bit(16)),
-        (Switch(Switches::SLC), bit(17)),
-        (Operand(ADDRESS, Vector), bits(32, 8)),
-        (Operand(DATA, Vector), split(40, 8, 55)),
-        (Operand(DST, Vector), split(40, 8, 55)),
-        (Operand(BASE, Aligned(2)), bits(48, 5)),
-        (Operand(SRC3, Code), bits(56, 8)),
-    ],
+    mubuf: mubuf!(split(40, 8, 55); OFFEN 12, IDXEN 13, GLC 14, SC1 15, LDS 16, SLC 17),
     accumulators: &[MFMA_DST, (Operand(SRC2, Code), split(50, 9, 15))],
 };
 
@@ -288,20 +290,7 @@ const GCN: Layouts = Layouts {
         (Operand(DATA, Vector), bits(40, 8)),
         (Operand(DST, Vector), bits(56, 8)),
     ],
-    mubuf: &[
-        (Offset, bits(0, 12)),
-        (Switch(Switches::OFFEN), bit(12)),
-        (Switch(Switches::IDXEN), bit(13)),
-        (Switch(Switches::GLC), bit(14)),
-        (Switch(Switches::TFE), bit(55)),
-        (Switch(Switches::LDS), bit(16)),
-        (Switch(Switches::SLC), bit(17)),
-        (Operand(ADDRESS, Vector), bits(32, 8)),
-        (Operand(DATA, Vector), bits(40, 8)),
-        (Operand(DST, Vector), bits(40, 8)),
-        (Operand(BASE, Aligned(2)), bits(48, 5)),
-        (Operand(SRC3, Code), bits(56, 8)),
-    ],
+    mubuf: mubuf!(bits(40, 8); OFFEN 12, IDXEN 13, GLC 14, TFE 55, LDS 16, SLC 17),
     accumulators: &[
         (Operand(DST, Accumulator), bits(0, 8)),
         (Operand(SRC2, Accumulator), bits(50, 8)),
@@ -341,21 +330,7 @@ const GFX10: Layouts = Layouts {
         (Operand(BASE, CodeOr(125)), bits(48, 7)),
         (Operand(ADDRESS, Vector), bits(32, 8)),
     ],
-    mubuf: &[
-        (Offset, bits(0, 12)),
-        (Switch(Switches::OFFEN), bit(12)),
-        (Switch(Switches::IDXEN), bit(13)),
-        (Switch(Switches::GLC), bit(14)),
-        (Switch(Switches::DLC), bit(15)),
-        (Switch(Switches::LDS), bit(16)),
-        (Switch(Switches::SLC), bit(54)),
-        (Switch(Switches::TFE), bit(55)),
-        (Operand(ADDRESS, Vector), bits(32, 8)),
-        (Operand(DATA, Vector), bits(40, 8)),
-        (Operand(DST, Vector), bits(40, 8)),
-        (Operand(BASE, Aligned(2)), bits(48, 5)),
-        (Operand(SRC3, Code), bits(56, 8)),
-    ],
+    mubuf: mubuf!(bits(40, 8); OFFEN 12, IDXEN 13, GLC 14, DLC 15, LDS 16, SLC 54, TFE 55),
     ..GFX11
 };
 
@@ -412,20 +387,7 @@ const GFX11: Layouts = Layouts {
         (Operand(BASE, CodeOr(124)), bits(48, 7)),
         (Operand(ADDRESS, Vector), bits(32, 8)),
     ],
-    mubuf: &[
-        (Offset, bits(0, 12)),
-        (Switch(Switches::SLC), bit(12)),
-        (Switch(Switches::DLC), bit(13)),
-        (Switch(Switches::GLC), bit(14)),
-        (Switch(Switches::TFE), bit(53)),
-        (Switch(Switches::OFFEN), bit(54)),
-        (Switch(Switches::IDXEN), bit(55)),
-        (Operand(ADDRESS, Vector), bits(32, 8)),
-        (Operand(DATA, Vector), bits(40, 8)),
-        (Operand(DST, Vector), bits(40, 8)),
-        (Operand(BASE, Aligned(2)), bits(48, 5)),
-        (Operand(SRC3, Code), bits(56, 8)),
-    ],
+    mubuf: mubuf!(bits(40, 8); SLC 12, DLC 13, GLC 14, TFE 53, OFFEN 54, IDXEN 55),
     accumulators: &[],
 };
 
@@ -630,6 +592,7 @@ impl Layouts {
     }
 
     /// `format` is the one that is encoded, so VOP3 for a promoted instruction.
+    #[inline]
     pub fn layout(&self, format: Format, row: &Row, encoding: Encoding) -> Layout {
         let is_dpp8 = |dpp: crate::Dpp| matches!(dpp.control, DppControl::Dpp8(_));
         let (extension, shared): (Fields, Fields) = match encoding {
@@ -648,6 +611,7 @@ impl Layouts {
         Layout { fields, extension }
     }
 
+    #[inline]
     fn format_fields(&self, format: Format, row: &Row, sdwa: bool) -> [Fields; 2] {
         let only = |fields: Fields| [fields, &[]];
         match format {

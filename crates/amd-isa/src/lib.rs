@@ -12,6 +12,7 @@ mod instruction;
 mod layout;
 mod matrix;
 mod operand;
+mod ordinary;
 mod policy;
 mod print;
 mod processor;

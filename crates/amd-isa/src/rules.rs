@@ -321,7 +321,8 @@ impl Isa {
 }
 
 /// Whether the registers are aligned, and all of one sort.
-fn is_scalar_tuple(register: Register) -> bool {
+#[inline]
+pub(crate) fn is_scalar_tuple(register: Register) -> bool {
     let end = match register.first {
         ..Register::VCC => Register::VCC,
         Register::VCC..Register::TTMP => Register::TTMP,

@@ -38,7 +38,8 @@ impl Sets {
     }
 
     fn of(&self, block: BlockId) -> &[Chunk] {
-        &self.chunks[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
+        let Some(&[start, end]) = self.starts.get(block.index()..block.index() + 2) else { return &[] };
+        &self.chunks[start as usize..end as usize]
     }
 }
 
@@ -91,35 +92,51 @@ impl Accesses {
 }
 
 impl Liveness {
-    pub fn new(function: &Function, bank: Bank) -> Self {
-        let is_scalar = bank == Bank::Scalar;
-        let wanted =
-            |operand: Operand| operand.regs().filter(|regs| (function.bank(regs.first()) == Bank::Scalar) == is_scalar);
+    /// In the lane graph, and in the wave graph.
+    pub fn of_both(function: &Function) -> [Self; 2] {
+        if function.blocks.len() == 1 {
+            return Default::default();
+        }
         let mut accesses = Accesses::new(function.reg_count());
         for (id, block) in &function.blocks {
             for phi in &block.phis {
                 phi.dst.iter().for_each(|reg| accesses.define(reg, id));
                 for (&source, &block) in phi.sources.iter().zip(block.predecessors(function.bank(phi.dst.first()))) {
-                    let Some(source) = wanted(source) else { continue };
+                    let Some(source) = source.regs() else { continue };
                     let uses = source.iter().map(|reg| Use { reg, block, is_at_end: true });
-                    accesses.uses[usize::from(is_scalar)].extend(uses);
+                    accesses.uses[usize::from(function.bank(source.first()) == Bank::Scalar)].extend(uses);
                 }
             }
-            for inst in &block.insts {
-                inst.operands().filter_map(wanted).flat_map(Regs::iter).for_each(|reg| accesses.read(reg, bank, id));
-                inst.results().filter_map(wanted).flat_map(Regs::iter).for_each(|reg| accesses.define(reg, id));
+            for inst in block.insts.iter().filter(|_| id != Function::ENTRY) {
+                inst.operands().filter_map(Operand::regs).for_each(|regs| {
+                    let bank = function.bank(regs.first());
+                    regs.iter().for_each(|reg| accesses.read(reg, bank, id));
+                });
+                inst.results().filter_map(Operand::regs).flat_map(Regs::iter).for_each(|reg| accesses.define(reg, id));
             }
         }
-        accesses.liveness(function, bank)
+        [Bank::Vector, Bank::Scalar].map(|bank| accesses.liveness(function, bank))
     }
 
     fn solve(function: &Function, bank: Bank, homes: &[BlockId], uses: &mut [Use]) -> Self {
+        if uses.is_empty() {
+            return Self::default();
+        }
         uses.sort_unstable_by_key(|found| found.reg);
-        let by_reg: Vec<&[Use]> = uses.chunk_by(|a, b| a.reg == b.reg).collect();
+        let mut by_reg: Vec<&[Use]> = uses.chunk_by(|a, b| a.reg == b.reg).collect();
+        if by_reg.len() > 256 {
+            // Lives of like length go together, or each level of a deep nest would fill a chunk of its own in every block.
+            let span = |found: &Use| found.block.index().abs_diff(homes[found.reg.index()].index());
+            by_reg.sort_by_cached_key(|uses| uses.iter().map(span).fold(1, usize::max).ilog2() / 4);
+        }
 
         let blocks = function.blocks.len();
-        let mut walk = Walk { states: vec![State::default(); blocks], ..Walk::default() };
-        let (mut live_in, mut live_out) = (Vec::new(), Vec::new());
+        let mut walk = Walk {
+            states: vec![State::default(); blocks],
+            touched: Vec::with_capacity(blocks),
+            pending: BinaryHeap::new(),
+        };
+        let (mut live_in, mut live_out) = (Vec::with_capacity(blocks), Vec::with_capacity(blocks));
         for (word, batch) in (0..).zip(by_reg.chunks(64)) {
             for (index, uses) in batch.iter().enumerate() {
                 walk.touch(homes[uses[0].reg.index()]).defined |= 1 << index;
@@ -142,7 +159,6 @@ impl Liveness {
         Self { regs, live_in: Sets::new(&live_in, blocks), live_out: Sets::new(&live_out, blocks) }
     }
 
-    /// In the order of their numbers.
     pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Reg> {
         self.members(self.live_in.of(block))
     }
@@ -173,7 +189,6 @@ struct State {
     is_touched: bool,
 }
 
-#[derive(Default)]
 struct Walk {
     states: Vec<State>,
     touched: Vec<BlockId>,
@@ -182,6 +197,7 @@ struct Walk {
 }
 
 impl Walk {
+    #[inline]
     fn touch(&mut self, block: BlockId) -> &mut State {
         let state = &mut self.states[block.index()];
         if !std::mem::replace(&mut state.is_touched, true) {
@@ -195,6 +211,7 @@ impl Walk {
         self.enter(block, bits);
     }
 
+    #[inline]
     fn enter(&mut self, block: BlockId, bits: u64) {
         let state = self.touch(block);
         let new = bits & !(state.defined | state.live_in);

@@ -64,7 +64,7 @@ fn find_hints(insts: &[Inst], uses: &mut Uses, hints: &mut Vec<(usize, DelayAlu)
         if !kinds.intersects(Kinds::VALU) {
             continue;
         }
-        let uses = uses.of(inst);
+        let uses = if index < valu.until.max(transcendental.until) { uses.of(inst) } else { &[] };
         let awaits = |earlier: &mut Underway| {
             let sources = uses.iter().filter(|used| used.roles.contains(Roles::SOURCE));
             let awaits = index < earlier.until

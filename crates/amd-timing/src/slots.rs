@@ -19,6 +19,8 @@ impl Span {
     pub const M0: Self = Self::scalar(Register::M0, 1);
     pub const VCC: Self = Self::scalar(Register::VCC, 2);
     pub const EXEC: Self = Self::scalar(Register::EXEC, 2);
+    /// From `vcc` to `exec`: all that an instruction may touch without naming it.
+    pub const IMPLICIT: Self = Self::scalar(Register::VCC, VECTOR as u8 - Register::VCC);
 
     pub const fn scalar(first: u8, dwords: u8) -> Self {
         Self { start: first as u16, end: first as u16 + dwords as u16 }
@@ -86,6 +88,11 @@ impl SlotSet {
     pub fn overlaps(&self, span: Span) -> bool {
         let (word, [low, high]) = span.bits();
         self.0[word] & low | self.0[word + 1] & high != 0
+    }
+
+    #[inline]
+    pub fn has_register(&self) -> bool {
+        self.0[..usize::from(OTHER / 64)].iter().fold(0, |all, word| all | word) != 0
     }
 
     #[inline]

@@ -91,18 +91,11 @@ impl Uses {
     }
 
     fn machine(&mut self, opcode: Opcode, inst: &Inst) {
-        self.half(opcode, inst.dst[0].fixed(), inst.src.map(Operand::fixed), inst.encoding);
+        self.half(opcode, inst.dst[0].fixed(), &inst.src, &inst.encoding);
         self.plain(inst.dst[1].fixed(), Roles::VECTOR_RESULT, Roles::SCALAR_RESULT);
         if let Encoding::Dual(second) = inst.encoding {
-            let [a, b, c] = second.src.map(isa::Operand::register);
-            self.half(second.opcode, second.dst.register(), [a, b, c, None], Encoding::E32);
-        }
-        for operand in inst.src {
-            match operand {
-                Operand::Special(Special::Vccz) => self.add(Span::VCC, Roles::ZERO_TEST),
-                Operand::Special(Special::Execz) => self.add(Span::EXEC, Roles::ZERO_TEST),
-                _ => {}
-            }
+            let [a, b, c] = second.src.map(|source| source.register().map_or(Operand::None, Operand::Fixed));
+            self.half(second.opcode, second.dst.register(), &[a, b, c, Operand::None], &Encoding::E32);
         }
         if let Some(register) = hardware_register(inst) {
             self.add(Span::other(register.id), Roles::HARDWARE);
@@ -118,16 +111,23 @@ impl Uses {
     }
 
     /// An instruction, or a half of a dual one.
-    #[inline]
-    fn half(&mut self, opcode: Opcode, dst: Option<Register>, src: [Option<Register>; 4], encoding: Encoding) {
+    #[inline(always)]
+    fn half(&mut self, opcode: Opcode, dst: Option<Register>, src: &[Operand; 4], encoding: &Encoding) {
         let row = opcode.row();
-        for (place, register) in src.into_iter().enumerate() {
-            let Some(register) = register else { continue };
+        for (place, source) in src.iter().enumerate() {
+            let &Operand::Fixed(register) = source else {
+                match source {
+                    Operand::Special(Special::Vccz) => self.add(Span::VCC, Roles::ZERO_TEST),
+                    Operand::Special(Special::Execz) => self.add(Span::EXEC, Roles::ZERO_TEST),
+                    _ => {}
+                }
+                continue;
+            };
             let roles = match (register.file, row.kind, place) {
                 (File::Scalar, ..) => scalar_roles(opcode, place),
                 (_, Kind::Dot | Kind::Mfma(_) | Kind::Wmma(_), 2) if !row.has_index_key() => Roles::ADDEND,
                 (_, Kind::Store(_) | Kind::Atomic(..), isa::Instruction::DATA)
-                    if register.dwords > 2 && src[isa::Instruction::SCALAR_OFFSET].is_none() =>
+                    if register.dwords > 2 && src[isa::Instruction::SCALAR_OFFSET].fixed().is_none() =>
                 {
                     Roles::SOURCE | Roles::LATE_DATA
                 }
@@ -136,7 +136,7 @@ impl Uses {
             self.add(register, roles);
         }
         if row.implicit.contains(Implicit::WRITES_SRC) {
-            self.plain(src[0], Roles::VECTOR_RESULT, Roles::SCALAR_RESULT);
+            self.plain(src[0].fixed(), Roles::VECTOR_RESULT, Roles::SCALAR_RESULT);
         }
         let reads_dst = row.implicit.contains(Implicit::READS_DST)
             || matches!(encoding, Encoding::Sdwa(sdwa) if sdwa.unused == Unused::Preserve);

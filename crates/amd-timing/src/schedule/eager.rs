@@ -4,6 +4,7 @@
 //! all the points that it passes can afford it. So it never has to go back. Loads and what computes their addresses
 //! come first; then the earliest node that would not stall.
 
+use super::Orders;
 use super::cost::REACH;
 use super::graph::{Pressure, Region};
 use super::progress::Progress;
@@ -40,8 +41,9 @@ pub struct Eager {
     /// The first position that is not placed, and the first that is too far from it to be considered.
     head: u32,
     horizon: u32,
-    /// The positions of the nodes that are ready, in order; and with their urgency, of those that have one.
-    ready: Vec<u32>,
+    /// A bit for the position of each node that is ready.
+    ready: Vec<u64>,
+    /// The urgencies and the positions of those that have one, in order.
     urgent: Vec<(u32, u32)>,
     released: Vec<u32>,
     clock: u32,
@@ -53,11 +55,12 @@ impl Eager {
         &mut self,
         progress: &mut Progress,
         region: &Region,
-        order: &[u32],
+        orders: &Orders,
         limits: Limits,
         result: &mut Vec<u32>,
     ) {
-        self.prepare(progress, region, order);
+        let order = &orders.nodes[region.nodes.clone()];
+        self.prepare(progress, region, order, &orders.pressures[region.nodes.clone()]);
         result.clear();
         progress.start(region);
         while let Some(&node) = order.get(self.head as usize) {
@@ -78,12 +81,13 @@ impl Eager {
         }
     }
 
-    fn prepare(&mut self, progress: &mut Progress, region: &Region, order: &[u32]) {
+    fn prepare(&mut self, progress: &Progress, region: &Region, order: &[u32], pressures: &[Pressure]) {
         (self.first_node, self.head, self.horizon, self.clock) = (region.nodes.start as u32, 0, 0, 0);
-        self.profiles.iter_mut().for_each(Vec::clear);
-        progress.trace(region, order, |pressure| {
-            self.profiles.iter_mut().zip(pressure).for_each(|(profile, part)| profile.push(part))
-        });
+        for (class, profile) in self.profiles.iter_mut().enumerate() {
+            profile.clear();
+            profile.extend(pressures.iter().map(|pressure| pressure[class]));
+        }
+        self.ready.resize(order.len().div_ceil(64), 0);
         self.timings.clear();
         self.timings.resize(order.len(), Timing::default());
         for (position, &node) in order.iter().enumerate().rev() {
@@ -103,7 +107,7 @@ impl Eager {
     #[inline]
     fn admit(&mut self, node: u32) {
         let Timing { position, urgency, .. } = self.timing(node);
-        insert(&mut self.ready, position);
+        self.ready[position as usize / 64] |= 1 << (position % 64);
         urgency.into_iter().for_each(|urgency| insert(&mut self.urgent, (urgency, position)));
     }
 
@@ -126,29 +130,50 @@ impl Eager {
                 return position;
             }
         }
-        for &position in self.ready.iter().take(CHOICES) {
+        if best.0 == self.clock {
+            return best.1;
+        }
+        for position in self.ready_positions().take(CHOICES) {
             if start(position) < best.0 && fits(position, limits.others) {
                 best = (start(position), position);
+                if best.0 == self.clock {
+                    break;
+                }
             }
         }
         best.1
     }
 
     #[inline]
+    fn ready_positions(&self) -> impl Iterator<Item = u32> {
+        let (mut word, mut bits) = (self.head / 64, self.ready[self.head as usize / 64]);
+        std::iter::from_fn(move || {
+            while bits == 0 && (word + 1) * 64 < self.horizon {
+                word += 1;
+                bits = self.ready[word as usize];
+            }
+            let position = (bits != 0).then(|| word * 64 + bits.trailing_zeros());
+            bits &= bits.wrapping_sub(1);
+            position
+        })
+    }
+
+    #[inline]
     fn fits(&self, progress: &Progress, node: u32, position: u32, limit: Pressure) -> bool {
+        if position == self.head {
+            return true;
+        }
         let growth = progress.growth(node);
-        position == self.head
-            || (0..2).filter(|&class| growth[class] > 0).all(|class| {
-                let passed = &self.profiles[class][self.head as usize..position as usize];
-                let room = limit[class] - growth[class];
-                progress.pressure[class] <= room
-                    && !passed.iter().fold(false, |is_over, &point| is_over | (point > room))
-            })
+        (0..2).filter(|&class| growth[class] > 0).all(|class| {
+            let passed = &self.profiles[class][self.head as usize..position as usize];
+            let room = limit[class] - growth[class];
+            progress.pressure[class] <= room && !passed.iter().fold(false, |is_over, &point| is_over | (point > room))
+        })
     }
 
     fn place(&mut self, progress: &mut Progress, node: u32) {
         let (Timing { position, start, urgency }, cost) = (self.timing(node), progress.graph.nodes[node as usize].cost);
-        remove(&mut self.ready, position);
+        self.ready[position as usize / 64] &= !(1 << (position % 64));
         urgency.into_iter().for_each(|urgency| remove(&mut self.urgent, (urgency, position)));
         let before = progress.pressure;
         progress.place(node, |ready| self.released.push(ready));

@@ -2,12 +2,13 @@
 //!
 //! A node that adds to the pressure waits until another needs it, and one that does not goes as soon as it is ready.
 
+use super::Orders;
 use super::graph::{Pressure, Region, SCALAR, VECTOR};
 use super::progress::{Progress, higher};
 
 #[derive(Default)]
 pub struct Frugal {
-    pub order: Vec<u32>,
+    pub order: Orders,
     peak: Pressure,
     /// The nodes that wait for their predecessors, each with how many of those have been looked at.
     path: Vec<(u32, usize)>,
@@ -17,7 +18,8 @@ pub struct Frugal {
 impl Frugal {
     /// Leaves the order in `self.order`, and gives its peak.
     pub fn run(&mut self, progress: &mut Progress, region: &Region) -> Pressure {
-        self.order.clear();
+        self.order.nodes.clear();
+        self.order.pressures.clear();
         self.peak = region.entry;
         progress.start(region);
         for node in region.nodes.clone().map(|node| node as u32) {
@@ -51,7 +53,8 @@ impl Frugal {
             next += 1;
             if node == first || is_free(progress, node) {
                 progress.place(node, |ready| self.released.push(ready));
-                self.order.push(node);
+                self.order.nodes.push(node);
+                self.order.pressures.push(progress.pressure);
                 self.peak = higher(self.peak, progress.pressure);
             }
         }

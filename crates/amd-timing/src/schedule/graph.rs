@@ -47,9 +47,9 @@ pub struct Node {
 pub struct Region {
     pub nodes: Range<usize>,
     pub entry: Pressure,
+    reads: Range<usize>,
 }
 
-#[derive(Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub regions: Vec<Region>,
@@ -69,12 +69,13 @@ impl Graph {
             nodes: Vec::with_capacity(count),
             predecessors: Vec::with_capacity(3 * count),
             reads: Vec::with_capacity(2 * count),
-            ..Self::default()
+            regions: Vec::with_capacity(function.blocks.len()),
+            successors: Vec::new(),
         };
         let regs = vec![RegState::default(); function.reg_count()];
-        let (starts, edge_of, memory, barriers) = Default::default();
+        let ((starts, memory, barriers), edge_of) = (Default::default(), Vec::with_capacity(count));
         let mut builder = Builder { function, graph, regs, starts, edge_of, memory, barriers };
-        let liveness = [Bank::Vector, Bank::Scalar].map(|bank| Liveness::new(function, bank));
+        let liveness = Liveness::of_both(function);
         function.blocks.iter().for_each(|(id, block)| builder.add_block(id, block, &liveness));
         builder.graph.link_successors();
         builder.graph
@@ -93,6 +94,10 @@ impl Graph {
     #[inline]
     pub fn reads(&self, node: u32) -> &[Read] {
         &self.reads[widen(&self.nodes[node as usize].reads)]
+    }
+
+    pub fn all_reads(&self, region: &Region) -> &[Read] {
+        &self.reads[region.reads.clone()]
     }
 
     fn link_successors(&mut self) {
@@ -157,7 +162,7 @@ fn is_barrier(inst: &Inst) -> bool {
     by_operation
         || inst.traits.contains(Traits::BARRIER)
         || inst.implicit().contains(Implicit::WRITES_EXEC)
-        || inst.results().any(|result| result.fixed().is_some() && !is_m0(result))
+        || inst.results().fold(false, |is_barrier, result| is_barrier | (result.fixed().is_some() && !is_m0(result)))
 }
 
 impl Builder<'_> {
@@ -168,13 +173,12 @@ impl Builder<'_> {
     fn add_block(&mut self, id: BlockId, block: &Block, liveness: &[Liveness; 2]) {
         let mut entry = liveness.each_ref().map(|liveness| liveness.live_in(id).count() as i32);
         block.phis.iter().for_each(|phi| entry[self.class(phi.dst.first())] += i32::from(phi.dst.dwords()));
-        for reg in liveness.iter().flat_map(|liveness| liveness.live_out(id)) {
-            self.regs[reg.index()].outlives = id.as_u32();
-        }
+        let live_out = liveness.iter().flat_map(|liveness| liveness.live_out(id));
+        live_out.for_each(|reg| self.regs[reg.index()].outlives = id.as_u32());
         self.cut(block);
         self.memory.clear();
         self.barriers.start(&block.insts);
-        let first = self.graph.nodes.len() as u32;
+        let (first, first_read) = (self.graph.nodes.len() as u32, self.graph.reads.len());
         let (mut barrier, count) = (None, self.starts.len() - 1);
         for index in 0..count {
             let (range, node) = (self.starts[index]..self.starts[index + 1], first + index as u32);
@@ -199,12 +203,16 @@ impl Builder<'_> {
                 barrier = Some(node);
             }
         }
-        self.graph.regions.push(Region { nodes: first as usize..self.graph.nodes.len(), entry });
+        self.graph.regions.push(Region {
+            nodes: first as usize..self.graph.nodes.len(),
+            entry,
+            reads: first_read..self.graph.reads.len(),
+        });
     }
 
     /// Finds where the block's nodes start.
     fn cut(&mut self, block: &Block) {
-        let (mut scc, mut m0, mut gathering) = (0, 0, None);
+        let (mut scc, mut m0, mut gathering, mut has_pins) = (0, 0, None, false);
         self.starts.clear();
         for (index, inst) in (0..).zip(&block.insts) {
             let (implicit, mut start) = (inst.implicit(), index);
@@ -216,21 +224,22 @@ impl Builder<'_> {
             {
                 start = start.min(m0);
             }
-            for operand in inst.operands() {
-                match operand {
-                    Operand::Virtual(regs) if self.function.pin(regs.first()).is_some() => {
-                        start = regs.iter().fold(start, |start, reg| start.min(self.regs[reg.index()].definition));
-                    }
-                    Operand::Special(Special::Scc) => start = start.min(scc),
-                    _ if is_m0(operand) => start = start.min(m0),
-                    _ => {}
+            inst.operands().for_each(|operand| match operand {
+                Operand::Virtual(regs) if has_pins && self.function.pin(regs.first()).is_some() => {
+                    start = regs.iter().fold(start, |start, reg| start.min(self.regs[reg.index()].definition));
                 }
-            }
-            for regs in
-                inst.results().filter_map(Operand::regs).filter(|regs| self.function.pin(regs.first()).is_some())
-            {
-                regs.iter().for_each(|reg| self.regs[reg.index()].definition = index);
-            }
+                Operand::Special(Special::Scc) => start = start.min(scc),
+                _ if is_m0(operand) => start = start.min(m0),
+                _ => {}
+            });
+            inst.results().for_each(|result| match result {
+                Operand::Virtual(regs) if self.function.pin(regs.first()).is_some() => {
+                    regs.iter().for_each(|reg| self.regs[reg.index()].definition = index);
+                    has_pins = true;
+                }
+                _ if is_m0(result) => m0 = index,
+                _ => {}
+            });
             let gathers =
                 inst.op == Op::Copy && inst.dst[0].regs().is_some_and(|regs| self.function.group(regs.first()) != regs);
             if gathers {
@@ -239,7 +248,7 @@ impl Builder<'_> {
                 start = start.min(self.first_gathered(&block.insts[..index as usize], first_copy, inst));
             }
             scc = if implicit.contains(Implicit::WRITES_SCC) { index } else { scc };
-            m0 = if implicit.contains(Implicit::WRITES_M0) || inst.results().any(is_m0) { index } else { m0 };
+            m0 = if implicit.contains(Implicit::WRITES_M0) { index } else { m0 };
             self.starts.push(index);
             self.join_from(start);
         }
@@ -265,7 +274,7 @@ impl Builder<'_> {
     /// Adds an instruction to the last node.
     fn add_inst(&mut self, block: BlockId, first: u32, inst: &Inst) {
         let node = self.graph.nodes.len() as u32 - 1;
-        for regs in inst.operands().filter_map(Operand::regs) {
+        inst.operands().filter_map(Operand::regs).for_each(|regs| {
             let class = self.class(regs.first());
             for reg in regs.iter() {
                 let state = &mut self.regs[reg.index()];
@@ -283,17 +292,17 @@ impl Builder<'_> {
                 }
                 state.last_reader = node;
             }
-        }
+        });
         self.barriers.add(node, inst, |earlier| link(&mut self.graph, &mut self.edge_of, earlier, false));
         self.memory.add(node, inst, |earlier| link(&mut self.graph, &mut self.edge_of, earlier, false));
-        for regs in inst.results().filter_map(Operand::regs) {
+        inst.results().filter_map(Operand::regs).for_each(|regs| {
             let class = self.class(regs.first());
             for reg in regs.iter() {
                 let state = &mut self.regs[reg.index()];
                 state.definition = node;
                 self.graph.nodes[node as usize].defines[class] += i32::from(state.outlives == block.as_u32());
             }
-        }
+        });
         let own = &mut self.graph.nodes[node as usize];
         (own.cost, own.reads.end) = (own.cost.then(Cost::of(inst)), self.graph.reads.len() as u32);
     }

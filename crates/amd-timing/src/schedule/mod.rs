@@ -14,7 +14,7 @@ mod progress;
 
 use std::cmp::Reverse;
 
-use warpwave_amd_mir::{Function, Inst, Op};
+use warpwave_amd_mir::Function;
 
 use self::eager::{Eager, Limits};
 use self::frugal::Frugal;
@@ -23,36 +23,58 @@ use self::progress::{Progress, higher};
 
 /// Vector registers are handed out in at least so many.
 const FREE_VGPRS: i32 = 8;
+/// Early loads may take so many, however few the function needs.
+const LOAD_VGPRS: i32 = 56;
 /// What the allocator may need beyond the pressure, for alignment and for reserved registers.
 const MARGIN: Pressure = [4, 16];
+
+/// The nodes of each region in some order, and the pressure after each.
+#[derive(Default)]
+struct Orders {
+    nodes: Vec<u32>,
+    pressures: Vec<Pressure>,
+}
 
 pub fn schedule(function: &mut Function) {
     let graph = Graph::new(function);
     let mut progress = Progress::new(&graph, function.reg_count());
-    let mut orders: Vec<u32> = (0..graph.nodes.len() as u32).collect();
+    let mut orders =
+        Orders { nodes: (0..graph.nodes.len() as u32).collect(), pressures: vec![[0; 2]; graph.nodes.len()] };
     let sgprs = function.budget.sgprs as i32 - MARGIN[SCALAR];
     let vgprs = lower_pressure(&mut progress, &mut orders, sgprs);
     let limits = limits(function, vgprs, sgprs);
 
-    let (mut eager, mut order, mut spare) = (Eager::default(), Vec::new(), Vec::new());
+    let (mut eager, mut order, mut indices) = (Eager::default(), Vec::new(), Vec::new());
     for (block, region) in function.blocks.values_mut().zip(&graph.regions).filter(|(_, region)| region.nodes.len() > 1)
     {
-        eager.run(&mut progress, region, &orders[region.nodes.clone()], limits, &mut order);
+        eager.run(&mut progress, region, &orders, limits, &mut order);
         if !order.is_sorted() {
-            let indices = order.iter().flat_map(|&node| widen(&graph.nodes[node as usize].insts));
-            let take = |index: usize| std::mem::replace(&mut block.insts[index], Inst::new(Op::Copy, &[], &[]));
-            spare.extend(indices.map(take));
-            block.insts.clear();
-            block.insts.append(&mut spare);
+            indices.clear();
+            order.iter().for_each(|&node| indices.extend(widen(&graph.nodes[node as usize].insts)));
+            permute(&mut block.insts, &mut indices);
+        }
+    }
+}
+
+/// Gives each place the item with its index, one cycle at a time.
+fn permute<T>(items: &mut [T], indices: &mut [usize]) {
+    for start in 0..items.len() {
+        let mut place = start;
+        while let from = std::mem::replace(&mut indices[place], place)
+            && from != start
+            && from != place
+        {
+            items.swap(place, from);
+            place = from;
         }
     }
 }
 
 /// Reorders the blocks with the highest pressure, and gives the most vector registers that are then live.
-fn lower_pressure(progress: &mut Progress, orders: &mut [u32], sgprs: i32) -> i32 {
+fn lower_pressure(progress: &mut Progress, orders: &mut Orders, sgprs: i32) -> i32 {
     let regions = progress.graph.regions.iter();
     let mut peaks: Vec<_> =
-        regions.map(|region| (progress.peak(region, &orders[region.nodes.clone()]), region)).collect();
+        regions.map(|region| (progress.trace(region, &mut orders.pressures[region.nodes.clone()]), region)).collect();
     peaks.sort_unstable_by_key(|(peak, region)| (Reverse(peak[VECTOR]), region.nodes.start));
     let (mut frugal, mut free) = (Frugal::default(), [FREE_VGPRS, sgprs]);
     for (mut peak, region) in peaks {
@@ -65,7 +87,8 @@ fn lower_pressure(progress: &mut Progress, orders: &mut [u32], sgprs: i32) -> i3
             let lowered = frugal.run(progress, region);
             if excess(lowered) < excess(peak) {
                 peak = lowered;
-                orders[region.nodes.clone()].copy_from_slice(&frugal.order);
+                orders.nodes[region.nodes.clone()].copy_from_slice(&frugal.order.nodes);
+                orders.pressures[region.nodes.clone()].copy_from_slice(&frugal.order.pressures);
             }
         }
         free[VECTOR] = free[VECTOR].max(peak[VECTOR]);
@@ -80,5 +103,8 @@ fn limits(function: &Function, vgprs: i32, sgprs: i32) -> Limits {
     let file = if vgprs <= 256 { 256 } else { u32::MAX };
     let room = target.vgprs_for(waves).min(budget.vgprs).min(file) as i32 - MARGIN[VECTOR];
     let within_room = |wanted: i32| wanted.min(room).max(vgprs.min(budget.vgprs as i32));
-    Limits { loads: [within_room(vgprs + vgprs / 2 + 4), sgprs], others: [within_room(vgprs + 2), sgprs / 2] }
+    Limits {
+        loads: [within_room((vgprs + vgprs / 2 + 4).max(LOAD_VGPRS)), sgprs],
+        others: [within_room(vgprs + 2), sgprs / 2],
+    }
 }

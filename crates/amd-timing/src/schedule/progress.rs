@@ -23,8 +23,8 @@ impl<'a> Progress<'a> {
         self.pressure = region.entry;
         for node in region.nodes.clone() {
             self.awaited[node] = self.graph.predecessors(node as u32).len() as u32;
-            self.graph.reads(node as u32).iter().for_each(|read| self.readers[read.reg as usize] += 1);
         }
+        self.graph.all_reads(region).iter().for_each(|read| self.readers[read.reg as usize] += 1);
     }
 
     #[inline]
@@ -67,18 +67,22 @@ impl<'a> Progress<'a> {
         }
     }
 
-    /// Goes through a whole order, and gives the pressure after each node.
-    pub fn trace(&mut self, region: &Region, order: &[u32], mut note: impl FnMut(Pressure)) {
-        self.start(region);
-        for &node in order {
-            self.place(node, |_| {});
-            note(self.pressure);
+    /// Notes the pressure after each node in the source's order, and gives the peak.
+    pub fn trace(&mut self, region: &Region, pressures: &mut [Pressure]) -> Pressure {
+        // Backward, a register dies at the first node that is found to read it.
+        for (node, growth) in region.nodes.clone().zip(pressures.iter_mut()).rev() {
+            *growth = self.graph.nodes[node].defines;
+            for read in self.graph.reads(node as u32) {
+                growth[usize::from(read.class)] -=
+                    i32::from(std::mem::replace(&mut self.readers[read.reg as usize], 1) == 0);
+            }
         }
-    }
-
-    pub fn peak(&mut self, region: &Region, order: &[u32]) -> Pressure {
-        let mut peak = region.entry;
-        self.trace(region, order, |pressure| peak = higher(peak, pressure));
+        self.graph.all_reads(region).iter().for_each(|read| self.readers[read.reg as usize] = 0);
+        let (mut current, mut peak) = (region.entry, region.entry);
+        for pressure in pressures {
+            current = [current[0] + pressure[0], current[1] + pressure[1]];
+            (*pressure, peak) = (current, higher(peak, current));
+        }
         peak
     }
 }

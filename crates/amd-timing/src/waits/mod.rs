@@ -10,7 +10,7 @@ mod scoreboard;
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use warpwave_amd_isa::immediate::Sendmsg;
-use warpwave_amd_isa::{Access, File, Format, Kind, Opcode, Shape, Switches};
+use warpwave_amd_isa::{Access, Encoding, File, Format, Kind, Opcode, Shape, Switches};
 use warpwave_amd_mir::{BlockId, Counters, Function, Inst, Memories, Op, Operand, Role};
 
 use self::counters::{Counter, Counting, Counts, EXPORTS, Event, Queue};
@@ -88,6 +88,9 @@ impl Problem for Waits<'_> {
             }
         };
         for (index, inst) in block.insts.iter().enumerate() {
+            if owed == Counts::NO_WAIT && is_computation(inst) && !may_touch_busy_register(&board, inst) {
+                continue;
+            }
             let explicit = match inst.op {
                 Op::Entry => continue,
                 Op::Wait(counters) => Some(fence(&board, counters)),
@@ -132,6 +135,21 @@ impl Problem for Waits<'_> {
     }
 }
 
+/// Whether the instruction is sure to wait for nothing but its registers, and to start nothing.
+#[inline]
+fn is_computation(inst: &Inst) -> bool {
+    inst.row().is_some_and(|row| row.format().is_vector_alu() || matches!(row.format(), Format::Sop2 | Format::Sopc))
+}
+
+/// A quick test that may err towards yes.
+#[inline]
+fn may_touch_busy_register(board: &Scoreboard, inst: &Inst) -> bool {
+    let is_busy = |operand: &Operand| operand.fixed().is_some_and(|register| board.is_busy(register.into()));
+    let has_hidden = inst.opcode().is_none() || inst.extra.is_some() || matches!(inst.encoding, Encoding::Dual(_));
+    board.has_busy_register()
+        && (has_hidden || inst.src.iter().any(is_busy) || inst.dst.iter().any(is_busy) || board.is_busy(Span::IMPLICIT))
+}
+
 fn fence(board: &Scoreboard, counters: Counters) -> Counts {
     let fenced = FENCED.iter().filter(|(class, _)| counters.contains(*class));
     fenced.fold(Counts::NO_WAIT, |counts, &(_, span)| counts.and(board.wait_for_span(span)))
@@ -162,7 +180,7 @@ impl Waits<'_> {
     #[inline]
     fn register_wait(&mut self, board: &Scoreboard, inst: &Inst, event: Option<Event>) -> Counts {
         let mut counts = Counts::NO_WAIT;
-        if !board.has_busy_register() {
+        if !may_touch_busy_register(board, inst) {
             return counts;
         }
         let queues = event.map_or(&[][..], |event| self.counting.queues(event));

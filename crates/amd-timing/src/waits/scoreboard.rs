@@ -37,7 +37,7 @@ impl<'a> Scoreboard<'a> {
 
     #[inline]
     pub fn has_busy_register(&self) -> bool {
-        self.scores.iter().any(|score| score.span.is_register())
+        self.busy.has_register()
     }
 
     /// The wait that completes all the scores that pass the test.
