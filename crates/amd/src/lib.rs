@@ -1,6 +1,7 @@
 //! The back end for AMD GPUs. Internal to warpwave: no stable interface.
 
 mod assembly;
+mod callees;
 mod code;
 mod features;
 mod graphics;

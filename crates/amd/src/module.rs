@@ -5,11 +5,11 @@ use warpwave_amd_mir::Target;
 use warpwave_amd_select::Legality;
 use warpwave_amd_select::{System, Unit, with_features};
 use warpwave_ir::{Contract, Function, GlobalId, Module, Result, bail};
-use warpwave_lower::compile_each;
 
+use crate::callees::compile_all;
 use crate::features::add_features;
 use crate::object::Image;
-use crate::pipeline::{Observer, compile_function};
+use crate::pipeline::Observer;
 use crate::usage::Totals;
 use crate::{KernelReport, assembly, graphics, hsa};
 
@@ -52,8 +52,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let mut sources = Vec::new();
     hsa::add_startup_kernels(&mut module)?;
     let unit = analyse(&mut module, options, &mut sources)?;
-    let compile = |id, source| compile_function(&unit, id, source, observe).map_err(unit.module[id].blame());
-    let routines = compile_each(sources, options.threads, &compile)?;
+    let routines = compile_all(&unit, sources, options.threads, observe)?;
 
     let (totals, mut image) = (Totals::new(&unit, &routines), Image::new(&unit)?);
     let lay_out = if unit.system == System::Hsa { hsa::lay_out } else { graphics::lay_out };

@@ -12,6 +12,7 @@ use warpwave_lower::{
     canonicalize, expand, infer_spaces, remove_dead, separate_offsets, share_slots, split, vectorize,
 };
 
+use crate::callees::Footprints;
 use crate::code::{Routine, encode};
 
 /// A function in either IR.
@@ -54,7 +55,13 @@ pub const PASSES: &[&str] = &[
     "encode",
 ];
 
-pub(crate) fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<Routine> {
+pub(crate) fn compile_function(
+    unit: &Unit,
+    id: GlobalId,
+    source: Box<Function>,
+    callees: &Footprints,
+    observe: Observer,
+) -> Result<Routine> {
     let mut function = select_function(unit, id, source, observe)?;
     let done = |pass: &str, function: &mir::Function| observe(pass, unit.module, id, Stage::Machine(function));
     done("select", &function);
@@ -64,6 +71,7 @@ pub(crate) fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>,
     }
     let has_modes = assign_lanes(unit, &mut function)?;
     done("modes", &function);
+    callees.narrow_calls(&mut function);
     let unallocated = cfg!(debug_assertions).then(|| function.clone());
     allocate(&mut function)?;
     done("allocate", &function);
