@@ -21,7 +21,7 @@ use crate::occupancy::Places;
 use crate::program::{BANKS, ByBank, Program};
 use crate::ranges::Ranges;
 use crate::rewrite::rewrite;
-use crate::spill::{Limits, Spills, spill};
+use crate::spill::{Limits, Spills, batch, spill};
 
 /// Bundles without a place are seldom all live at once, so they add no more than this to the slack in one round.
 const MOST_NEW_SLACK: u32 = 8;
@@ -107,12 +107,8 @@ impl Allocator<'_> {
                 self.slack[bank].get_or_insert_default();
             }
             if let Some(slack) = self.slack[bank] {
-                let survivors = program.clobbers.iter().map(|set| (available & !Places::of(set, bank)).count());
-                let across = survivors.map(|count| count.saturating_sub(slack.across_calls)).collect();
-                let limits = Limits { bank, anywhere: available.count().saturating_sub(slack.anywhere), across };
                 let relieved;
-                (relieved, spills[bank]) = spill(self.function, &program, &ranges, &limits);
-                ranges = Ranges::new(self.function, &relieved);
+                (relieved, spills[bank]) = self.spill(&program, &mut ranges, bank, slack);
                 program = Cow::Owned(relieved);
             }
             if bank == Bank::Accumulator {
@@ -122,18 +118,44 @@ impl Allocator<'_> {
         Ok((program, ranges, spills))
     }
 
+    /// Leaves the ranges of the new program.
+    fn spill(&self, program: &Program, ranges: &mut Ranges, bank: Bank, slack: Shortage) -> (Program, Spills) {
+        let (available, quick_slots) = (self.files.available(bank), self.files.quick_slots());
+        let survivors = program.clobbers.iter().map(|set| (available & !Places::of(set, bank)).count());
+        let across = survivors.map(|count| count.saturating_sub(slack.across_calls)).collect();
+        let limit = available.count().saturating_sub(slack.anywhere);
+        // Where much goes to memory, some registers are better spent on wide and early accesses.
+        let batches = bank == Bank::Vector && self.coalesces && self.function.target.optimize;
+        let in_memory = if batches { ranges.pressure[bank].saturating_sub(limit + quick_slots) } else { 0 };
+        let headroom = (in_memory / 4).min(limit / 5);
+        let limits = Limits { bank, anywhere: limit - headroom, outer_slack: slack.outside_loops, across, headroom };
+        let (mut relieved, spills) = spill(self.function, program, ranges, &limits);
+        *ranges = Ranges::new(self.function, &relieved);
+        if batches && spills.slots > quick_slots {
+            relieved = batch(self.function, &relieved, ranges, spills.slots, &limits);
+            *ranges = Ranges::new(self.function, &relieved);
+        }
+        (relieved, spills)
+    }
+
     /// Makes the next round more likely to succeed.
     fn tighten(&mut self, bank: Bank, shortage: Shortage, pressure: u32) -> Result<()> {
         let limit = self.files.available(bank).count();
         let grow = |slack: &mut u32, lack: u32| *slack += (*slack).max(lack.min(MOST_NEW_SLACK));
         match &mut self.slack[bank] {
             slack @ None if pressure > limit || shortage.across_calls > 0 => *slack = Some(Shortage::default()),
-            slack @ None => *slack = Some(Shortage { anywhere: shortage.anywhere.min(MOST_NEW_SLACK), ..shortage }),
+            slack @ None => {
+                let anywhere = (shortage.anywhere + shortage.outside_loops).min(MOST_NEW_SLACK);
+                *slack = Some(Shortage { anywhere, ..Shortage::default() });
+            }
             Some(slack) if shortage.across_calls > 0 && slack.across_calls < limit => {
                 grow(&mut slack.across_calls, shortage.across_calls);
             }
+            Some(slack) if shortage.outside_loops > 0 && slack.outside_loops < limit / 4 => {
+                grow(&mut slack.outside_loops, shortage.outside_loops);
+            }
             Some(slack) if slack.anywhere < limit => {
-                grow(&mut slack.anywhere, shortage.anywhere + shortage.across_calls)
+                grow(&mut slack.anywhere, shortage.anywhere + shortage.across_calls + shortage.outside_loops)
             }
             Some(_) if self.coalesces => self.coalesces = false,
             Some(_) => {

@@ -68,11 +68,12 @@ struct Builder {
 
 pub fn build(function: &mut Function) -> Result<Program> {
     let mut program = Program::default();
-    program.values.reserve(function.reg_count());
+    let phis: usize = function.blocks.values().map(|block| block.phis.len()).sum();
+    program.values.reserve(function.reg_count() + function.reg_count() / 8 + 2 * phis);
     for reg in function.regs() {
         program.values.push(Value::new(function.bank(reg), function.pin(reg).map_or(Purpose::Plain, Purpose::Pinned)));
     }
-    let (mut mailboxes, mut deliveries) = (Vec::new(), Vec::new());
+    let (mut mailboxes, mut deliveries) = (Vec::with_capacity(phis), Vec::with_capacity(2 * phis));
     for block in function.blocks.values() {
         for phi in &block.phis {
             let bank = program.bank(phi.dst);
@@ -83,10 +84,16 @@ pub fn build(function: &mut Function) -> Result<Program> {
         }
     }
     deliveries.sort_by_key(|delivery| delivery.from);
-    program.steps.reserve(function.blocks.values().map(|block| block.insts.len() + 2).sum());
+    let insts: usize = function.blocks.values().map(|block| block.insts.len()).sum();
+    program.reserve(insts + insts / 8 + phis + deliveries.len(), function.blocks.len());
 
     let shares_agprs = function.target.has(Features::SHARED_AGPRS);
-    let mut builder = Builder { program, shares_agprs, readers: SecondaryMap::new(), pending: SecondaryMap::new() };
+    let (mut readers, mut pending) = (SecondaryMap::new(), SecondaryMap::new());
+    if phis > 0 {
+        readers.resize(function.reg_count());
+        pending.resize(function.reg_count());
+    }
+    let mut builder = Builder { program, shares_agprs, readers, pending };
     let (mut mailboxes, mut deliveries) = (&mailboxes[..], &deliveries[..]);
     for (id, block) in &mut function.blocks {
         let (own, sent);
@@ -140,6 +147,7 @@ impl Builder {
         }
     }
 
+    #[inline]
     fn tie(&mut self, result: Operand, operand: &mut Operand) {
         let Some(result) = result.regs().filter(|_| !operand.is_none()) else { return };
         let dwords = operand.regs().unwrap_or(result).dwords();

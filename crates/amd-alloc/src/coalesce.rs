@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use warpwave_amd_mir::{Function, Reg, Regs};
+use warpwave_amd_mir::{BlockId, Function, Reg, Regs};
 use warpwave_ir::{Result, bail};
 
 use crate::program::{Action, Program, Purpose, Value, representative};
@@ -38,9 +38,7 @@ pub fn coalesce(
             bail!("a result cannot take the registers of the operand that it is tied to");
         }
     }
-    let mut blocks: Vec<_> = function.blocks.keys().collect();
-    blocks.sort_by_key(|&block| Reverse(function.blocks[block].loop_depth));
-    for position in blocks.into_iter().flat_map(|block| program.positions(block)) {
+    for position in deepest_first(function).flat_map(|block| program.positions(block)) {
         if let (Action::Copy, &[to], &[from]) = program.step(position)
             && program.bank(to) == program.bank(from)
             && !(is_eager && bundles.merge(to.first(), from.first(), false))
@@ -53,6 +51,13 @@ pub fn coalesce(
         .extend(program.hints.iter().filter(|hint| program.values[hint.0].bank == program.values[hint.1].bank));
     program.values.keys().for_each(|reg| bundles.lanes[reg] = representative(&mut bundles.lanes, reg));
     Ok(bundles)
+}
+
+/// The blocks, those in the deepest loops first.
+pub fn deepest_first(function: &Function) -> impl Iterator<Item = BlockId> + use<> {
+    let mut blocks: Vec<_> = function.blocks.keys().collect();
+    blocks.sort_by_key(|&block| Reverse(function.blocks[block].loop_depth));
+    blocks.into_iter()
 }
 
 impl Bundles {
@@ -108,7 +113,7 @@ impl Bundles {
 }
 
 /// Whether different contents are live at once.
-fn conflict(a: &Segments, b: &Segments) -> bool {
+pub fn conflict(a: &Segments, b: &Segments) -> bool {
     let (few, many) = if a.len() < b.len() { (a, b) } else { (b, a) };
     few.iter().any(|own| {
         let later = &many[many.partition_point(|other| other.end <= own.start)..];
@@ -117,7 +122,7 @@ fn conflict(a: &Segments, b: &Segments) -> bool {
 }
 
 /// The two sides of a copy touch, so most segments only lengthen another and move none.
-fn unite(segments: &mut Segments, mut more: Segments) {
+pub fn unite(segments: &mut Segments, mut more: Segments) {
     if segments.len() < more.len() {
         std::mem::swap(segments, &mut more);
     }

@@ -3,6 +3,8 @@
 //! One sweep is nearly always within a few registers of the pressure. A second, from the other end of the code, is tried
 //! only if the first fails or costs a wave.
 
+use std::cmp::Reverse;
+
 use cranelift_entity::EntityRef;
 use warpwave_amd_isa::Register;
 use warpwave_amd_mir::{Bank, Function, Reg, Regs};
@@ -18,6 +20,8 @@ pub struct Shortage {
     pub anywhere: u32,
     /// For values that outlive a call, or something else that overwrites registers.
     pub across_calls: u32,
+    /// For tuples that are defined outside the loops, which the loops should not pay for.
+    pub outside_loops: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +37,14 @@ enum Rank {
 enum Sweep {
     Forward,
     Backward,
+}
+
+#[derive(Clone, Copy)]
+struct Turn {
+    rank: Rank,
+    /// When the sweep meets the bundle.
+    time: u32,
+    bundle: Regs,
 }
 
 pub struct Colouring<'a> {
@@ -101,20 +113,25 @@ impl<'a> Colouring<'a> {
             file.occupancy.take(gap..gap + 1, Places::of(&self.program.clobbers[usize::from(set)], bank));
         }
         let order = self.order(bank, sweep);
-        order.iter().for_each(|entry| self.places[entry.1.first().index()..][..entry.1.dwords().into()].fill(None));
-        let (pinned, others) = order.split_at(order.partition_point(|entry| entry.0 == Rank::Pinned));
-        for &(_, bundle) in pinned {
+        if sweep == Sweep::Backward {
+            order.iter().flat_map(|turn| turn.bundle.iter()).for_each(|lane| self.places[lane.index()] = None);
+        }
+        let (pinned, others) = order.split_at(order.partition_point(|turn| turn.rank == Rank::Pinned));
+        for &Turn { bundle, .. } in pinned {
             self.place(&mut file, bundle, self.bundles.pin(bundle).unwrap_or_default());
         }
         if bank == Bank::Scalar {
-            self.share_vcc(&mut file, others.iter().map(|entry| entry.1));
+            self.share_vcc(&mut file, others.iter().map(|turn| turn.bundle));
         }
         let mut shortage = Shortage::default();
-        for &(rank, bundle) in others {
+        for &Turn { rank, bundle, .. } in others {
             if self.places[bundle.first().index()].is_none() {
                 match self.choose(&file, bundle) {
                     Some(first) => self.place(&mut file, bundle, first),
                     None if rank == Rank::CrossesCalls => shortage.across_calls += u32::from(bundle.dwords()),
+                    None if bundle.dwords() > 1 && self.starts_outside_loops(bundle) => {
+                        shortage.outside_loops += u32::from(bundle.dwords());
+                    }
                     None => shortage.anywhere += u32::from(bundle.dwords()),
                 }
             }
@@ -123,7 +140,16 @@ impl<'a> Colouring<'a> {
     }
 
     fn segments(&self, lane: Reg) -> impl Iterator<Item = std::ops::Range<u32>> {
-        self.bundles.lives[lane].segments.iter().map(|segment| segment.start..segment.end)
+        self.bundles.lives[lane]
+            .segments
+            .iter()
+            .map(|segment| segment.start..segment.end)
+            .filter(|gaps| !gaps.is_empty())
+    }
+
+    fn starts_outside_loops(&self, bundle: Regs) -> bool {
+        let start = bundle.iter().filter_map(|lane| self.time(lane, Sweep::Forward)).min().unwrap_or_default();
+        self.function.blocks[self.program.block_at(start)].loop_depth == 0
     }
 
     /// Where the bundle would start to share the places that it wishes to, and that are known.
@@ -137,21 +163,24 @@ impl<'a> Colouring<'a> {
         Some(if sweep == Sweep::Forward { segments.first()?.start } else { !segments.last()?.end })
     }
 
-    fn order(&self, bank: Bank, sweep: Sweep) -> Vec<(Rank, Regs)> {
-        let mut order = Vec::new();
+    fn order(&self, bank: Bank, sweep: Sweep) -> Vec<Turn> {
+        let mut order = Vec::with_capacity(self.places.len());
         for (lane, life) in &self.bundles.lives {
             let bundle = life.cluster;
             if bundle.first() == lane
                 && self.bundles.values[lane].bank == bank
                 && let Some(time) = bundle.iter().filter_map(|lane| self.time(lane, sweep)).min()
             {
-                let width = u64::from(u8::MAX - bundle.dwords());
-                let rank = self.rank(bundle);
-                order.push(((rank as u64) << 40 | width << 32 | u64::from(time), rank, bundle));
+                order.push(Turn { rank: self.rank(bundle), time, bundle });
             }
         }
-        order.sort_by_key(|entry| entry.0);
-        order.into_iter().map(|(_, rank, bundle)| (rank, bundle)).collect()
+        // Most bundles are single values, which are numbered nearly in the order of the code.
+        let is_plain = |turn: &mut Turn| turn.rank == Rank::Other && turn.bundle.dwords() == 1;
+        let mut others: Vec<_> = order.extract_if(.., |turn| !is_plain(turn)).collect();
+        others.sort_by_key(|turn| (turn.rank, Reverse(turn.bundle.dwords()), turn.time));
+        order.sort_by_key(|turn| turn.time);
+        order.splice(..0, others);
+        order
     }
 
     fn rank(&self, bundle: Regs) -> Rank {
@@ -190,16 +219,21 @@ impl<'a> Colouring<'a> {
 
     /// Where the bundle can start, if it is to stay among these places.
     fn starts(&self, file: &File, bundle: Regs, among: Places) -> Places {
-        let (offset, alignment) = self.bundles.anchor(bundle);
-        (0..bundle.dwords()).fold(Places::aligned(offset, alignment), |starts, index| {
-            let free = self.segments(bundle.at(index)).fold(among, |free, gaps| free & !file.occupancy.taken(gaps));
-            starts & (free >> index)
-        })
+        let free = |lane: Reg| self.segments(lane).fold(among, |free, gaps| free & !file.occupancy.taken(gaps));
+        let mut starts = free(bundle.first());
+        if bundle.dwords() > 1 {
+            let (offset, alignment) = self.bundles.anchor(bundle);
+            starts = starts & Places::aligned(offset, alignment);
+        }
+        (1..bundle.dwords()).fold(starts, |starts, index| starts & (free(bundle.at(index)) >> index))
     }
 
     fn choose(&self, file: &File, bundle: Regs) -> Option<u8> {
         let starts = self.starts(file, bundle, file.available);
-        let cheap = (0..bundle.dwords()).fold(starts, |starts, index| starts & !(file.costly >> index));
+        let cheap = (1..bundle.dwords()).fold(starts & !file.costly, |starts, index| starts & !(file.costly >> index));
+        if self.wishes.has_none(bundle) {
+            return cheap.lowest().or(starts.lowest());
+        }
         let low = cheap & Places::below((file.ceiling + 1).saturating_sub(bundle.dwords().into()));
         let clear =
             self.wishes.clauses(bundle).fold(low, |clear, (index, side)| clear & !(file.sides[side ^ 1] >> index));

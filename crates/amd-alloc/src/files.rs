@@ -154,6 +154,16 @@ impl Files {
         self.budget.saturating_sub(Places::COUNT)
     }
 
+    /// How many vector values can be spilled to accumulation registers.
+    pub fn quick_slots(&self) -> u32 {
+        let room = if self.are_separate { self.budget } else { self.extra_accumulators() };
+        (self.untouched[Bank::Accumulator]
+            & self.usable[Bank::Accumulator]
+            & Places::below(room)
+            & !self.used[Bank::Accumulator])
+            .count()
+    }
+
     /// For vector registers, that depends on the accumulation registers in use.
     pub fn available(&self, bank: Bank) -> Places {
         let allowed = match bank {

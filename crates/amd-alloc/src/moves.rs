@@ -69,7 +69,9 @@ impl Mover {
 
     #[inline]
     pub fn push(&mut self, inst: Inst) {
-        self.flush();
+        if self.open.is_some() {
+            self.flush();
+        }
         self.site = inst.site;
         self.code.push(inst);
     }
@@ -162,7 +164,6 @@ impl Mover {
         }
     }
 
-    #[inline]
     fn flush(&mut self) {
         let Some(open) = self.open.take() else { return };
         let start = self.code.len();

@@ -57,7 +57,7 @@ impl Places {
     }
 
     pub fn numbers(self) -> impl DoubleEndedIterator<Item = u8> {
-        (0..=u8::MAX).filter(move |&number| self.contains(number))
+        (0..self.top()).map(|number| number as u8).filter(move |&number| self.contains(number))
     }
 }
 
@@ -112,50 +112,86 @@ impl Shr<u8> for Places {
 }
 
 /// How many gaps a page sums up. No more than a file's registers are live in a page, so two levels keep the time linear.
-const PAGE: usize = 16;
+const PAGE: usize = 8;
 
-pub struct Occupancy {
+/// For each half of the file. The upper one has no room until it is needed.
+pub struct Occupancy([Half; 2]);
+
+#[derive(Default)]
+struct Half {
     /// Without what is taken throughout the gap's page.
-    gaps: Vec<Places>,
-    throughout: Vec<Places>,
-    somewhere: Vec<Places>,
+    gaps: Vec<u128>,
+    pages: Vec<Page>,
 }
 
-/// The gaps before the whole pages, those pages, and the gaps after them.
-#[inline]
-fn split(gaps: Range<u32>) -> (Range<usize>, Range<usize>, Range<usize>) {
-    let (start, end) = (gaps.start as usize, gaps.end as usize);
-    let head_end = start.next_multiple_of(PAGE).min(end);
-    let tail_start = (end / PAGE * PAGE).max(head_end);
-    (start..head_end, head_end / PAGE..tail_start / PAGE, tail_start..end)
+#[derive(Clone, Copy, Default)]
+struct Page {
+    throughout: u128,
+    somewhere: u128,
 }
 
 impl Occupancy {
     pub fn new(gaps: usize) -> Self {
-        let empty = |count| vec![Places::default(); count];
-        Self { gaps: empty(gaps), throughout: empty(gaps / PAGE + 1), somewhere: empty(gaps / PAGE + 1) }
+        Self([Half::new(gaps), Half::default()])
     }
 
     #[inline]
     pub fn taken(&self, gaps: Range<u32>) -> Places {
-        let (head, pages, tail) = split(gaps);
-        let union = |places: &[Places]| places.iter().fold(Places::default(), |union, &places| union | places);
-        let mut taken = union(&self.somewhere[pages]);
-        for part in [head, tail].into_iter().filter(|part| !part.is_empty()) {
-            taken |= self.throughout[part.start / PAGE] | union(&self.gaps[part]);
-        }
-        taken
+        let ([low, high], gaps) = (&self.0, gaps.start as usize..gaps.end as usize);
+        Places([low.taken(gaps.clone()), if high.gaps.is_empty() { 0 } else { high.taken(gaps) }])
     }
 
     #[inline]
-    pub fn take(&mut self, gaps: Range<u32>, places: Places) {
-        let (head, pages, tail) = split(gaps);
-        let add = |slice: &mut [Places]| slice.iter_mut().for_each(|taken| *taken |= places);
-        add(&mut self.throughout[pages.clone()]);
-        add(&mut self.somewhere[pages]);
-        for part in [head, tail].into_iter().filter(|part| !part.is_empty()) {
-            self.somewhere[part.start / PAGE] |= places;
-            add(&mut self.gaps[part]);
+    pub fn take(&mut self, gaps: Range<u32>, Places(places): Places) {
+        let ([low, high], gaps) = (&mut self.0, gaps.start as usize..gaps.end as usize);
+        if places[0] != 0 {
+            low.take(gaps.clone(), places[0]);
+        }
+        if places[1] != 0 {
+            if high.gaps.is_empty() {
+                *high = Half::new(low.gaps.len());
+            }
+            high.take(gaps, places[1]);
+        }
+    }
+}
+
+/// The pages of the first and of the last of some gaps.
+#[inline]
+fn ends(gaps: &Range<usize>) -> (usize, usize) {
+    (gaps.start / PAGE, (gaps.end - 1) / PAGE)
+}
+
+impl Half {
+    fn new(gaps: usize) -> Self {
+        Self { gaps: vec![0; gaps], pages: vec![Page::default(); gaps / PAGE + 1] }
+    }
+
+    #[inline]
+    fn taken(&self, gaps: Range<usize>) -> u128 {
+        let union = |taken, gaps: Range<usize>| self.gaps[gaps].iter().fold(taken, |union, places| union | places);
+        let (first, last) = ends(&gaps);
+        let taken = self.pages[first].throughout | self.pages[last].throughout;
+        if last - first < 2 {
+            return union(taken, gaps);
+        }
+        let taken = self.pages[first + 1..last].iter().fold(taken, |taken, page| taken | page.somewhere);
+        union(union(taken, gaps.start..(first + 1) * PAGE), last * PAGE..gaps.end)
+    }
+
+    #[inline]
+    fn take(&mut self, gaps: Range<usize>, places: u128) {
+        let mut add = |gaps: Range<usize>| self.gaps[gaps].iter_mut().for_each(|taken| *taken |= places);
+        let (first, last) = ends(&gaps);
+        self.pages[first].somewhere |= places;
+        self.pages[last].somewhere |= places;
+        if last - first < 2 {
+            return add(gaps);
+        }
+        add(gaps.start..(first + 1) * PAGE);
+        add(last * PAGE..gaps.end);
+        for page in &mut self.pages[first + 1..last] {
+            (page.throughout, page.somewhere) = (page.throughout | places, page.somewhere | places);
         }
     }
 }

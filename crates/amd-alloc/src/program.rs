@@ -94,7 +94,7 @@ pub enum Action {
     Copy,
     /// A copy of something that is not a value.
     Set(Operand),
-    /// One dword from or to a spill slot of its bank.
+    /// A run from or to consecutive spill slots of its bank, starting with this.
     Load(u32),
     Store(u32),
 }
@@ -135,6 +135,13 @@ impl Program {
         }
     }
 
+    /// Makes room for so many steps besides the first and the last of so many blocks.
+    pub fn reserve(&mut self, steps: usize, blocks: usize) {
+        self.steps.reserve(steps + 2 * blocks);
+        self.runs.reserve(3 * steps);
+        self.ends.reserve(blocks);
+    }
+
     pub fn new_run(&mut self, value: Value, dwords: u8) -> Regs {
         let run = Regs::new(self.values.next_key(), dwords);
         (0..dwords).for_each(|_| _ = self.values.push(value));
@@ -165,9 +172,20 @@ impl Program {
         (action, &self.runs[start..middle], &self.runs[middle..end])
     }
 
+    /// The definitions, and then the uses.
+    #[inline]
+    pub fn runs_of(&self, position: u32) -> &[Regs] {
+        let [start, _, end] = self.steps[position as usize].runs;
+        &self.runs[start as usize..end as usize]
+    }
+
     #[inline]
     pub fn positions(&self, block: BlockId) -> Range<u32> {
         block.index().checked_sub(1).map_or(0, |previous| self.ends[previous])..self.ends[block.index()]
+    }
+
+    pub fn block_at(&self, position: u32) -> BlockId {
+        BlockId::new(self.ends.partition_point(|&end| end <= position))
     }
 
     #[inline]

@@ -100,11 +100,14 @@ impl Ranges {
         for block in function.blocks.keys() {
             for position in program.positions(block) {
                 let (action, defs, uses) = program.step(position);
-                for &run in uses {
-                    run.iter().for_each(|reg| accesses.read(reg, program.bank(run), block));
+                // All that the entry block reads is its own, which is what a register is taken for at first.
+                if block != Function::ENTRY {
+                    for &run in uses {
+                        run.iter().for_each(|reg| accesses.read(reg, program.bank(run), block));
+                    }
+                    dwords(defs).for_each(|reg| accesses.define(reg, block));
                 }
-                dwords(defs).for_each(|reg| accesses.define(reg, block));
-                for &run in defs.iter().chain(uses).filter(|run| run.dwords() > 1) {
+                for &run in program.runs_of(position).iter().filter(|run| run.dwords() > 1) {
                     self.join(run, function.target.alignment(program.bank(run), run.dwords()));
                 }
                 if let Action::Copy = action
@@ -162,7 +165,10 @@ impl Ranges {
     fn step_back(&mut self, program: &Program, block: &Block, position: u32) {
         let (action, defs, uses) = program.step(position);
         match action {
-            Action::Inst(demands) => self.meet(program, position, demands, defs, uses),
+            Action::Inst(demands) if demands.early_clobber || demands.accumulates || demands.clobbers.is_some() => {
+                self.meet(program, position, demands, defs, uses)
+            }
+            Action::Inst(_) if defs.len() == 1 => return self.define_and_use(program, position, defs[0], uses),
             Action::Copy | Action::Set(_) | Action::Load(_) if !defs[0].iter().any(|reg| self.is_live(reg)) => {
                 self.is_useless[position as usize] = true;
                 return;
@@ -197,6 +203,25 @@ impl Ranges {
                 }
             }
         }
+        uses.iter().for_each(|&run| self.keep_until(program, run, position));
+    }
+
+    /// The short way for an instruction with one result and no demands.
+    #[inline]
+    fn define_and_use(&mut self, program: &Program, position: u32, result: Regs, uses: &[Regs]) {
+        let (bank, mut unused) = (program.bank(result), 0);
+        for reg in result.iter() {
+            let segments = &mut self.lives[reg].segments;
+            match segments.last_mut().filter(|segment| segment.start == self.block_start) {
+                Some(segment) => segment.start = position,
+                None => {
+                    segments.push(Segment { start: position, end: position + 1, content: reg });
+                    unused += 1;
+                }
+            }
+        }
+        self.pressure[bank] = self.pressure[bank].max(self.live[bank] + unused);
+        self.live[bank] -= u32::from(result.dwords()) - unused;
         uses.iter().for_each(|&run| self.keep_until(program, run, position));
     }
 

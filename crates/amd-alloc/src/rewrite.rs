@@ -6,7 +6,7 @@ use warpwave_ir::Site;
 
 use crate::build::is_replaced;
 use crate::moves::{Home, Mover};
-use crate::program::{Action, Program};
+use crate::program::{Action, Program, single};
 
 /// `place` knows the values of every step but the useless ones.
 pub fn rewrite(
@@ -17,6 +17,9 @@ pub fn rewrite(
     place: impl Fn(Regs) -> Register,
     home: impl Fn(Bank, u32) -> Home,
 ) {
+    let parts = |run: Regs, slot: u32| {
+        run.iter().map(single).zip(slot..).map(|(part, slot)| (place(part), home(program.bank(part), slot)))
+    };
     for (id, block) in &mut function.blocks {
         let positions = program.positions(id);
         mover.start_block(block.insts.len(), block.insts.first().map_or(Site::default(), |inst| inst.site));
@@ -27,8 +30,8 @@ pub fn rewrite(
                 Action::Enter | Action::Leave => {}
                 Action::Copy => mover.copy(place(defs[0]), place(uses[0]).into()),
                 Action::Set(source) => mover.copy(place(defs[0]), source),
-                Action::Load(slot) => mover.load(place(defs[0]), home(program.bank(defs[0]), slot)),
-                Action::Store(slot) => mover.store(place(uses[0]), home(program.bank(uses[0]), slot)),
+                Action::Load(slot) => parts(defs[0], slot).for_each(|(to, home)| mover.load(to, home)),
+                Action::Store(slot) => parts(uses[0], slot).for_each(|(from, home)| mover.store(from, home)),
                 Action::Inst(_) => {
                     let Some(mut inst) = insts.next() else { continue };
                     assign(&mut inst, defs, uses, &place);
@@ -46,15 +49,10 @@ pub fn rewrite(
 #[inline]
 fn assign(inst: &mut Inst, defs: &[Regs], uses: &[Regs], place: impl Fn(Regs) -> Register) {
     let mut runs = defs.iter().chain(uses);
-    let mut assign = |operand: &mut Operand| {
-        if operand.regs().is_some()
-            && let Some(&run) = runs.next()
-        {
-            *operand = place(run).into();
-        }
-    };
-    inst.results_mut().for_each(&mut assign);
-    inst.operands_mut().for_each(assign);
+    let mut assign = |operand: &mut Operand| *operand = runs.next().map_or(*operand, |&run| place(run).into());
+    let is_virtual = |operand: &&mut Operand| operand.regs().is_some();
+    inst.results_mut().filter(is_virtual).for_each(&mut assign);
+    inst.operands_mut().filter(is_virtual).for_each(assign);
     if !inst.tied.is_none() {
         inst.src.iter_mut().filter(|source| **source == Operand::Tied).for_each(|source| *source = inst.dst[0]);
         inst.tied = Operand::None;

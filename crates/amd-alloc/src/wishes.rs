@@ -77,6 +77,10 @@ impl Wishes {
         own.iter().take_while(move |entry| entry.0 == bundle.first()).map(|&(_, index, wish)| (index, wish))
     }
 
+    pub fn has_none(&self, bundle: Regs) -> bool {
+        self.of(bundle).next().is_none()
+    }
+
     /// The indices of lanes with their partners, the most valuable first.
     pub fn partners(&self, bundle: Regs) -> impl Iterator<Item = (u8, Reg)> {
         self.of(bundle)

@@ -5,25 +5,10 @@ use std::ops::Range;
 use cranelift_entity::EntityRef;
 use warpwave_amd_mir::{BlockId, Reg};
 
-use super::outlook::MARGIN;
 use super::{Insertion, Point, Spiller};
 use crate::program::{Purpose, single};
 
 impl Spiller<'_> {
-    /// Puts in memory the mailboxes that do not fit where a block starts.
-    pub(super) fn choose_mailboxes(&mut self) {
-        for block in self.function.blocks.keys() {
-            let mut room = self.limits.anywhere.saturating_sub(MARGIN);
-            let mailboxes = self.old.step(self.old.positions(block).start).1;
-            for mailbox in mailboxes.iter().filter(|&&run| self.old.bank(run) == self.limits.bank) {
-                match room.checked_sub(mailbox.dwords().into()) {
-                    Some(rest) => room = rest,
-                    None => mailbox.iter().for_each(|reg| self.states[reg].is_in_memory = true),
-                }
-            }
-        }
-    }
-
     fn frequency_of(&self, block: BlockId) -> f32 {
         8f32.powi(self.function.blocks[block].loop_depth.min(20) as i32)
     }
@@ -42,7 +27,7 @@ impl Spiller<'_> {
     pub(super) fn enter(&mut self, block: BlockId) {
         self.frequency = self.frequency_of(block);
         let Range { start, end } = self.old.positions(block);
-        self.block_end = end;
+        (self.block_end, self.limit) = (end, self.limits.in_block(&self.function.blocks[block]));
         let predecessors = self.function.blocks[block].predecessors(self.limits.bank);
         let earlier = || predecessors.iter().copied().filter(|&from| from < block);
         let Some(first) = earlier().next() else { return };
@@ -59,8 +44,8 @@ impl Spiller<'_> {
             self.enter_loop(block, Some(first).filter(|_| earlier().count() == 1));
         }
         let mailboxes = self.old.step(start).1.iter().filter(|&&run| self.is_own(run));
-        let in_registers = mailboxes.filter(|run| !self.states[run.first()].is_in_memory);
-        let room = self.limits.anywhere.saturating_sub(in_registers.map(|run| u32::from(run.dwords())).sum());
+        let in_registers = mailboxes.filter(|&&run| !self.families.is_in_memory(run));
+        let room = self.limit.saturating_sub(in_registers.map(|run| u32::from(run.dwords())).sum());
         let exits = self.exits.len();
         self.evict(start, room);
         // Nothing can be stored before the block's first step, so the predecessors do it.

@@ -3,16 +3,23 @@
 //! The steps are taken in order. When registers run out, the value that is used last leaves them. A use loads it again,
 //! or repeats its constant, into a new value: its *holder*. A block starts with the values that have the same holder in
 //! all its predecessors, so no phis arise and no edge needs code. A loop chooses at its header which values stay in
-//! registers throughout. A value is stored once after its definition or wherever it first leaves, whichever runs less.
+//! registers throughout. If phis turn out to load values only to store them again, a second run keeps their
+//! mailboxes in memory.
 
+mod batches;
 mod blocks;
+mod families;
 mod outlook;
 mod slots;
+mod stores;
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
-use warpwave_amd_mir::{Bank, BlockId, Function, Operand, Reg, Regs};
+use warpwave_amd_mir::{Bank, Block, BlockId, Function, Operand, Reg, Regs};
 
+use self::batches::WIDEST;
+pub use self::batches::batch;
+use self::families::Families;
 use self::outlook::{Region, Uses, width};
 use crate::build::is_settable;
 use crate::program::{Action, Demands, Program, Purpose, Value, single};
@@ -24,6 +31,16 @@ pub struct Limits {
     pub anywhere: u32,
     /// How many can outlive each of the program's sets of clobbers.
     pub across: Vec<u32>,
+    /// How many fewer can be in registers outside the loops.
+    pub outer_slack: u32,
+    /// How many more registers there are for [`batch`].
+    pub headroom: u32,
+}
+
+impl Limits {
+    fn in_block(&self, block: &Block) -> u32 {
+        self.anywhere.saturating_sub(if block.loop_depth == 0 { self.outer_slack } else { 0 })
+    }
 }
 
 /// Calls preserve no more consecutive registers than this.
@@ -51,8 +68,10 @@ struct State {
     /// What it is a copy of, if that can be repeated.
     constant: Operand,
     is_loaded: bool,
-    /// A mailbox that is never in a register.
-    is_in_memory: bool,
+    /// The result of a phi in a register, until it is used.
+    is_untouched: bool,
+    /// For the head of a family, how many fewer loads and stores would run with its mailboxes in memory.
+    waste: f32,
     definition: Point,
     /// How often it leaves the register that it was defined in.
     exit_frequency: f32,
@@ -74,7 +93,8 @@ struct Spiller<'a> {
     /// Until the end, its loads and stores of the bank name values in the place of slots.
     new: Program,
     uses: Uses,
-    regions: SecondaryMap<BlockId, Region>,
+    families: &'a Families,
+    regions: &'a SecondaryMap<BlockId, Region>,
     states: PrimaryMap<Reg, State>,
     /// The values that have a holder.
     residents: Vec<Reg>,
@@ -86,39 +106,65 @@ struct Spiller<'a> {
     /// Of the block at hand.
     frequency: f32,
     block_end: u32,
+    limit: u32,
     /// The residents by how little they are worth.
     victims: Vec<(u64, Reg)>,
 }
 
 pub fn spill(function: &Function, old: &Program, ranges: &Ranges, limits: &Limits) -> (Program, Spills) {
-    let pressures = ranges.pressures(old, limits.bank);
-    let mut spiller = Spiller {
-        function,
-        old,
-        ranges,
-        limits,
-        new: old.without_steps(),
-        uses: Uses::new(old, ranges),
-        regions: outlook::regions(function, old, &pressures, limits),
-        states: old.values.keys().map(|_| State::default()).collect(),
-        residents: Vec::new(),
-        ends: SecondaryMap::new(),
-        exits: Vec::new(),
-        insertions: Vec::new(),
-        frequency: 0.0,
-        block_end: 0,
-        victims: Vec::new(),
-    };
-    spiller.choose_mailboxes();
-    for block in function.blocks.keys() {
-        spiller.enter(block);
-        old.positions(block).filter(|&at| !ranges.is_useless[at as usize]).for_each(|at| spiller.step(at));
-        spiller.leave(block);
+    let regions = outlook::regions(function, old, &ranges.pressures(old, limits.bank), limits);
+    let (mut families, mut uses) = (Families::new(function, old, ranges, limits.bank), Uses::new(old, ranges));
+    families.fit_mailboxes(function, old, &mut uses, limits);
+    let mut is_first = true;
+    loop {
+        let mut spiller = Spiller {
+            function,
+            old,
+            ranges,
+            limits,
+            families: &families,
+            regions: &regions,
+            new: old.without_steps(),
+            uses: uses.clone(),
+            states: old.values.keys().map(|_| State::default()).collect(),
+            residents: Vec::new(),
+            ends: SecondaryMap::new(),
+            exits: Vec::new(),
+            insertions: Vec::new(),
+            frequency: 0.0,
+            block_end: 0,
+            limit: 0,
+            victims: Vec::new(),
+        };
+        spiller.run();
+        let wasteful = spiller.states.iter().filter(|entry| entry.1.waste > 0.0);
+        let wasteful: Vec<Reg> = wasteful.map(|entry| entry.0).collect();
+        if !std::mem::take(&mut is_first) || wasteful.is_empty() {
+            return spiller.finish();
+        }
+        families.in_memory.extend(wasteful);
     }
-    spiller.finish()
 }
 
 impl Spiller<'_> {
+    fn run(&mut self) {
+        let ranges = self.ranges;
+        for block in self.function.blocks.keys() {
+            self.enter(block);
+            self.old.positions(block).filter(|&at| !ranges.is_useless[at as usize]).for_each(|at| self.step(at));
+            self.leave(block);
+        }
+    }
+
+    fn is_mailbox(&self, run: Regs) -> bool {
+        self.old.values[run.first()].purpose == Purpose::Mailbox
+    }
+
+    /// Whether the run is a mailbox that is never in a register.
+    fn is_in_memory(&self, run: Regs) -> bool {
+        self.is_mailbox(run) && self.families.is_in_memory(run)
+    }
+
     fn is_own(&self, run: Regs) -> bool {
         self.old.bank(run) == self.limits.bank
     }
@@ -129,17 +175,20 @@ impl Spiller<'_> {
 
     fn step(&mut self, position: u32) {
         let (action, defs, uses) = self.old.step(position);
+        if let (Action::Copy, &[to], &[from]) = (action, defs, uses)
+            && self.families.are_kin(to, from)
+            && self.pass_in_family(position, to, from)
+        {
+            return;
+        }
         let is_at_edge = matches!(action, Action::Enter | Action::Leave);
         let in_registers = |runs: &[Regs]| -> SmallVec<[Regs; 6]> {
-            runs.iter().copied().filter(|run| !(is_at_edge && self.states[run.first()].is_in_memory)).collect()
+            runs.iter().copied().filter(|&run| !(is_at_edge && self.is_in_memory(run))).collect()
         };
         let (mut defs, uses) = (in_registers(defs), in_registers(uses));
         let demands = if let Action::Inst(demands) = action { demands } else { Demands::default() };
         let (held, temporaries) = self.gather(position, &uses);
-        if self.ranges.is_shared[position as usize]
-            && self.is_own(defs[0])
-            && !self.states[defs[0].first()].is_in_memory
-        {
+        if self.ranges.is_shared[position as usize] && self.is_own(defs[0]) && !self.is_in_memory(defs[0]) {
             // The mailbox is no resident, so its source has to remain one.
             for (mailbox, source) in defs[0].iter().zip(uses[0].iter()) {
                 self.states[mailbox].holder = Some(mailbox);
@@ -150,7 +199,7 @@ impl Spiller<'_> {
         self.make_way(position, demands, &defs, &uses, temporaries);
 
         if let [mailbox] = defs[..]
-            && self.states[mailbox.first()].is_in_memory
+            && self.is_in_memory(mailbox)
         {
             defs[0] = self.new_holders(mailbox);
             self.new.push(action, [defs[0]], held);
@@ -164,6 +213,48 @@ impl Spiller<'_> {
             if self.is_own(run) {
                 (0..run.dwords()).for_each(|index| self.define(run.at(index), position, constant_of(action, index)));
             }
+        }
+    }
+
+    /// Tells whether the copy needs no code, because it goes from a slot to the same slot.
+    fn pass_in_family(&mut self, position: u32, to: Regs, from: Regs) -> bool {
+        let is_free = self.is_in_memory(from)
+            || self.is_in_memory(to) && from.iter().all(|reg| self.states[reg].constant.is_none());
+        for (result, source) in to.iter().zip(from.iter()) {
+            let State { holder, is_untouched, .. } = self.states[source];
+            if is_free {
+                self.states[source].is_loaded |= !self.is_mailbox(from);
+                if holder == Some(source) {
+                    self.note_exit(source, self.point());
+                }
+                if holder.is_some() && !self.is_live_after(source, position) {
+                    self.release(source);
+                }
+            } else if self.is_mailbox(from) {
+                self.states[result].is_untouched = true;
+            } else if is_untouched && holder.is_some() {
+                self.states[source].is_untouched = false;
+            } else if holder == Some(source) {
+                self.add_waste(source, -1.0);
+            } else if holder.is_none() && self.states[source].constant.is_none() {
+                self.add_waste(source, 1.0);
+            }
+        }
+        is_free
+    }
+
+    fn add_waste(&mut self, reg: Reg, accesses: f32) {
+        let head = self.families.heads[reg];
+        if !self.families.in_memory.contains(head) {
+            self.states[head].waste += accesses * self.frequency;
+        }
+    }
+
+    /// For a resident that is dead.
+    fn release(&mut self, reg: Reg) {
+        self.states[reg].holder = None;
+        if let Some(index) = self.residents.iter().rposition(|&resident| resident == reg) {
+            self.residents.swap_remove(index);
         }
     }
 
@@ -211,6 +302,9 @@ impl Spiller<'_> {
     fn gather(&mut self, position: u32, uses: &[Regs]) -> (SmallVec<[Regs; 6]>, u32) {
         for reg in uses.iter().flat_map(|run| run.iter()) {
             self.states[reg].kept_until = self.states[reg].kept_until.max(position + 1);
+            if std::mem::take(&mut self.states[reg].is_untouched) {
+                self.add_waste(reg, if self.states[reg].holder == Some(reg) { -1.0 } else { 1.0 });
+            }
         }
         let (mut held, mut temporaries) = (SmallVec::<[Regs; 6]>::new(), 0);
         for (index, &run) in uses.iter().enumerate() {
@@ -218,7 +312,7 @@ impl Spiller<'_> {
             // A scalar that is read twice must still be one value on the constant bus.
             let repeated = || uses[..index].iter().position(|&earlier| earlier == run).map(|earlier| held[earlier]);
             let holders = present.or_else(repeated).unwrap_or_else(|| {
-                self.evict(position, self.limits.anywhere.saturating_sub(temporaries + u32::from(run.dwords())));
+                self.evict(position, self.limit.saturating_sub(temporaries + u32::from(run.dwords())));
                 let holders = self.new_holders(run);
                 for (reg, holder) in run.iter().zip(holders.iter()) {
                     if let Some(present) = self.states[reg].holder {
@@ -249,7 +343,7 @@ impl Spiller<'_> {
             };
             let replaced = (0..uses.len()).filter(|&index| is_replaced(index));
             let replaced: u32 = replaced.map(|index| width(old, limits.bank, &uses[index..=index])).sum();
-            self.evict(position, (limits.anywhere + replaced).saturating_sub(temporaries + results));
+            self.evict(position, (self.limit + replaced).saturating_sub(temporaries + results));
         }
         if let Some(survivors) = survivors.filter(|_| demands.clobbers_early) {
             self.evict(position, survivors.saturating_sub(temporaries));
@@ -260,10 +354,7 @@ impl Spiller<'_> {
             }
             let is_mailbox = old.values[reg].purpose == Purpose::Mailbox;
             if self.states[reg].holder.is_some() && (is_mailbox || !self.is_live_after(reg, position)) {
-                self.states[reg].holder = None;
-                if let Some(index) = self.residents.iter().rposition(|&resident| resident == reg) {
-                    self.residents.swap_remove(index);
-                }
+                self.release(reg);
             }
         }
         if let Some(survivors) = survivors {
@@ -277,7 +368,7 @@ impl Spiller<'_> {
             let unpinned = defs.iter().filter(|run| !is_pinned(run)).map(|&run| width(old, limits.bank, &[run]));
             self.evict(position, survivors.saturating_sub(unpinned.sum()));
         }
-        self.evict(position, limits.anywhere.saturating_sub(results));
+        self.evict(position, self.limit.saturating_sub(results));
     }
 
     fn is_too_wide(&self, reg: Reg) -> bool {
@@ -285,8 +376,7 @@ impl Spiller<'_> {
     }
 
     fn can_leave(&self, reg: Reg, position: u32) -> bool {
-        let state = &self.states[reg];
-        state.kept_until <= position && (state.is_in_memory || self.old.is_plain(reg))
+        self.states[reg].kept_until <= position && self.old.is_plain(reg)
     }
 
     /// Takes the value out of its register, but not off the list of residents.
@@ -304,6 +394,8 @@ impl Spiller<'_> {
     /// Leaves at most so many residents, if enough of them can leave.
     fn evict(&mut self, position: u32, most: u32) {
         let Some(excess) = self.residents.len().checked_sub(most as usize).filter(|&excess| excess > 0) else { return };
+        // Several values leave together, so that one instruction can store them.
+        let excess = if self.limits.headroom as usize >= 2 * WIDEST { excess.max(WIDEST) } else { excess };
         let mut victims = std::mem::take(&mut self.victims);
         for index in 0..self.residents.len() {
             let reg = self.residents[index];
@@ -332,44 +424,6 @@ impl Spiller<'_> {
         victims.drain(..).take(excess).for_each(|(_, reg)| self.dismiss(reg));
         self.victims = victims;
         self.residents.retain(|&reg| self.states[reg].holder.is_some());
-    }
-
-    /// Adds the stores and the loads before loops, and gives all of them their slots.
-    fn finish(mut self) -> (Program, Spills) {
-        let is_spilled = |state: &State| state.is_loaded || state.is_in_memory;
-        let spilled: Vec<Reg> = self.states.iter().filter(|entry| is_spilled(entry.1)).map(|entry| entry.0).collect();
-        let is_stored_late = |reg: Reg| self.states[reg].exit_frequency <= self.states[reg].definition.frequency;
-        let early = spilled.iter().filter(|&&reg| !is_stored_late(reg));
-        let early = early.map(|&reg| (reg, self.states[reg].definition.position));
-        let late = self.exits.iter().copied().filter(|&(reg, _)| self.states[reg].is_loaded && is_stored_late(reg));
-        self.insertions.extend(early.chain(late).map(|(reg, position)| Insertion {
-            position,
-            action: Action::Store(reg.as_u32()),
-            def: None,
-            used: Some(reg),
-        }));
-        self.insertions.sort_by_key(|insertion| (insertion.position, insertion.def, insertion.used));
-
-        let (slots, count) = slots::assign(self.ranges, self.limits.bank, &spilled);
-        let mut program = self.new.without_steps();
-        let mut push = |action, defs: &[Regs], uses: &[Regs]| {
-            let slot = |value: u32| slots[Reg::new(value as usize)];
-            let action = match action {
-                Action::Load(value) if program.bank(defs[0]) == self.limits.bank => Action::Load(slot(value)),
-                Action::Store(value) if program.bank(uses[0]) == self.limits.bank => Action::Store(slot(value)),
-                other => other,
-            };
-            program.push(action, defs.iter().copied(), uses.iter().copied());
-        };
-        let mut insertions = self.insertions.iter().peekable();
-        for position in 0..self.new.position() {
-            while let Some(insertion) = insertions.next_if(|insertion| insertion.position == position) {
-                push(insertion.action, insertion.def.map(single).as_slice(), insertion.used.map(single).as_slice());
-            }
-            let (action, defs, uses) = self.new.step(position);
-            push(action, defs, uses);
-        }
-        (program, Spills { slots: count, values: spilled.len() as u32 })
     }
 }
 

@@ -8,6 +8,7 @@ use crate::program::{Action, Program, dwords};
 use crate::ranges::Ranges;
 
 /// The positions of the uses of each value.
+#[derive(Clone)]
 pub struct Uses {
     /// Value by value, each list ending in [`Uses::NEVER`].
     positions: Vec<u32>,
@@ -80,7 +81,7 @@ pub fn regions(
         let positions = program.positions(id);
         for position in positions.start..positions.end - 1 {
             let (action, defs, uses) = program.step(position);
-            let [defs, uses] = [defs, uses].map(|runs| width(program, limits.bank, runs));
+            let (defs, uses) = (width(program, limits.bank, defs), width(program, limits.bank, uses));
             let pressure = i64::from(pressures[position as usize]);
             region.excess = region.excess.max(pressure - i64::from(limits.anywhere));
             region.room = region.room.min(limits.anywhere.saturating_sub(defs + uses + MARGIN));

@@ -86,6 +86,10 @@ fn evaluate(steps: &[Step], variables: &mut [u32]) {
     }
 }
 
+fn digest(variables: &[u32]) -> u32 {
+    variables.iter().fold(0, |sum, &value| sum.wrapping_mul(3) ^ value)
+}
+
 /// Writes the variables as stack slots, which the compiler turns into phis.
 #[derive(Default)]
 struct Writer {
@@ -111,6 +115,13 @@ impl Writer {
     fn set(&mut self, variable: usize, expression: String) {
         let value = self.value(expression);
         self.line(format!("store i32 {value}, ptr addrspace(5) %v{variable}"));
+    }
+
+    fn digest(&mut self, variables: usize) -> String {
+        (0..variables).fold("0".into(), |sum, variable| {
+            let (tripled, value) = (self.value(format!("mul i32 {sum}, 3")), self.get(variable));
+            self.value(format!("xor i32 {tripled}, {value}"))
+        })
     }
 
     fn steps(&mut self, steps: &[Step]) {
@@ -189,16 +200,15 @@ fn module(generator: &mut Generator, steps: &[Step]) -> String {
         writer.set(variable, format!("add i32 {input}, {}", if variable < generator.varying { "%t" } else { "0" }));
     }
     writer.steps(steps);
-    let result = (0..generator.variables).fold("0".into(), |sum, variable| {
-        let (tripled, value) = (writer.value(format!("mul i32 {sum}, 3")), writer.get(variable));
-        writer.value(format!("xor i32 {tripled}, {value}"))
-    });
+    let result = writer.digest(generator.variables);
     let rng = &mut generator.rng;
     let budget = format!("\"amdgpu-num-vgpr\"=\"{}\" \"amdgpu-num-sgpr\"=\"{}\"", rng.u32(8..50), rng.u32(24..70));
     let (inlining, frame_bytes) =
         (if rng.bool() { "alwaysinline" } else { "noinline" }, [4, 4090, 9000][rng.usize(..3)]);
+    // What a callee overwrites is known only if no other definition can take its place.
+    let linkage = if rng.bool() { "internal" } else { "weak_odr hidden" };
     format!(
-        "define internal i32 @callee(i32 %x, i32 %y) noinline {{
+        "define {linkage} i32 @callee(i32 %x, i32 %y) noinline {{
           call void asm sideeffect \"v_mov_b32 v2, 0\\0Av_mov_b32 v39, 0\\0As_mov_b32 s0, 0\", \"~{{v2}},~{{v39}},~{{s0}}\"()
           %tripled = mul i32 %y, 3
           %sum = add i32 %x, %tripled
@@ -236,12 +246,69 @@ fn values_survive_any_budget() {
             let mut variables = inputs.clone();
             variables[..varying].iter_mut().for_each(|variable| *variable = variable.wrapping_add(thread));
             evaluate(&steps, &mut variables);
-            variables.iter().fold(0u32, |sum, &value| sum.wrapping_mul(3) ^ value)
+            digest(&variables)
         };
         let buffers = [vec![0; 16 * THREADS as usize], inputs.iter().flat_map(|input| input.to_le_bytes()).collect()];
         let (ir, setup) = (module(&mut generator, &steps), &setups[seed as usize % setups.len()]);
         let results = words(&run(&[&ir], setup, [1, THREADS], buffers.map(Argument::Buffer).into())[0]);
         assert!(results.into_iter().step_by(4).eq((0..THREADS).map(expected)), "seed {seed}\n{ir}");
+    }
+}
+
+/// Runs a loop that carries so many words, each mixed with a later one, and gives the loop's assembly.
+fn crowded_loop(setup: &Setup, words: usize, attributes: &str, callee: &str) -> String {
+    let steps = (0..words).map(|index| Step::Mix(index, (index + 5) % words, 3));
+    let steps = [Step::Loop(0, steps.chain((!callee.is_empty()).then_some(Step::Call(1, 2))).collect())];
+    let mut writer = Writer::default();
+    for variable in 0..words {
+        writer.line(format!("%v{variable} = alloca i32, addrspace(5)"));
+        writer.set(variable, format!("mul i32 %t, {}", 2 * variable + 1));
+    }
+    writer.steps(&steps);
+    let result = writer.digest(words);
+    let ir = format!(
+        "{callee}
+        define amdgpu_kernel void @kernel(ptr addrspace(1) %results) {attributes} {{
+          %t = call i32 @llvm.amdgcn.workitem.id.x()
+          {}
+          %slot = getelementptr i32, ptr addrspace(1) %results, i32 %t
+          store i32 {result}, ptr addrspace(1) %slot
+          ret void
+        }}",
+        writer.text
+    );
+    let expected = (0..THREADS).map(|thread| {
+        let mut variables: Vec<u32> = (0..words as u32).map(|index| thread * (2 * index + 1)).collect();
+        evaluate(&steps, &mut variables);
+        digest(&variables)
+    });
+    let results = run(&[&ir], setup, [1, THREADS], vec![Argument::Buffer(vec![0; 4 * THREADS as usize])]);
+    assert_eq!(crate::words(&results[0]), expected.collect::<Vec<_>>());
+    setup.assembly(&[&ir]).concat()
+}
+
+#[test]
+fn phis_in_memory_move_in_wide_accesses() {
+    const WORDS: usize = 160;
+    for setup in [Setup::new("gfx942"), Setup::new("gfx1100")] {
+        let text = crowded_loop(&setup, WORDS, "\"amdgpu-waves-per-eu\"=\"8\" \"amdgpu-num-vgpr\"=\"64\"", "");
+        let accesses = text.matches("scratch_").count();
+        assert!((WORDS / 4..2 * WORDS).contains(&accesses), "{accesses} accesses\n{text}");
+    }
+}
+
+#[test]
+fn values_stay_in_the_registers_that_a_callee_leaves_alone() {
+    for (linkage, spills) in [("internal", false), ("weak_odr hidden", true)] {
+        let callee = format!(
+            "define {linkage} i32 @callee(i32 %x, i32 %y) noinline {{
+              %tripled = mul i32 %y, 3
+              %sum = add i32 %x, %tripled
+              ret i32 %sum
+            }}"
+        );
+        let text = crowded_loop(&Setup::new("gfx942"), 100, "", &callee);
+        assert_eq!(text.contains("scratch_store"), spills, "{text}");
     }
 }
 
