@@ -136,7 +136,8 @@ fn sink_last(graph: &mut Graph, arms: &[Block], phis: &mut Values) -> Option<Val
     let kept = values[0];
     // The operand that may differ. A phi of addresses would hide what they point into.
     let free = match graph.function.op(kept) {
-        Op::Store(_) => 1,
+        // Lanes in another arm may be waiting for an atomic or volatile store.
+        Op::Store(_) if graph.module.effects(graph.function, kept) == Effects::WRITE => 1,
         op if op.marks_lifetime() => usize::MAX,
         Op::FDiv | Op::FRem | Op::UDiv | Op::SDiv | Op::URem | Op::SRem => 0,
         Op::Intrinsic(_) if speculation_cost(graph.module, graph.function, kept)? >= DEAR => 0,

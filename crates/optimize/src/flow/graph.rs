@@ -128,8 +128,11 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Replaces the phis of a block with one predecessor.
-    pub fn remove_phis(&mut self, block: Block) {
+    /// Replaces the phis of a block if it has one predecessor.
+    pub fn remove_trivial_phis(&mut self, block: Block) {
+        if self.predecessors(block).len() != 1 {
+            return;
+        }
         let phis = self.phis(block);
         phis.iter().for_each(|&phi| self.replace(phi, self.function.operand(phi, 0)));
         self.function.blocks[block].drain(..phis.len());

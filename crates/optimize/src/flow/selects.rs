@@ -15,7 +15,7 @@ use crate::Context;
 
 /// The most that both arms and their selects may cost together.
 const SELECT_BUDGET: u32 = 8;
-/// The most that a second condition and its selects may cost.
+/// The most that a second condition may cost. Its selects count double, since a branch remains.
 const MERGE_BUDGET: u32 = 5;
 /// No longer block is moved, even if its instructions are free.
 const MAX_MOVED: usize = 48;
@@ -70,6 +70,9 @@ fn improve(graph: &mut Graph, cfg: &Cfg, block: Block) -> bool {
     if graph.is_crowded(block) || graph.function.blocks_of(last).iter().any(|&next| graph.is_crowded(next)) {
         return false;
     }
+    for index in 0..graph.function.blocks_of(last).len() {
+        graph.remove_trivial_phis(graph.function.blocks_of(last)[index]);
+    }
     graph.replacements.update(graph.function, last);
     match graph.function.op(last) {
         Op::Jump(next) => join(graph, block, next) || common::sink(graph, cfg, next),
@@ -95,7 +98,6 @@ fn join(graph: &mut Graph, block: Block, next: Block) -> bool {
     if !is_arm(graph, block, next) {
         return false;
     }
-    graph.remove_phis(next);
     for after in Blocks::from_slice(graph.function.successors(next)) {
         graph.move_edge(next, block, after);
     }
@@ -194,8 +196,9 @@ fn merge_branches(graph: &mut Graph, block: Block, targets: [Block; 2], side: us
     if next[0] == next[1]
         || !is_arm(graph, block, arm)
         || has_loop_hints(graph, block) && has_loop_hints(graph, arm)
-        || block_cost(graph, arm)
-            .is_none_or(|cost| cost.saturating_add(selects_cost(graph, shared, sources)) > MERGE_BUDGET)
+        || block_cost(graph, arm).is_none_or(|cost| {
+            cost.saturating_add(selects_cost(graph, shared, sources).saturating_mul(2)) > MERGE_BUDGET
+        })
     {
         return false;
     }
