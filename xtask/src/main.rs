@@ -5,6 +5,7 @@ mod check_drivers;
 mod check_intrinsics;
 mod check_isa;
 mod check_memory_model;
+mod check_optimizer;
 mod corpus;
 mod list_intrinsics;
 mod process;
@@ -21,6 +22,7 @@ usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-intrinsics [--cpu TEXT] [--only TEXT] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-isa [--llvm-mc PROGRAM] [CPU]...
        cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
+       cargo xtask check-optimizer CASES OUT
        cargo xtask list-intrinsics
 
 bench times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
@@ -38,6 +40,9 @@ check-intrinsics compares the code for each row of the tables of intrinsics with
 check-isa compares the AMD instruction table and the assembler with llvm-mc (default: llvm-mc-22).
 
 check-memory-model compares the code for AMD's atomic operations and fences with llc's (default: llc-22).
+
+check-optimizer compiles the C++ kernels in CASES without clang's passes, into OUT, and compares the instructions that
+they execute after --optimize with those after opt -O3 and llc.
 
 list-intrinsics writes docs/intrinsics-list.md from the tables of intrinsics.";
 
@@ -58,6 +63,7 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
         Some("check-intrinsics") => check_intrinsics::run(arguments),
         Some("check-isa") => check_isa::run(arguments),
         Some("check-memory-model") => check_memory_model::run(arguments),
+        Some("check-optimizer") => check_optimizer::run(arguments),
         Some("list-intrinsics") => list_intrinsics::run(),
         _ => Err(USAGE.into()),
     }

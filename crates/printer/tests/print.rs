@@ -39,6 +39,23 @@ fn printed_text_prints_as_itself() {
     }
 }
 
+/// The reader has shortcuts for the usual spacing, which must give what the long way gives.
+#[test]
+fn spacing_changes_nothing() {
+    let words: Vec<String> = (0..2000).map(|index| format!("i16 {}", index * 9 - 999)).collect();
+    let table = format!("@table = constant [2000 x i16] [{}]\n", words.join(", "));
+    let holed = table.replace("i16 0,", "i16 undef,");
+    for text in [include_str!("printed/instructions.ll"), include_str!("printed/lines.ll"), &table, &holed] {
+        let space_out = |(index, part): (usize, &str)| match index % 2 {
+            0 => part.replace(' ', "\t "),
+            _ => part.to_owned(),
+        };
+        let spaced = text.split('"').enumerate().map(space_out).collect::<Vec<_>>().join("\"");
+        assert_eq!(print(&read(&spaced)), print(&read(text)));
+    }
+    assert_prints(&read(&table), &table);
+}
+
 #[test]
 fn dropped_expressions_become_instructions_where_they_are_used() {
     let module = read(

@@ -155,3 +155,23 @@ fn an_error_in_inlined_library_code_points_at_the_call() {
     let error = compile(input.as_bytes(), &Options::new().cpu("sm_70").link("redux.bc", REDUX)).unwrap_err();
     assert_eq!(error.position().map(|(line, _)| line), Some(3));
 }
+
+#[test]
+fn the_middle_end_prints_its_result_and_its_stages() {
+    let ir = "define internal i32 @three() {
+          ret i32 3
+        }
+        define i32 @f() {
+          %slot = alloca i32
+          %a = call i32 @three()
+          store i32 %a, ptr %slot
+          %b = load i32, ptr %slot
+          %c = mul i32 %b, 14
+          ret i32 %c
+        }";
+    let options = Options::new().cpu("sm_90").optimize(true).file_type(FileType::Llvm).print_after("promote");
+    let output = compile(ir.as_bytes(), &options).unwrap();
+    assert!(output.trace().starts_with("; After promote"));
+    let text = String::from_utf8(output.into_bytes()).unwrap();
+    assert!(text.contains("ret i32 42") && !text.contains("alloca") && !text.contains("define internal"), "{text}");
+}

@@ -173,3 +173,23 @@ fn an_internal_variable_that_is_only_read_becomes_constant() {
         assert_eq!(optimized.text().contains("internal constant"), is_constant);
     }
 }
+
+#[test]
+fn inlined_code_keeps_its_source_lines() {
+    let optimized = Optimized::new(
+        r#"define internal i32 @g(i32 %x) !dbg !2 {
+             %y = mul i32 %x, %x, !dbg !DILocation(line: 11, column: 3, scope: !2)
+             ret i32 %y
+           }
+           define i32 @f(i32 %x) !dbg !3 {
+             %y = call i32 @g(i32 %x), !dbg !DILocation(line: 22, column: 5, scope: !3)
+             ret i32 %y
+           }
+           !1 = !DIFile(filename: "a.cu", directory: "/")
+           !2 = distinct !DISubprogram(name: "g", file: !1, line: 10)
+           !3 = distinct !DISubprogram(name: "f", file: !1, line: 20)"#,
+    );
+    let text = optimized.text();
+    assert!(text.lines().any(|line| line.contains("line: 11, column: 3") && line.contains("inlinedAt")));
+    assert!(text.contains("line: 22, column: 5"));
+}

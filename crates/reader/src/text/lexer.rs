@@ -195,9 +195,12 @@ impl<'a> Lexer<'a> {
 
     fn group_end(&self, open: u8, close: u8) -> Result<usize> {
         let unclosed = || self.error_about(self.start, "is never closed");
-        let (mut at, mut depth) = (self.end, 1);
+        let (mut at, mut depth, mut mark) = (self.end, 1, 0);
         while depth > 0 {
-            at += find_any(&self.bytes[at..], [open, close, b'"', b';', b'/']).ok_or_else(unclosed)?;
+            if mark < at {
+                mark = at + memchr::memchr3(open, close, b'"', &self.bytes[at..]).ok_or_else(unclosed)?;
+            }
+            at = memchr::memchr2(b';', b'/', &self.bytes[at..mark]).map_or(mark, |len| at + len);
             at = match self.bytes[at] {
                 b'"' => self.string_end(at).ok_or_else(|| error_at(at, "this string is never closed"))?,
                 b'/' if self.byte(at + 1) != b'*' => at + 1,
@@ -386,15 +389,4 @@ pub(super) fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
     }
     bytes.extend_from_slice(text);
     Cow::Owned(bytes)
-}
-
-/// `memchr` takes at most three needles. The test of a whole chunk has no branches, so it becomes vector code.
-#[inline]
-fn find_any(haystack: &[u8], [a, b, c, d, e]: [u8; 5]) -> Option<usize> {
-    const CHUNK: usize = 16;
-    let wanted = |byte: u8| (byte == a) | (byte == b) | (byte == c) | (byte == d) | (byte == e);
-    let (chunks, _) = haystack.as_chunks::<CHUNK>();
-    let clear = |chunk: &&[u8; CHUNK]| !chunk.iter().fold(false, |found, &byte| found | wanted(byte));
-    let start = CHUNK * chunks.iter().take_while(clear).count();
-    Some(start + haystack[start..].iter().position(|&byte| wanted(byte))?)
 }

@@ -75,7 +75,8 @@ pub fn amd_configurations() -> Vec<Setup> {
 }
 
 pub fn configurations() -> Vec<Setup> {
-    [nvidia_configurations(), amd_configurations()].concat()
+    let middle_end = Setup::new(in_turn(&["sm_90", "gfx942", "gfx1100"], 0)).with(|options| options.optimize(true));
+    [nvidia_configurations(), amd_configurations(), vec![middle_end]].concat()
 }
 
 /// Compiles and links the modules, and runs the only kernel, looking for races. Gives the buffers.
