@@ -49,6 +49,11 @@ pub trait Target: Sync {
         false
     }
 
+    /// Whether legal form may have a `Switch`, on an `i32` that is sure to be one of the cases 0, 1, 2 and so on.
+    fn has_jump_tables(&self) -> bool {
+        false
+    }
+
     /// The address space of the stack.
     fn stack_space(&self) -> u32;
 

@@ -42,6 +42,10 @@ impl Target for Options {
         space == space::CONST
     }
 
+    fn has_jump_tables(&self) -> bool {
+        self.has(30, 60)
+    }
+
     fn stack_space(&self) -> u32 {
         space::LOCAL
     }

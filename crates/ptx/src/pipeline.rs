@@ -99,7 +99,9 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let (intrinsics, address_taken) = (Intrinsics::resolve(&mut module, options), find_address_taken(&module));
     let sources: Vec<_> = module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))).collect();
     let (names, assemblies) = (Names::new(&module), Assemblies::new(&module, &DIALECT));
-    let unit = Unit { module: &module, options, names, intrinsics, assemblies, address_taken, images };
+    let has_tied_operands = module.inline_asm.keys().any(|id| assemblies.has_tied_operands(id));
+    let unit =
+        Unit { module: &module, options, names, intrinsics, assemblies, has_tied_operands, address_taken, images };
     let variables = Variables::new(&unit)?;
     let compile = |id, source| compile_function(&unit, id, source, observe).map_err(module[id].blame());
     let bodies = compile_each(sources, options.threads, &compile)?;

@@ -93,6 +93,15 @@ pub fn float_suffix(ty: Type) -> &'static str {
 pub struct Register {
     pub class: Class,
     pub number: u32,
+    /// It may yet become one with others, so the text gets a hole in its place. Open registers have their own numbers.
+    pub is_open: bool,
+}
+
+/// A copy between registers of one class, or of a constant's bits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Move {
+    pub target: Register,
+    pub source: Operand,
 }
 
 /// What an instruction can read. A [`Value`] is written as [`Writer::operand`] gives it.
@@ -102,6 +111,13 @@ pub enum Operand {
     Int(i64),
     F32(u32),
     F64(u64),
+}
+
+impl Operand {
+    #[inline]
+    pub fn open_number(self) -> Option<u32> {
+        if let Self::Register(Register { number, is_open: true, .. }) = self { Some(number) } else { None }
+    }
 }
 
 impl From<Register> for Operand {
@@ -168,7 +184,7 @@ pieces! {
     char => |character, w| w.text.push(character);
     u32, u64, usize, i32, i64 => |number, w| w.text.push_str(itoa::Buffer::new().format(number));
     Class => |class, w| put!(w, class.untyped());
-    Register => |register, w| put!(w, register.class.prefix(), register.number);
+    Register => |register, w| w.write_register(register);
     Value => |value, w| put!(w, w.operand(value));
     &Value => |value, w| put!(w, *value);
     Block => |block, w| put!(w, "$L__BB", block.index());

@@ -16,6 +16,8 @@ pub struct Unit<'a> {
     pub names: Names<'a>,
     pub intrinsics: Intrinsics,
     pub assemblies: Assemblies<'a>,
+    /// Whether any inline assembly has them.
+    pub has_tied_operands: bool,
     pub address_taken: SecondaryMap<GlobalId, bool>,
     pub images: Images,
 }

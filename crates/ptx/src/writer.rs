@@ -8,7 +8,7 @@ use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use warpwave_ir::{Function, GlobalId, Module, Op, Result, Type, TypeKind, Value};
 
-use crate::syntax::{Address, Base, Class, Operand, Register, emit};
+use crate::syntax::{Address, Base, Class, Move, Operand, Register, put};
 use crate::unit::Unit;
 use crate::{Options, space};
 
@@ -23,7 +23,14 @@ struct Slot {
     used: bool,
     /// Several instructions use the value, or one in another block does.
     shared: bool,
-    joined: bool,
+}
+
+/// What can only be written once it is known which values share registers.
+pub enum Hole {
+    /// The number of an open register.
+    Register(u32),
+    /// Copies that happen all at once.
+    Moves(Box<[Move]>),
 }
 
 pub struct Writer<'a> {
@@ -34,6 +41,8 @@ pub struct Writer<'a> {
     /// In legal form.
     pub function: &'a Function,
     pub text: String,
+    /// Each with its place in the text.
+    pub holes: Vec<(usize, Hole)>,
     /// The PTX version that the text needs.
     pub version: u32,
     /// The symbols that the text names, perhaps repeatedly.
@@ -62,6 +71,7 @@ impl<'a> Writer<'a> {
             id,
             function,
             text: String::with_capacity(24 * function.value_count()),
+            holes: Vec::new(),
             version: 0,
             symbols: Vec::new(),
             leaves: Vec::new(),
@@ -93,7 +103,7 @@ impl<'a> Writer<'a> {
     pub fn temporary(&mut self, class: Class) -> Register {
         let count = &mut self.register_counts[class as usize];
         *count += 1;
-        Register { class, number: *count }
+        Register { class, number: *count, is_open: false }
     }
 
     /// A value's register, without marking the value as used.
@@ -116,22 +126,19 @@ impl<'a> Writer<'a> {
         self.slots[value.index()].register = Some(self.assign(source));
     }
 
-    /// Gives `value` the register of `other`, which is never live at the same time.
-    pub fn join_register(&mut self, value: Value, other: Value) {
-        self.share_register(value, other);
-        self.slots[value.index()].joined = true;
+    pub fn set_register(&mut self, value: Value, register: Register) {
+        self.slots[value.index()].register = Some(register);
     }
 
-    #[inline]
-    pub fn is_joined(&self, value: Value) -> bool {
-        self.slots[value.index()].joined
+    pub fn leave_hole(&mut self, hole: Hole) {
+        self.holes.push((self.text.len(), hole));
     }
 
-    /// Copies a value to a register, unless it is there already.
-    pub fn copy(&mut self, target: Register, source: Value) {
-        let source = self.untyped_operand(source);
-        if source != target.into() {
-            emit!(self, "mov", target.class; target, source);
+    pub fn write_register(&mut self, register: Register) {
+        if register.is_open {
+            self.leave_hole(Hole::Register(register.number));
+        } else {
+            put!(self, register.class.prefix(), register.number);
         }
     }
 
@@ -146,6 +153,12 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn is_used(&self, value: Value) -> bool {
         self.slots[value.index()].used
+    }
+
+    /// The register of a value that the next instruction writes in its place.
+    pub fn take_over(&mut self, value: Value) -> Register {
+        self.slots[value.index()].used = false;
+        self.assign(value)
     }
 
     pub fn mark_shared(&mut self, value: Value) {

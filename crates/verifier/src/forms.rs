@@ -28,9 +28,7 @@ impl Form {
             Intrinsic(intrinsic) => self != Self::Source && is_operation(intrinsic),
             Transfer { .. } => self == Self::Canonical,
             Machine(_) => self != Self::Source,
-            Switch(_) | Freeze | VaArg | ExtractValue | InsertValue | InsertElement | ShuffleVector => {
-                self != Self::Legal
-            }
+            Freeze | VaArg | ExtractValue | InsertValue | InsertElement | ShuffleVector => self != Self::Legal,
             Load(access) | Store(access) | AtomicRmw(_, access) | CmpXchg(access, _) => {
                 self == Self::Legal || access.narrow.is_none()
             }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use warpwave_ir::{AttributeKind, Call, Compound, Function, InlineAsm, Module, Op, Result, Type, Value, bail};
+use warpwave_ir::{AsmId, AttributeKind, Call, Compound, Function, InlineAsm, Module, Op, Result, Type, Value, bail};
 
 pub use self::constraints::Constraint;
 pub use self::template::{Fragment, Modifier};
@@ -49,6 +49,11 @@ impl<'a> Assemblies<'a> {
             Ok(Assembly { source, fragments: template::parse(source, constraints.len(), dialect)?, constraints })
         };
         Self(module.inline_asm.values().map(parse).collect())
+    }
+
+    pub fn has_tied_operands(&self, id: AsmId) -> bool {
+        let ties = |assembly: &Assembly| assembly.constraints.iter().rev().any(|operand| operand.tied_to.is_some());
+        self.0[id.index()].as_ref().is_ok_and(ties)
     }
 
     pub fn of_call(&self, module: &Module, function: &Function, call: Value) -> Result<(&Assembly<'a>, Operands)> {

@@ -1,7 +1,7 @@
 //! The operation half of the legaliser: rebuilds, from simpler operations on the same types, whatever the target lacks
 //! and `split` does not take apart.
 //!
-//! It needs canonical form and leaves canonical form, without switches, transfers, masked accesses, reductions or
+//! It needs canonical form and leaves canonical form, without switches other than jump tables, transfers, masked accesses, reductions or
 //! overflow checks, and with each `cmpxchg` giving the old value alone. Expansions are written on [`Term`]s, whose
 //! operations are themselves expanded as they are built, so one sweep is enough.
 
@@ -31,7 +31,9 @@ use crate::{Builder, Rewrite, Target, rewrite};
 pub fn expand(module: &Module, target: &dyn Target, function: &mut Function) -> Result<()> {
     let needs =
         |function: &Function, value| needs_expansion(target, function, &function[value], function.operands(value));
-    if !switch::expand_switches(module, function) && !function.instructions().any(|value| needs(function, value)) {
+    if !switch::expand_switches(module, target, function)
+        && !function.instructions().any(|value| needs(function, value))
+    {
         return Ok(());
     }
     // An expansion may cut the entry block in two, and an alloca in the second half would count as dynamic.

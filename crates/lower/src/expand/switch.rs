@@ -1,14 +1,17 @@
-//! Switches as balanced trees of comparisons.
+//! Switches as balanced trees of comparisons, with jump tables where the cases are dense and the target has them.
 //!
 //! Neighbouring cases with one target become a range. The tree knows which values can reach each of its nodes, so a
 //! range is tested only on the sides that are still open. The phis are mended afterwards, all in one go.
 
-use warpwave_ir::{Block, Function, IntPredicate, Module, Op, Value};
+use warpwave_ir::{Block, Function, IntPredicate, Module, Op, Type, Value};
 
-use crate::Builder;
+use crate::{Builder, Target};
 
 /// Up to this many ranges are tested one after the other.
 const LONGEST_CHAIN: usize = 3;
+/// A table needs this many ranges, and has at most so many entries for each.
+const SMALLEST_TABLE: usize = 5;
+const MOST_ENTRIES: u64 = 8;
 
 #[derive(Clone, Copy)]
 struct Range {
@@ -26,7 +29,7 @@ struct Edge {
 }
 
 /// Tells whether there were any. Blocks that only an unreachable default led to are left for the caller to prune.
-pub fn expand_switches(module: &Module, function: &mut Function) -> bool {
+pub fn expand_switches(module: &Module, target: &dyn Target, function: &mut Function) -> bool {
     let is_switch = |&(_, last): &(Block, Value)| matches!(function.op(last), Op::Switch(_));
     let ends = function.blocks.iter().filter_map(|(block, values)| Some((block, *values.last()?)));
     let switches: Vec<(Block, Value)> = ends.filter(is_switch).collect();
@@ -34,6 +37,7 @@ pub fn expand_switches(module: &Module, function: &mut Function) -> bool {
         return false;
     }
     let (mut builder, mut edges) = (Builder::new(module, function), Vec::new());
+    let has_tables = target.has_jump_tables();
     for (block, switch) in switches {
         let function = &mut *builder.function;
         function.blocks[block].pop();
@@ -41,8 +45,14 @@ pub fn expand_switches(module: &Module, function: &mut Function) -> bool {
         edges.extend(targets.iter().map(|&target| Edge { target, switch: block, from: None }));
         builder.site = function[switch].site;
         builder.switch_to(block);
-        let mut tree =
-            Tree { builder: &mut builder, edges: &mut edges, block, value: operands[0], default: targets[0] };
+        let mut tree = Tree {
+            builder: &mut builder,
+            edges: &mut edges,
+            block,
+            value: operands[0],
+            default: targets[0],
+            has_tables,
+        };
         tree.build(&operands[1..], &targets[1..]);
     }
     mend_phis(function, edges);
@@ -75,6 +85,7 @@ struct Tree<'t, 'f> {
     block: Block,
     value: Value,
     default: Block,
+    has_tables: bool,
 }
 
 impl Tree<'_, '_> {
@@ -107,8 +118,9 @@ impl Tree<'_, '_> {
             range.last = if joins { next.last } else { range.last };
             joins
         });
-        if is_complete {
-            close_gaps(&mut ranges, least, greatest);
+        if is_complete && let [lowest, .., highest] | [lowest @ highest] = *ranges {
+            close_gaps(&mut ranges);
+            return self.search(&ranges, lowest.first, highest.last);
         }
         self.search(&ranges, least, greatest);
     }
@@ -117,6 +129,13 @@ impl Tree<'_, '_> {
     fn search(&mut self, ranges: &[Range], least: i64, greatest: i64) {
         if ranges.len() <= LONGEST_CHAIN {
             return self.chain(ranges, least, greatest);
+        }
+        let (first, last) = (ranges[0].first, ranges[ranges.len() - 1].last);
+        if self.has_tables
+            && ranges.len() >= SMALLEST_TABLE
+            && last.abs_diff(first) < MOST_ENTRIES * ranges.len() as u64
+        {
+            return self.table(ranges, least, greatest);
         }
         let (below, above) = ranges.split_at(ranges.len() / 2);
         let pivot = above[0].first;
@@ -127,6 +146,30 @@ impl Tree<'_, '_> {
         self.search(below, least, pivot - 1);
         self.builder.switch_to(right);
         self.search(above, pivot, greatest);
+    }
+
+    fn table(&mut self, ranges: &[Range], least: i64, greatest: i64) {
+        let (mut first, last) = (ranges[0].first, ranges[ranges.len() - 1].last);
+        // A few more entries save the subtraction.
+        if (0..MOST_ENTRIES as i64).contains(&first) {
+            first = 0;
+        }
+        let distance = self.builder.binary_constant(Op::Sub, self.value, first as u64);
+        if least < first || greatest > last {
+            let outside = self.compare(IntPredicate::Ugt, distance, last - first);
+            self.leave_if(outside, self.default);
+        }
+        // The first is the switch's default, which is never taken.
+        let mut targets = vec![ranges[0].target];
+        for range in ranges {
+            targets.resize((range.first - first) as usize + 1, self.default);
+            targets.resize((range.last - first) as usize + 2, range.target);
+        }
+        let mut operands = vec![self.builder.resize(distance, Type::I32, false)];
+        operands.extend((0..targets.len() as u64 - 1).map(|case| self.builder.constant(Type::I32, case)));
+        targets.iter().for_each(|&target| self.record(target));
+        let list = self.builder.function.add_block_list(&targets);
+        self.builder.op(Op::Switch(list), Type::VOID, &operands);
     }
 
     fn chain(&mut self, ranges: &[Range], mut least: i64, greatest: i64) {
@@ -171,12 +214,8 @@ impl Tree<'_, '_> {
 }
 
 /// Shares out the values that no case has, since they never occur.
-fn close_gaps(ranges: &mut [Range], least: i64, greatest: i64) {
-    let mut last = greatest;
-    for range in ranges.iter_mut().rev() {
-        (range.last, last) = (last, range.first.wrapping_sub(1));
-    }
-    if let Some(lowest) = ranges.first_mut() {
-        lowest.first = least;
+fn close_gaps(ranges: &mut [Range]) {
+    for index in 1..ranges.len() {
+        ranges[index - 1].last = ranges[index].first - 1;
     }
 }

@@ -162,7 +162,13 @@ impl Splitter<'_> {
             Op::Intrinsic(kind @ (Intrinsic::VaStart | Intrinsic::VaCopy | Intrinsic::VaEnd)) => {
                 return self.update_argument_list(kind, operands);
             }
-            Op::Switch(_) | Op::Transfer { .. } | Op::Gep(_) | Op::Invoked(_) | Op::LandingPad { .. } | Op::Resume => {
+            Op::Switch(_) => {
+                let (targets, operands) =
+                    (self.b.function.add_block_list(self.old.blocks_of(value)), self.flatten(operands)?);
+                self.copy(inst.with_op(Op::Switch(targets)), &operands);
+                return Ok(());
+            }
+            Op::Transfer { .. } | Op::Gep(_) | Op::Invoked(_) | Op::LandingPad { .. } | Op::Resume => {
                 bail!("`{}` has no legal form", inst.op.keyword())
             }
             _ if inst.ty.is_vector() => return self.lanewise(value),

@@ -9,13 +9,13 @@ mod packing;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
-use warpwave_ir::{GlobalId, Op, Result, Type, Value, bail};
+use warpwave_ir::{AsmId, Function, GlobalId, Op, Result, Type, Value, bail};
 use warpwave_lower::asm::{Assembly, Constraint, Dialect, Fragment, Held, Modifier};
 
 use self::constraints::Allowed;
 use crate::space;
-use crate::syntax::{Address, Base, Class, Operand, Register, emit, put};
-use crate::writer::Writer;
+use crate::syntax::{Address, Base, Class, Move, Operand, Register, emit, put};
+use crate::writer::{Hole, Writer};
 
 pub const DIALECT: Dialect = Dialect { comment: "//", private: "$L__", check: constraints::check };
 
@@ -34,12 +34,17 @@ pub fn write_call(w: &mut Writer, call: Value) -> Result<()> {
     let each = || constraints.iter().zip((0..).map(|index| (operands.ty(index), operands.parts(index))));
 
     let mut bindings = SmallVec::<[Binding; 16]>::with_capacity(constraints.len());
+    let (mut moves, first_hole) = (Vec::new(), (w.holes.len(), w.text.len()));
     for (constraint, (ty, parts)) in each() {
         let binding = match constraint.tied_to {
-            Some(output) => bind_tied(w, bindings[output], ty, parts)?,
+            Some(output) => bind_tied(w, bindings[output], ty, parts, &mut moves)?,
             None => bind(w, constraint, ty, parts)?,
         };
         bindings.push(binding);
+    }
+    if !moves.is_empty() {
+        // They come first, as the other tied operands may already have written to outputs.
+        w.holes.insert(first_hole.0, (first_hole.1, Hole::Moves(moves.into())));
     }
 
     put!(w, '\t');
@@ -62,23 +67,17 @@ pub fn write_call(w: &mut Writer, call: Value) -> Result<()> {
     Ok(())
 }
 
-/// If `call` is well-formed inline assembly, the parts of its arguments, each with the output whose register it is
-/// copied to as it is.
-pub fn inputs(w: &Writer, call: Value) -> Option<Vec<(Value, Option<Value>)>> {
-    let (Op::Call(_), &[callee, ..]) = (w.function.op(call), w.function.operands(call)) else { return None };
-    let Op::Asm(_) = w.function.op(callee) else { return None };
-    let (Assembly { constraints, .. }, operands) = w.unit.assemblies.of_call(w.module, w.function, call).ok()?;
-    let mut inputs = Vec::new();
-    for (index, constraint) in constraints.iter().enumerate().filter(|(_, constraint)| !constraint.is_result()) {
-        let fits = |index, class| packing::is_exact(w, operands.parts(index), class);
-        let direct_class = |output: Constraint| output.is_result().then_some(Allowed::by(&output).class?);
-        let output = constraint.tied_to.filter(|&output| {
-            direct_class(constraints[output]).is_some_and(|class| fits(index, class) && fits(output, class))
-        });
-        let output = output.map(|output| operands.parts(output)[0].1);
-        inputs.extend(operands.parts(index).iter().map(|&(_, value)| (value, output)));
-    }
-    Some(inputs)
+/// The inline assembly that `value` calls, if any.
+#[inline]
+pub fn callee(function: &Function, value: Value) -> Option<AsmId> {
+    let (Op::Call(_), &[callee, ..]) = (function.op(value), function.operands(value)) else { return None };
+    if let Op::Asm(id) = function.op(callee) { Some(id) } else { None }
+}
+
+/// Whether `value` calls inline assembly that ties an input to an output.
+#[inline]
+pub fn ties(w: &Writer, value: Value) -> bool {
+    callee(w.function, value).is_some_and(|id| w.unit.assemblies.has_tied_operands(id))
 }
 
 fn bind(w: &mut Writer, constraint: &Constraint, ty: Type, parts: &[Held]) -> Result<Binding> {
@@ -111,11 +110,13 @@ fn extent(parts: &[Held]) -> u32 {
 }
 
 /// Copies an input to the register of the output that it is tied to.
-fn bind_tied(w: &mut Writer, output: Binding, ty: Type, parts: &[Held]) -> Result<Binding> {
+fn bind_tied(w: &mut Writer, output: Binding, ty: Type, parts: &[Held], moves: &mut Vec<Move>) -> Result<Binding> {
     let Binding::Register(register) = output else { bail!("an input of inline assembly is tied to a memory operand") };
     match *parts {
         [(_, value)] if matches!(w.function.op(value), Op::Undef | Op::Poison) => {}
-        [(_, value)] if packing::is_exact(w, parts, register.class) => w.copy(register, value),
+        [(_, value)] if packing::is_exact(w, parts, register.class) => {
+            moves.push(Move { target: register, source: w.untyped_operand(value) })
+        }
         _ => {
             let source = gather(w, ty, parts, register.class)?;
             emit!(w, "mov", register.class; register, source);

@@ -75,6 +75,7 @@ pub fn write_module(unit: &Unit, variables: &Variables, bodies: Vec<Body>) -> Re
             out.text.push('\t');
             variables.define(&mut out, id)?;
         }
+        out.text.push_str(&body.declarations);
         out.text.push_str(&body.text);
         out.text.push_str("}\n");
     }

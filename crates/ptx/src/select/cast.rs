@@ -5,7 +5,7 @@ use warpwave_ir::{Op, Type, Value};
 use super::float::ftz;
 use super::registers::{pack_into, resize, resize_into, unpack_half};
 use super::{matching, operands, with_constant};
-use crate::syntax::{Class, Register, emit, float_suffix};
+use crate::syntax::{Braces, Class, Register, emit, float_suffix};
 use crate::writer::Writer;
 
 /// The operand of an instruction that changes no bit, and so needs no register of its own.
@@ -109,8 +109,16 @@ pub fn build_pair(w: &mut Writer, value: Value) {
     pack_into(w, whole, &lanes);
 }
 
-pub fn extract_lane(w: &mut Writer, value: Value) {
+/// Also writes the `previous` instruction, if that takes the other lane.
+pub fn extract_lane(w: &mut Writer, value: Value, previous: Option<Value>) {
     let [pair, lane] = operands(w, value);
-    let (target, pair) = (w.register(value), w.register(pair));
-    unpack_half(w, target, pair, w.immediate(lane) != Some(0));
+    let (target, whole, high) = (w.register(value), w.register(pair), w.immediate(lane) != Some(0));
+    if let Some(other) = previous.filter(|&other| w.is_used(other))
+        && matching(w, other, Op::ExtractElement)
+            .is_some_and(|[its, lane]| its == pair && high == (w.immediate(lane) == Some(0)))
+    {
+        let other = w.take_over(other);
+        return emit!(w, "mov", whole.class; Braces(if high { [other, target] } else { [target, other] }), whole);
+    }
+    unpack_half(w, target, whole, high);
 }

@@ -1,116 +1,92 @@
-//! Labels, branches, phis, and the intrinsics that are ordered like them.
-//!
-//! A phi is a copy at the end of each predecessor, whichever way that then branches. This is safe when the phi's block
-//! comes later, since no earlier value of the phi can still be wanted. The phis of a loop's header each get a second
-//! register instead, which the header copies from. ptxas removes these copies.
+//! What the control flow asks for: the copies on each edge, the loops, and the intrinsics that are ordered like
+//! branches.
 
-use cranelift_entity::SecondaryMap;
-use warpwave_ir::{Block, Cfg, Flags, Function, Intrinsic, MetadataId, Module, Op, Result, Value};
+use cranelift_entity::EntityRef;
+use warpwave_ir::{Block, Cfg, Flags, Intrinsic, MetadataId, Module, Op, Result, Value};
 
+use super::webs::Webs;
 use super::{operands, pointer, unsupported, with_constant};
-use crate::syntax::{Register, emit, put};
+use crate::syntax::{Move, emit};
 use crate::writer::Writer;
 
-struct PhiInput {
-    from: Block,
-    to: Block,
-    phi: Value,
-    source: Value,
+pub struct Edges {
+    /// For the phis, sorted by their edges.
+    moves: Vec<([Block; 2], Move)>,
+    /// For each block, how many loops start no later and end no earlier.
+    depths: Vec<u32>,
 }
 
-pub struct Edges<'a> {
-    cfg: &'a Cfg,
-    /// Those not yet written, in the order of their predecessors.
-    inputs: Vec<PhiInput>,
-    staging: SecondaryMap<Value, Option<Register>>,
-}
-
-impl<'a> Edges<'a> {
-    pub fn new(function: &Function, cfg: &'a Cfg) -> Self {
-        let mut inputs = Vec::new();
-        for &to in cfg.order() {
-            for &phi in function.phis(to) {
-                let defined = function.incoming(phi).filter(|&(from, source)| {
-                    cfg.reaches(from) && !matches!(function.op(source), Op::Undef | Op::Poison)
-                });
-                inputs.extend(defined.map(|(from, source)| PhiInput { from, to, phi, source }));
+impl Edges {
+    /// Marks the inputs of phis and the conditions of branches as used, and tells the webs of them.
+    pub fn new(w: &mut Writer, cfg: &Cfg, webs: &mut Webs) -> Self {
+        let function = w.function;
+        let mut edges = Self { moves: Vec::new(), depths: loop_depths(cfg) };
+        for (position, &block) in (0..).zip(cfg.order()) {
+            for &phi in function.phis(block) {
+                for (from, source) in function.incoming(phi) {
+                    if !cfg.reaches(from) || matches!(function.op(source), Op::Undef | Op::Poison) {
+                        continue;
+                    }
+                    let copy = Move { target: w.register(phi), source: w.untyped_operand(source) };
+                    let (last, depth) = (cfg.position(from), edges.depth(from).min(edges.depth(block)));
+                    webs.link(copy, last, webs.starts[last as usize + 1], 2 * depth + u32::from(last >= position));
+                    edges.moves.push(([from, block], copy));
+                }
             }
+            let condition = match function.terminator(block).map(|last| (last, function.op(last))) {
+                Some((branch, Op::Branch(_))) => branch_of(w, branch).0,
+                Some((switch, Op::Switch(_))) => function.operand(switch, 0),
+                _ => continue,
+            };
+            webs.read(w.register(condition).into(), position, webs.starts[position as usize + 1]);
         }
-        inputs.sort_by_key(|input| cfg.position(input.from));
-        Self { cfg, inputs, staging: SecondaryMap::new() }
+        edges.moves.sort_by_key(|entry| entry.0);
+        edges
     }
 
-    /// Writes a phi, a jump or a branch. Blocks come last to first.
-    pub fn write(&mut self, w: &mut Writer, block: Block, value: Value) {
-        let next = self.cfg.order().get(self.cfg.position(block) as usize + 1).copied();
-        let last = match w.function.op(value) {
-            Op::Jump(target) => {
-                self.copy_inputs(w, block);
-                target
-            }
-            Op::Branch(targets) => {
-                self.copy_inputs(w, block);
-                branch(w, w.function.operand(value, 0), targets, next)
-            }
-            _ if self.is_staged(w, block, value) => return emit!(w, "mov", w.class(value); value, self.stage(w, value)),
-            _ => return,
-        };
-        if Some(last) != next {
-            emit!(w, "bra.uni"; last);
-        }
+    pub fn moves(&self, from: Block, to: Block) -> impl Iterator<Item = Move> {
+        let rest = &self.moves[self.moves.partition_point(|entry| entry.0 < [from, to])..];
+        rest.iter().take_while(move |entry| entry.0 == [from, to]).map(|entry| entry.1)
     }
 
-    fn is_staged(&self, w: &Writer, block: Block, phi: Value) -> bool {
-        is_loop_header(self.cfg, block) && !w.is_joined(phi)
-    }
-
-    fn stage(&mut self, w: &mut Writer, phi: Value) -> Register {
-        *self.staging[phi].get_or_insert_with(|| w.temporary(w.class(phi)))
-    }
-
-    fn copy_inputs(&mut self, w: &mut Writer, block: Block) {
-        let first = self.inputs.iter().rposition(|input| input.from != block).map_or(0, |last| last + 1);
-        for index in first..self.inputs.len() {
-            let PhiInput { to, phi, source, .. } = self.inputs[index];
-            let target = if self.is_staged(w, to, phi) { self.stage(w, phi) } else { w.register(phi) };
-            w.copy(target, source);
-        }
-        self.inputs.truncate(first);
+    pub fn depth(&self, block: Block) -> u32 {
+        self.depths[block.index()]
     }
 }
 
-/// Writes the conditional half of a branch, and gives the block to go to otherwise.
-fn branch(w: &mut Writer, mut condition: Value, [mut if_true, mut if_false]: [Block; 2], next: Option<Block>) -> Block {
-    if let Some((inverse, 1)) = with_constant(w, condition, Op::Xor) {
-        (condition, if_true, if_false) = (inverse, if_false, if_true);
+fn loop_depths(cfg: &Cfg) -> Vec<u32> {
+    // Until its turn comes, a block's entry counts the loops that end with it.
+    let (mut depths, mut depth) = (vec![0; cfg.block_count()], 0);
+    for &block in cfg.order() {
+        if let Some(latch) = cfg.predecessors(block).last().filter(|_| is_loop_header(cfg, block)) {
+            depths[latch.index()] += 1;
+            depth += 1;
+        }
+        depth -= std::mem::replace(&mut depths[block.index()], depth);
     }
-    if if_true == if_false {
-        return if_true;
-    }
-    let (guard, taken, other) =
-        if Some(if_true) == next { ("@!", if_false, if_true) } else { ("@", if_true, if_false) };
-    emit!(w, guard, condition, " bra"; taken);
-    other
+    depths
 }
 
-fn is_loop_header(cfg: &Cfg, block: Block) -> bool {
+/// A branch's condition without a negation, and the targets for true and for false.
+pub fn branch_of(w: &Writer, branch: Value) -> (Value, [Block; 2]) {
+    let ([condition], targets) = (operands(w, branch), w.function.blocks_of(branch));
+    match with_constant(w, condition, Op::Xor) {
+        Some((inverse, 1)) => (inverse, [targets[1], targets[0]]),
+        _ => (condition, [targets[0], targets[1]]),
+    }
+}
+
+pub fn is_loop_header(cfg: &Cfg, block: Block) -> bool {
     cfg.predecessors(block).last().is_some_and(|&last| cfg.position(last) >= cfg.position(block))
 }
 
-pub fn label(w: &mut Writer, cfg: &Cfg, block: Block) {
-    let position = cfg.position(block);
-    if cfg.predecessors(block).iter().any(|&from| cfg.position(from) + 1 != position) {
-        put!(w, block, ":\n");
-    }
-    let latches = cfg.predecessors(block).iter().filter(|&&from| cfg.position(from) >= position);
-    let stays_rolled = |branch: Value| {
+pub fn stays_rolled(w: &Writer, cfg: &Cfg, header: Block) -> bool {
+    let latches = cfg.predecessors(header).iter().filter(|&&from| cfg.position(from) >= cfg.position(header));
+    latches.filter_map(|&latch| w.function.terminator(latch)).any(|branch| {
         let properties = w.module.metadata.attachment(w.function[branch].metadata, "llvm.loop");
         w.function[branch].flags.contains(Flags::NO_UNROLL)
             || properties.is_some_and(|properties| forbids_unrolling(w.module, properties))
-    };
-    if latches.filter_map(|&latch| w.function.terminator(latch)).any(stays_rolled) {
-        emit!(w, ".pragma \"nounroll\"");
-    }
+    })
 }
 
 fn forbids_unrolling(module: &Module, properties: MetadataId) -> bool {

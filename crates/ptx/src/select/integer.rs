@@ -14,7 +14,7 @@ pub fn binary(w: &mut Writer, value: Value, op: Op) {
         _ if class == Class::Pred => return logic(w, value, op),
         Op::Add => add_with_carry(w, value, op).or_else(|| multiply_add(w, value)),
         Op::Sub => add_with_carry(w, value, op),
-        Op::Mul | Op::Shl => wide_product(w, value).map(|(ty, x, y)| emit!(w, "mul.wide", ty; value, x, y.operand(w))),
+        Op::Mul | Op::Shl => wide_product(w, value).map(|product| product.write(w, value, None)),
         Op::And => unsigned_field(w, value),
         Op::AShr => signed_field(w, value),
         Op::Or => join_halves(w, value, left, right).or_else(|| join_halves(w, value, right, left)),
@@ -66,24 +66,29 @@ fn shift_amount(w: &mut Writer, amount: Value) -> Operand {
     resize(w, register, Class::B32, false).into()
 }
 
-/// A factor of half the product's width.
-#[derive(Clone, Copy)]
-enum Factor {
-    Value(Value),
-    Constant(i64),
+/// A 64-bit product of numbers of at most 32 bits.
+struct WideProduct {
+    signed: bool,
+    left: Value,
+    /// A value, or else a constant.
+    right: std::result::Result<Value, i64>,
 }
 
-impl Factor {
-    fn operand(self, w: &mut Writer) -> Operand {
-        match self {
-            Self::Value(value) => w.operand(value),
-            Self::Constant(number) => Operand::Int(number),
+impl WideProduct {
+    fn write(self, w: &mut Writer, value: Value, addend: Option<Value>) {
+        let mut word = |factor| {
+            let register = w.register(factor);
+            Operand::from(resize(w, register, Class::B32, self.signed))
+        };
+        let factors = (word(self.left), ", ", self.right.map_or_else(Operand::Int, word));
+        match addend {
+            Some(addend) => emit!(w, "mad.wide", Class::B32.integer(self.signed); value, factors, addend),
+            None => emit!(w, "mul.wide", Class::B32.integer(self.signed); value, factors),
         }
     }
 }
 
-/// The type and the factors of a 64-bit product of 32-bit numbers.
-fn wide_product(w: &Writer, value: Value) -> Option<(&'static str, Value, Factor)> {
+fn wide_product(w: &Writer, value: Value) -> Option<WideProduct> {
     let function = w.function;
     let op = function.op(value);
     if function.ty(value) != Type::I64 || !matches!(op, Op::Mul | Op::Shl) {
@@ -91,29 +96,31 @@ fn wide_product(w: &Writer, value: Value) -> Option<(&'static str, Value, Factor
     }
     let [left, right] = operands(w, value);
     let extension = Some(function.op(left)).filter(|op| matches!(op, Op::SExt | Op::ZExt))?;
-    let narrow = |wide| matching(w, wide, extension).map(|[x]| x).filter(|&x| function.ty(x) == Type::I32);
-    let signed = extension == Op::SExt;
+    let narrow = |wide| matching(w, wide, extension).map(|[x]| x).filter(|&x| function.ty(x) != Type::I1);
+    let (signed, left) = (extension == Op::SExt, narrow(left)?);
     let constant = match (op, w.immediate(right)) {
-        (Op::Mul, None) => return Some((Class::B32.integer(signed), narrow(left)?, Factor::Value(narrow(right)?))),
+        (Op::Mul, None) => return Some(WideProduct { signed, left, right: Ok(narrow(right)?) }),
         (Op::Mul, Some(factor)) => factor,
         (_, Some(amount @ 0..32)) => 1 << amount,
         _ => return None,
     };
     let fits = if signed { i32::try_from(constant).is_ok() } else { u32::try_from(constant).is_ok() };
-    fits.then_some((Class::B32.integer(signed), narrow(left)?, Factor::Constant(constant)))
+    fits.then_some(WideProduct { signed, left, right: Err(constant) })
 }
 
 fn multiply_add(w: &mut Writer, value: Value) -> Option<()> {
     let [left, right] = operands(w, value);
     let mut terms = [(right, left), (left, right)].into_iter();
-    terms.find_map(|(product, addend)| match wide_product(w, product) {
-        _ if !w.has_one_user(product) => None,
-        Some((ty, x, y)) => {
-            emit!(w, "mad.wide", ty; value, x, y.operand(w), addend);
-            Some(())
+    terms.find_map(|(product, addend)| {
+        w.has_one_user(product).then_some(())?;
+        match wide_product(w, product) {
+            Some(product) => product.write(w, value, Some(addend)),
+            None => {
+                let [x, y] = matching(w, product, Op::Mul)?;
+                emit!(w, "mad.lo", w.class(value).integer(true); value, x, y, addend);
+            }
         }
-        None => matching(w, product, Op::Mul)
-            .map(|[x, y]| emit!(w, "mad.lo", w.class(value).integer(true); value, x, y, addend)),
+        Some(())
     })
 }
 
@@ -155,7 +162,9 @@ fn signed_field(w: &mut Writer, value: Value) -> Option<()> {
     let (ty, length) = (class.integer(true), u64::from(class.bits()).checked_sub(down)?);
     match (down.checked_sub(up)?, length) {
         (0, 8 | 16 | 32) => emit!(w, "cvt", ty, ".s", length; value, w.register(source)),
-        (start, _) if class == Class::B32 => emit!(w, "bfe", ty; value, source, start, length),
+        (start, _) if class != Class::B16 && w.has_one_user(shifted) || class == Class::B32 => {
+            emit!(w, "bfe", ty; value, source, start, length)
+        }
         _ => return None,
     }
     Some(())
@@ -251,7 +260,8 @@ fn funnel_shift(w: &mut Writer, value: Value, left: bool) {
         return emit!(w, opcode; value, low, high, amount);
     }
     let amount = shift_amount(w, amount);
-    let ([a, b], [c, d]) = (words(w, low), words(w, high));
+    let [a, b] = words(w, low);
+    let [c, d] = if high == low { [a, b] } else { words(w, high) };
     let (near, far) = if left { ([b, c, d], [a, b, c]) } else { ([a, b, c], [b, c, d]) };
     let window = match amount {
         Operand::Int(amount) if amount & 32 == 0 => near,
@@ -260,11 +270,13 @@ fn funnel_shift(w: &mut Writer, value: Value, left: bool) {
             let (bit, is_near) = (w.temporary(Class::B32), w.temporary(Class::Pred));
             emit!(w, "and.b32"; bit, amount, 32);
             emit!(w, "setp.eq.b32"; is_near, bit, 0);
-            [0, 1, 2].map(|index| {
+            let mut choose = |index: usize| {
                 let word = w.temporary(Class::B32);
                 emit!(w, "selp.b32"; word, near[index], far[index], is_near);
                 word
-            })
+            };
+            let [first, second] = [0, 1].map(&mut choose);
+            [first, second, if high == low { first } else { choose(2) }]
         }
     };
     let amount = if let Operand::Int(amount) = amount { Operand::Int(amount & 31) } else { amount };

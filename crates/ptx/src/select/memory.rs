@@ -1,9 +1,10 @@
 //! Loads and stores.
 
 use smallvec::SmallVec;
-use warpwave_ir::{Access, Flags, Ordering, Result, Value, bail};
+use warpwave_ir::{Access, Flags, Op, Ordering, Result, Value, bail};
 
 use super::atomic::Order;
+use super::matching;
 use super::pointer::{effective_space, qualifier};
 use super::registers::pack;
 use crate::space::{CONST, GLOBAL, LOCAL, PARAM};
@@ -112,7 +113,17 @@ pub fn store(w: &mut Writer, value: Value, access: Access) -> Result<()> {
     }
     let plan = Plan::new(w, value, access, values, false)?;
     let sources: SmallVec<[Operand; 8]> = (values.chunks(plan.group))
-        .map(|group| if let &[only] = group { w.untyped_operand(only) } else { pack(w, group).into() })
+        .map(|group| match *group {
+            // A store cuts off a wider register by itself.
+            [only]
+                if values.len() == 1
+                    && let Some([wide]) = matching(w, only, Op::Trunc) =>
+            {
+                w.untyped_operand(wide)
+            }
+            [only] => w.untyped_operand(only),
+            _ => pack(w, group).into(),
+        })
         .collect();
     let (bits, most) = element(access, Class::holding(w.class(values[0]).bits() * plan.group as u32));
     plan.order.write_before(w);

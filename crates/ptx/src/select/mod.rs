@@ -1,31 +1,41 @@
 //! Selects and writes the PTX of a function in legal form.
 //!
 //! A sweep forwards numbers the registers and finds the values with one user. A sweep backwards writes each
-//! instruction whose result has been used, and the pieces of text are then put in order.
+//! instruction whose result has been used. Values that would be copied to each other then get one register, and the
+//! pieces of text are put in order.
 
-mod accumulators;
 mod atomic;
 mod call;
 mod cast;
 mod control;
 mod float;
 mod integer;
+mod layout;
 mod memory;
+mod moves;
 mod params;
 mod pointer;
 pub(crate) mod registers;
+mod webs;
 
 use cranelift_entity::EntityRef;
 use warpwave_ir::{Block, Cfg, Error, Function, GlobalId, Intrinsic, Op, Result, Value, bail};
 
 use self::control::Edges;
+use self::layout::{Draft, lay_out};
+use self::webs::Webs;
+use crate::asm;
 use crate::syntax::{Class, emit, put};
 use crate::unit::Unit;
 use crate::writer::Writer;
 
+/// How many casts that change no bit are looked through for the value that a copy reads.
+const CAST_DEPTH: usize = 4;
+
 /// What stands between a function's braces.
 pub struct Body {
     pub id: GlobalId,
+    pub declarations: String,
     pub text: String,
     /// The PTX version that the text needs.
     pub version: u32,
@@ -41,67 +51,98 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
     let w = &mut Writer::new(unit, id, function);
     let params = params::lay_out(w, &signature)?;
     let stack_bytes = pointer::find_stack_slots(w);
-    accumulators::join(w, &cfg);
-    survey(w, &cfg);
+    let mut webs = survey(w, &cfg);
+    let edges = Edges::new(w, &cfg, &mut webs);
 
-    let mut edges = Edges::new(function, &cfg);
-    let mut starts = Vec::with_capacity(function.value_count());
+    let mut draft = Draft::default();
     // The error met last is the function's first.
     let mut outcome = Ok(());
     for &block in cfg.order().iter().rev() {
-        for &value in function.blocks[block].iter().rev() {
-            starts.push(w.text.len());
+        let position = cfg.position(block);
+        let mut time = webs.starts[position as usize + 1];
+        draft.start_block();
+        let mut earlier = &function.blocks[block][..];
+        while let Some(&value) = earlier.split_off_last() {
+            time -= 2;
+            let holes = w.holes.len();
+            draft.start_piece(w);
             let written = match function.op(value) {
                 Op::Return => params::write_return(w, &signature.result, value),
-                Op::Phi(_) | Op::Jump(_) | Op::Branch(_) => {
-                    edges.write(w, block, value);
-                    continue;
-                }
-                _ => instruction(w, value),
+                Op::Phi(_) => break,
+                Op::Jump(_) | Op::Branch(_) | Op::Switch(_) => continue,
+                _ => instruction(w, value, earlier.last().copied()),
             };
-            outcome = written.map_err(|error| error.at(function[value].site)).and(outcome);
+            if let Err(error) = written {
+                outcome = Err(error.at(function[value].site));
+            }
+            if w.holes.len() > holes {
+                webs.note_instruction(w, holes, position, time, asm::callee(function, value).is_some());
+            }
         }
-        starts.push(w.text.len());
-        control::label(w, &cfg, block);
     }
-    starts.push(w.text.len());
+    draft.start_piece(w);
     params::load_params(w, &params)?;
     for leaf in std::mem::take(&mut w.leaves) {
         pointer::fill_leaf(w, leaf)?;
     }
-    starts.push(w.text.len());
-    declare_registers(w);
     outcome?;
 
-    let mut text = String::with_capacity(w.text.len());
-    starts.iter().rfold(w.text.len(), |end, &start| {
-        text.push_str(&w.text[start..end]);
-        start
-    });
-    Ok(Body { id, text, version: w.version, symbols: std::mem::take(&mut w.symbols), stack_bytes })
+    webs.join(&cfg);
+    lay_out(w, &cfg, &edges, webs, draft);
+    let text = std::mem::take(&mut w.text);
+    declare_registers(w);
+    let (declarations, symbols) = (std::mem::take(&mut w.text), std::mem::take(&mut w.symbols));
+    Ok(Body { id, declarations, text, version: w.version, symbols, stack_bytes })
 }
 
-fn survey(w: &mut Writer, cfg: &Cfg) {
+/// For each value, whether a phi or a tied operand copies to it or from it.
+fn find_copied(w: &Writer, cfg: &Cfg) -> Vec<bool> {
     let function = w.function;
+    let mut is_copied = vec![false; function.value_count()];
+    for &block in cfg.order() {
+        let values = if w.unit.has_tied_operands { &function.blocks[block] } else { function.phis(block) };
+        for &value in values.iter().filter(|&&value| matches!(function.op(value), Op::Phi(_)) || asm::ties(w, value)) {
+            for end in function.parts(value).chain(function.operands(value).iter().copied()) {
+                let casts = std::iter::successors(Some(end), |&cast| cast::same_bits(w, cast));
+                casts.take(CAST_DEPTH).for_each(|same| is_copied[same.index()] = true);
+            }
+        }
+    }
+    is_copied
+}
+
+fn survey(w: &mut Writer, cfg: &Cfg) -> Webs {
+    let (function, is_copied) = (w.function, find_copied(w, cfg));
+    let (mut webs, mut time) = (Webs::default(), 0);
+    let define = |w: &mut Writer, webs: &mut Webs, value: Value, written| {
+        if is_copied[value.index()] { webs.add(w, value, written) } else { _ = w.assign(value) }
+    };
     // The block in which a value may still get its one user.
     let mut unused_in: Vec<Option<Block>> = vec![None; function.value_count()];
-    for &param in &function.params {
-        w.assign(param);
-    }
     for &block in cfg.order() {
+        let start = time;
+        webs.starts.push(start);
+        if block == Function::ENTRY {
+            function.params.iter().for_each(|&param| define(w, &mut webs, param, start));
+        }
         for &value in &function.blocks[block] {
+            time += 2;
             for &operand in function.operands(value) {
                 if unused_in[operand.index()].take() != Some(block) {
                     w.mark_shared(operand);
                 }
             }
             unused_in[value.index()] = Some(block);
+            let written = if let Op::Phi(_) = function.op(value) { start } else { time + 1 };
             match cast::same_bits(w, value) {
                 Some(source) => w.share_register(value, source),
-                None => function.parts(value).for_each(|part| _ = w.assign(part)),
+                None => function.parts(value).for_each(|part| define(w, &mut webs, part, written)),
             }
         }
+        time += 2;
     }
+    webs.starts.push(time);
+    webs
 }
 
 fn declare_registers(w: &mut Writer) {
@@ -112,7 +153,7 @@ fn declare_registers(w: &mut Writer) {
     put!(w, '\n');
 }
 
-fn instruction(w: &mut Writer, value: Value) -> Result<()> {
+fn instruction(w: &mut Writer, value: Value, previous: Option<Value>) -> Result<()> {
     let op = w.function.op(value);
     match op {
         Op::Load(access) => return memory::load(w, value, access),
@@ -133,7 +174,7 @@ fn instruction(w: &mut Writer, value: Value) -> Result<()> {
         Op::FCmp(predicate) => float::compare(w, value, predicate),
         Op::Select => registers::select(w, value),
         Op::BuildVector => cast::build_pair(w, value),
-        Op::ExtractElement => cast::extract_lane(w, value),
+        Op::ExtractElement => cast::extract_lane(w, value, previous),
         Op::FAdd | Op::FSub | Op::FMul => float::arithmetic(w, value),
         Op::FDiv => float::divide(w, value),
         Op::FNeg => float::change_sign(w, value, false),

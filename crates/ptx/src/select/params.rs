@@ -218,6 +218,9 @@ fn storable(w: &mut Writer, value: Value) -> Operand {
 fn extended(w: &mut Writer, value: Value, bits: u32, signed: Option<bool>) -> Operand {
     let class = w.class(value);
     if class.bits() < 32 {
+        if let Some(number) = w.immediate(value) {
+            return Operand::Int(if signed == Some(true) { number } else { number & ((1 << bits) - 1) });
+        }
         let register = w.register(value);
         return resize(w, register, Class::B32, signed == Some(true)).into();
     }

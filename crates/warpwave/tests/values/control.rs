@@ -92,3 +92,75 @@ fn switches_find_dense_sparse_and_wide_cases() {
         check("", &body, |t| case(t).map_or(777, |case| (case * case + case) as u32));
     }
 }
+
+#[test]
+fn a_dense_switch_reaches_each_case_with_its_own_inputs() {
+    for (ty, first) in [("i32", 0), ("i32", 3), ("i8", -9), ("i64", 1000)] {
+        let case = |(step, label)| format!("{ty} {}, label %{label}\n", first + step);
+        let targets = [(0, "a"), (1, "done"), (2, "b"), (3, "b"), (5, "c"), (6, "a"), (7, "loop"), (9, "done")];
+        let body = format!(
+            "
+              br label %loop
+            loop:
+              %n = phi i32 [ %t, %entry ], [ %lower, %loop ]
+              %x = phi i32 [ 100, %entry ], [ %y, %loop ]
+              %y = phi i32 [ 200, %entry ], [ %x, %loop ]
+              %lower = sub i32 %n, 1
+              %wide = zext i32 %n to i128
+              %narrow = trunc i128 %wide to {ty}
+              %key = add {ty} %narrow, {}
+              switch {ty} %key, label %other [ {} ]
+            a:
+              br label %done
+            b:
+              %sum = add i32 %x, %n
+              br label %c
+            c:
+              %either = phi i32 [ %sum, %b ], [ %y, %loop ]
+              br label %done
+            other:
+              br label %done
+            done:
+              %result = phi i32 [ %x, %a ], [ %either, %c ], [ 7, %loop ], [ 7, %loop ], [ %n, %other ]
+              ret i32 %result",
+            first - 2,
+            targets.map(case).concat()
+        );
+        check("", &body, |t| match t {
+            2 | 8 => 100,
+            3 | 11 => 7,
+            4 | 5 => 100 + t,
+            7 | 9 => 200,
+            _ => t,
+        });
+    }
+}
+
+#[test]
+fn a_loops_two_exits_and_its_latch_each_copy_their_own_values() {
+    let body = "
+          %none = icmp eq i32 %t, 0
+          br i1 %none, label %done, label %loop
+        loop:
+          %a = phi i32 [ 5, %entry ], [ %b, %latch ]
+          %b = phi i32 [ %t, %entry ], [ %sum, %latch ]
+          %sum = add i32 %a, %b
+          %round = and i32 %sum, 7
+          %early = icmp eq i32 %round, 0
+          br i1 %early, label %done, label %latch
+        latch:
+          %more = icmp ult i32 %a, 60
+          br i1 %more, label %loop, label %done
+        done:
+          %x = phi i32 [ 5, %entry ], [ %b, %loop ], [ %a, %latch ]
+          %y = phi i32 [ %t, %entry ], [ %a, %loop ], [ %sum, %latch ]
+          %high = shl i32 %x, 16
+          %result = or i32 %high, %y
+          ret i32 %result";
+    check("", body, |t| {
+        let mut pairs = std::iter::successors(Some((5, t)), |&(a, b)| Some((b, a + b)));
+        let leave =
+            |(a, b): (u32, u32)| ((a + b) % 8 == 0).then_some(b << 16 | a).or((a >= 60).then_some(a << 16 | (a + b)));
+        if t == 0 { 5 << 16 } else { pairs.find_map(leave).unwrap() }
+    });
+}
