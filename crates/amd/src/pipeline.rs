@@ -137,11 +137,11 @@ fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Ob
     lower_late(unit, id, &mut function)?;
     done("lower-late", &function);
     if optimize {
-        separate_offsets(module, &mut function)?;
+        separate_offsets(module, &mut function, |_| true)?;
         done("addresses", &function);
         // What is computed from equal loads is equal too.
         if vectorize(module, legality, id, &mut function)? {
-            separate_offsets(module, &mut function)?;
+            separate_offsets(module, &mut function, |_| true)?;
         }
         done("vectorize", &function);
     }

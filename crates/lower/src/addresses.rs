@@ -8,23 +8,34 @@ use warpwave_ir::{Flags, Function, Inst, Module, Op, Result, Type, Value};
 
 use crate::Builder;
 use crate::known_bits::sign_extend;
-use crate::simplify::simplify;
+use crate::simplify::{only_input, simplify};
 
 /// How many instructions of one index are searched for constants.
 const BUDGET: u32 = 16;
 
-pub fn separate_offsets(module: &Module, function: &mut Function) -> Result<()> {
-    simplify(module, function, |builder, value| match (builder.function.op(value), builder.function.operands(value)) {
-        (Op::PtrAdd, &[base, bytes]) if builder.function.const_bits(bytes).is_none() => {
-            address(builder, base, bytes, builder.function[value].flags)
+/// Values whose type `is_numbered` are simplified. That must include pointers and their index types. The others are
+/// only if a needless phi shows that no optimiser has been here.
+pub fn separate_offsets(module: &Module, function: &mut Function, is_numbered: impl Fn(Type) -> bool) -> Result<()> {
+    let mut phis = function.blocks.keys().flat_map(|block| function.phis(block));
+    let is_naive = phis.any(|&phi| only_input(function, phi).is_some());
+    simplify(module, function, |builder, value| match builder.function[value] {
+        Inst { ty, .. } if !is_naive && !is_numbered(ty) => {
+            builder.place(value);
+            Some(value)
         }
+        Inst { op: Op::PtrAdd, flags, .. } => match *builder.function.operands(value) {
+            [base, bytes] if builder.function.const_bits(bytes).is_none() => address(builder, base, bytes, flags),
+            _ => None,
+        },
         _ => None,
     })
 }
 
 fn address(builder: &mut Builder, base: Value, bytes: Value, flags: Flags) -> Option<Value> {
     let outer = builder.with_constant(base, Op::PtrAdd);
-    let inner = Search { ty: builder.ty(bytes), builder, budget: BUDGET }.split(bytes, Extension::None);
+    let exact =
+        flags.contains(Flags::INBOUNDS).then(|| exact_sum(builder, outer.unwrap_or((base, 0)), bytes)).flatten();
+    let inner = Search { ty: builder.ty(bytes), builder, exact, budget: BUDGET }.split(bytes, Extension::None);
     if outer.is_none() && inner.is_none() {
         return None;
     }
@@ -40,6 +51,26 @@ fn address(builder: &mut Builder, base: Value, bytes: Value, flags: Flags) -> Op
     Some(builder.offset_with(varying, inner.wrapping_add(outer as i64), flags))
 }
 
+/// The `i + constant` in an address `object + start + scale * sext(i + constant)` that stays inside its object. Had the
+/// sum wrapped, the address would lie far before the object.
+fn exact_sum(builder: &Builder, (mut object, start): (Value, u64), bytes: Value) -> Option<Value> {
+    const SMALL: u64 = 1 << 24;
+    let function = &*builder.function;
+    let shifted = builder.with_constant(bytes, Op::Shl).map(|(index, by)| (index, 1 << by.min(63)));
+    let (index, scale) = shifted.or(builder.with_constant(bytes, Op::Mul)).unwrap_or((bytes, 1));
+    let (Op::SExt, &[sum]) = (function.op(index), function.operands(index)) else { return None };
+    let (_, constant) = builder.with_constant(sum, Op::Add)?;
+    if function.op(object) == Op::AddrSpaceCast {
+        object = function.operand(object, 0);
+    }
+    let is_object = match function.op(object) {
+        Op::Global(id) => builder.module[id].variable().is_some(),
+        op => matches!(op, Op::Alloca(..)),
+    };
+    let is_word = [sum, bytes].map(|value| function.ty(value)) == [Type::I32, Type::I64];
+    (is_object && is_word && start.max(scale).max(constant) < SMALL).then_some(sum)
+}
+
 /// The extension through which an integer reaches the address.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Extension {
@@ -52,6 +83,8 @@ struct Search<'a, 'b> {
     builder: &'a mut Builder<'b>,
     /// The index type.
     ty: Type,
+    /// A sum that is known not to wrap as a signed number, though it does not say so.
+    exact: Option<Value>,
     budget: u32,
 }
 
@@ -110,7 +143,7 @@ impl Search<'_, '_> {
             (_, Extension::Zero) => Flags::NUW,
             (_, Extension::Sign) => Flags::NSW,
         };
-        if flags.contains(enough) {
+        if flags.contains(enough) || enough == Flags::NSW && self.exact == Some(value) {
             return true;
         }
         let [left, right] =

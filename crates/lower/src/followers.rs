@@ -28,8 +28,10 @@ impl Followers {
                 continue;
             }
             let leaves = if block == Function::ENTRY { &self.leaves[..] } else { &[] };
-            let opening = leaves.iter().flat_map(|&leaf| chain(self.next[leaf]));
-            *values = opening.chain(values.iter().flat_map(|&value| chain(Some(value)))).collect();
+            let old = std::mem::replace(values, Vec::with_capacity(values.len() + 2 * leaves.len() + 8));
+            for first in leaves.iter().map(|&leaf| self.next[leaf]).chain(old.into_iter().map(Some)) {
+                chain(first).for_each(|value| values.push(value));
+            }
         }
     }
 }

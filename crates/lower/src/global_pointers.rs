@@ -3,33 +3,33 @@
 //! Generic pointers that come from the host, and those to generic variables, are cast to global and back, for
 //! `infer_spaces` to spread. Loads from memory that nothing writes while the kernel runs become invariant.
 
-use cranelift_entity::SecondaryMap;
-use warpwave_ir::{AttributeKind, Cfg, Effects, Flags, Function, GlobalId, Module, Op, Type, Value};
+use cranelift_entity::EntityRef;
+use warpwave_ir::{AttributeKind, Effects, Flags, Function, GlobalId, Module, Op, Type, Value};
 
 use crate::Followers;
+use crate::rewrite::forward_operands;
 
 /// Pointers that still change after this many sweeps over the function are not worth the time.
 const MAX_SWEEPS: usize = 8;
 
 /// `global` is the space of global memory, and `arguments` one whose contents come from the host.
 pub fn mark_global_pointers(module: &Module, id: GlobalId, function: &mut Function, global: u32, arguments: u32) {
-    mark_invariant_loads(module, id, function);
-    let mut followers = Followers::default();
-    let mut replacements = SecondaryMap::<Value, Option<Value>>::new();
-    for value in function.values() {
-        if function.ty(value) == Type::PTR && is_global(module, id, function, value, arguments) {
-            let cast = followers.add(function, value, Op::AddrSpaceCast, Type::pointer(global), &[value]);
-            replacements[value] = Some(followers.add(function, cast, Op::AddrSpaceCast, Type::PTR, &[cast]));
-        }
+    let mut pointers = Vec::with_capacity(function.value_count());
+    pointers.extend(function.values().filter(|&value| function.ty(value).is_pointer()));
+    mark_invariant_loads(module, id, function, &pointers);
+    pointers
+        .retain(|&pointer| function.ty(pointer) == Type::PTR && is_global(module, id, function, pointer, arguments));
+    if pointers.is_empty() {
+        return;
     }
-    if !replacements.is_empty() {
-        for value in function.instructions().collect::<Vec<_>>() {
-            for operand in function.operands_mut(value) {
-                *operand = replacements[*operand].unwrap_or(*operand);
-            }
-        }
-        followers.place(function);
+    let (users, mut followers) = (function.values(), Followers::default());
+    let mut forward: Vec<Value> = function.values().collect();
+    for pointer in pointers {
+        let cast = followers.add(function, pointer, Op::AddrSpaceCast, Type::pointer(global), &[pointer]);
+        forward[pointer.index()] = followers.add(function, cast, Op::AddrSpaceCast, Type::PTR, &[cast]);
     }
+    users.for_each(|user| forward_operands(function, user, &forward));
+    followers.place(function);
 }
 
 fn is_global(module: &Module, id: GlobalId, function: &Function, pointer: Value, arguments: u32) -> bool {
@@ -47,28 +47,25 @@ fn is_global(module: &Module, id: GlobalId, function: &Function, pointer: Value,
 }
 
 /// Takes every derived pointer for read-only, then strikes off those with a source that is not.
-fn mark_invariant_loads(module: &Module, id: GlobalId, function: &mut Function) {
-    let mut read_only = SecondaryMap::<Value, bool>::new();
-    for leaf in function.values().filter(|&value| is_read_only_leaf(module, id, function.op(value))) {
-        read_only[leaf] = true;
-    }
-    if read_only.is_empty() {
+fn mark_invariant_loads(module: &Module, id: GlobalId, function: &mut Function, pointers: &[Value]) {
+    let mut leaves = pointers.iter().filter(|&&pointer| is_read_only_leaf(module, id, function.op(pointer))).peekable();
+    if leaves.peek().is_none() {
         return;
     }
-    let cfg = Cfg::new(function);
-    let order = cfg.order().iter().flat_map(|&block| &function.blocks[block]).copied();
-    let mut derived: Vec<Value> = order.filter(|&value| !pointer_sources(function, value).is_empty()).collect();
-    derived.iter().for_each(|&value| read_only[value] = true);
+    let mut derived = pointers.to_vec();
+    derived.retain(|&pointer| !pointer_sources(function, pointer).is_empty());
+    let mut read_only = vec![false; function.value_count()];
+    leaves.chain(&derived).for_each(|pointer| read_only[pointer.index()] = true);
     let settled = (0..MAX_SWEEPS).any(|_| {
         let before = derived.len();
         derived.retain(|&value| {
-            read_only[value] = pointer_sources(function, value).iter().all(|&source| read_only[source]);
-            read_only[value]
+            read_only[value.index()] = pointer_sources(function, value).iter().all(|source| read_only[source.index()]);
+            read_only[value.index()]
         });
         derived.len() == before
     });
     for value in function.values().filter(|_| settled) {
-        if matches!(function.op(value), Op::Load(_)) && read_only[function.operand(value, 0)] {
+        if matches!(function.op(value), Op::Load(_)) && read_only[function.operand(value, 0).index()] {
             function[value].flags |= Flags::INVARIANT;
         }
     }

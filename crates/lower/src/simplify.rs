@@ -23,7 +23,7 @@ pub fn simplify(
     })
 }
 
-fn only_input(function: &Function, phi: Value) -> Option<Value> {
+pub(crate) fn only_input(function: &Function, phi: Value) -> Option<Value> {
     let mut inputs = function.operands(phi).iter().copied().filter(|&input| input != phi);
     let first = inputs.next()?;
     inputs.all(|input| input == first).then_some(first)

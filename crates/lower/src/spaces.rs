@@ -32,25 +32,28 @@ impl Space {
 
 pub fn infer_spaces(module: &Module, target: &dyn Target, function: &mut Function) {
     let cfg = Cfg::new(function);
-    let in_order = cfg.order().iter().flat_map(|&block| &function.blocks[block]);
-    let pointers: Vec<Value> = in_order.copied().filter(|&value| function.ty(value) == Type::PTR).collect();
-    let spaces = solve(function, target, &pointers);
-    if pointers.iter().all(|pointer| !matches!(spaces[pointer.index()], Space::Known(_))) {
+    let mut pointers = Vec::with_capacity(function.value_count());
+    for &block in cfg.order() {
+        pointers.extend(function.blocks[block].iter().filter(|&&value| function.ty(value) == Type::PTR));
+    }
+    if !pointers.iter().any(|&pointer| matches!(function.op(pointer), Op::AddrSpaceCast | Op::Alloca(..))) {
         return;
     }
+    let spaces = solve(function, target, &pointers);
     let mut pass = Retyper { builder: Builder::new(module, function), spaces };
-    let mut phis = Vec::new();
+    let (mut phis, mut old) = (Vec::new(), Vec::new());
     for &block in cfg.order() {
         pass.builder.switch_to(block);
-        for value in std::mem::take(&mut pass.builder.function.blocks[block]) {
-            pass.builder.site = pass.builder.function[value].site;
+        old.append(&mut pass.builder.function.blocks[block]);
+        for value in old.drain(..) {
             match pass.builder.function.op(value) {
                 Op::Phi(_) if pass.builder.ty(value) == Type::PTR => {
                     pass.retype(value);
                     phis.push(value);
                 }
                 Op::Phi(_) => {}
-                _ => pass.instruction(value),
+                _ if pass.is_affected(value) => pass.instruction(value),
+                _ => {}
             }
             pass.builder.place(value);
         }
@@ -82,7 +85,9 @@ fn solve(function: &Function, target: &dyn Target, pointers: &[Value]) -> Vec<Sp
         }
         changed
     };
-    if (0..MAX_ROUNDS).all(|_| sweep(&mut spaces)) {
+    if !pointers.iter().any(|&pointer| matches!(function.op(pointer), Op::Phi(_))) {
+        sweep(&mut spaces);
+    } else if (0..MAX_ROUNDS).all(|_| sweep(&mut spaces)) {
         let phis = pointers.iter().filter(|&&pointer| matches!(function.op(pointer), Op::Phi(_)));
         phis.for_each(|phi| spaces[phi.index()] = Space::Generic);
         sweep(&mut spaces);
@@ -96,8 +101,14 @@ struct Retyper<'a> {
 }
 
 impl Retyper<'_> {
+    #[inline]
     fn space(&self, value: Value) -> Option<u32> {
         if let Space::Known(space) = self.spaces.get(value.index())? { Some(*space) } else { None }
+    }
+
+    #[inline]
+    fn is_affected(&self, value: Value) -> bool {
+        self.space(value).is_some() || self.builder.function.operands(value).iter().any(|&it| self.space(it).is_some())
     }
 
     fn retype(&mut self, value: Value) {
@@ -132,11 +143,15 @@ impl Retyper<'_> {
     }
 
     fn instruction(&mut self, value: Value) {
+        self.builder.site = self.builder.function[value].site;
         let (op, own) = (self.builder.function.op(value), self.space(value));
         let space_of = |pass: &Self, index: usize| pass.space(pass.builder.function.operand(value, index));
         let compared = matches!(op, Op::ICmp(_)) && space_of(self, 0) == space_of(self, 1);
         for index in 0..self.builder.function.operands(value).len() {
             let operand = self.builder.function.operand(value, index);
+            if self.space(operand).is_none() && self.builder.ty(operand) != Type::PTR {
+                continue;
+            }
             let wanted = match (op, index) {
                 (Op::PtrAdd, 0) | (Op::Select, 1 | 2) => own,
                 (Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..), 0) | (Op::Transfer { .. }, _) => {
@@ -164,6 +179,7 @@ impl Retyper<'_> {
     }
 
     fn phi(&mut self, phi: Value) {
+        self.builder.site = self.builder.function[phi].site;
         for index in 0..self.builder.function.operands(phi).len() {
             let (from, input) =
                 (self.builder.function.blocks_of(phi)[index], self.builder.function.operand(phi, index));

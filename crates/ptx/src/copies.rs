@@ -51,6 +51,9 @@ fn copy_called_kernels(module: &mut Module) {
 
 fn kernel_calls(module: &Module, caller: GlobalId) -> Vec<(Value, GlobalId)> {
     let Some(body) = &module.bodies[caller] else { return Vec::new() };
+    if !body.values().any(|value| matches!(body.op(value), Op::Global(id) if module[id].is_kernel())) {
+        return Vec::new();
+    }
     let calls = body.instructions().filter_map(|value| Some((value, body.callee(value)?)));
     calls.filter(|&(_, callee)| module[callee].is_kernel() && !module[callee].is_declaration()).collect()
 }

@@ -1,6 +1,8 @@
 //! The passes that take a function from source form to PTX.
 
-use warpwave_ir::{Function, GlobalId, Module, Result};
+use std::sync::OnceLock;
+
+use warpwave_ir::{Function, GlobalId, Module, Result, Type};
 use warpwave_lower::asm::Assemblies;
 use warpwave_lower::{
     Target, canonicalize, compile_each, expand, infer_spaces, mark_global_pointers, remove_dead, separate_offsets,
@@ -67,7 +69,9 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     function = split(module, options, id, &function)?;
     done("split", &function);
     if options.optimize {
-        separate_offsets(module, &mut function)?;
+        // ptxas numbers values too, but it is here that addresses must meet their common bases.
+        let indices = [space::GENERIC, space::SHARED].map(|space| module.types.index_type(Type::pointer(space)));
+        separate_offsets(module, &mut function, |ty| ty.is_pointer() || indices.contains(&ty))?;
         done("addresses", &function);
         vectorize(module, options, id, &mut function)?;
         done("vectorize", &function);
@@ -100,8 +104,17 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let sources: Vec<_> = module.bodies.iter_mut().filter_map(|(id, body)| Some((id, body.take()?))).collect();
     let (names, assemblies) = (Names::new(&module), Assemblies::new(&module, &DIALECT));
     let has_tied_operands = module.inline_asm.keys().any(|id| assemblies.has_tied_operands(id));
-    let unit =
-        Unit { module: &module, options, names, intrinsics, assemblies, has_tied_operands, address_taken, images };
+    let unit = Unit {
+        module: &module,
+        options,
+        names,
+        intrinsics,
+        assemblies,
+        has_tied_operands,
+        address_taken,
+        images,
+        uses_clusters: OnceLock::new(),
+    };
     let variables = Variables::new(&unit)?;
     let compile = |id, source| compile_function(&unit, id, source, observe).map_err(module[id].blame());
     let bodies = compile_each(sources, options.threads, &compile)?;

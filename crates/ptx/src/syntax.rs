@@ -28,6 +28,45 @@ pub trait Piece {
     fn write(self, w: &mut Writer);
 }
 
+/// Up to eight bytes of text, the first lowest. One store writes them, where a string would take a call of `memcpy`.
+#[derive(Clone, Copy)]
+pub struct Short {
+    bytes: u64,
+    len: usize,
+}
+
+impl Short {
+    /// The numbers below this have eight digits at most.
+    const NUMBERS: u32 = 100_000_000;
+
+    const fn new(text: &str) -> Self {
+        let mut bytes = [0; 8];
+        bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+        Self { bytes: u64::from_le_bytes(bytes), len: text.len() }
+    }
+
+    #[inline]
+    fn decimal(mut number: u32) -> Self {
+        let mut digits = Self { bytes: 0, len: 0 };
+        loop {
+            digits = Self { bytes: digits.bytes << 8 | u64::from(b'0' + (number % 10) as u8), len: digits.len + 1 };
+            number /= 10;
+            if number == 0 {
+                return digits;
+            }
+        }
+    }
+}
+
+impl Piece for Short {
+    #[inline]
+    fn write(self, w: &mut Writer) {
+        let end = w.text.len() + self.len;
+        w.text.extend_from_slice(&self.bytes.to_le_bytes());
+        w.text.truncate(end);
+    }
+}
+
 /// A kind of register. All but predicates are untyped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -58,8 +97,10 @@ impl Class {
     }
 
     #[inline]
-    pub fn prefix(self) -> &'static str {
-        ["%p", "%rs", "%r", "%rd", "%rq"][self as usize]
+    pub fn prefix(self) -> Short {
+        const PREFIXES: [Short; 5] =
+            [Short::new("%p"), Short::new("%rs"), Short::new("%r"), Short::new("%rd"), Short::new("%rq")];
+        PREFIXES[self as usize]
     }
 
     /// `.b32` and so on, which is also how a class is written as a piece.
@@ -180,9 +221,10 @@ macro_rules! pieces {
 }
 
 pieces! {
-    &str => |text, w| w.text.push_str(text);
-    char => |character, w| w.text.push(character);
-    u32, u64, usize, i32, i64 => |number, w| w.text.push_str(itoa::Buffer::new().format(number));
+    &str => |text, w| put!(w, text.as_bytes());
+    &[u8] => |bytes, w| w.text.extend_from_slice(bytes);
+    char => |character, w| w.text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+    u32, u64, usize, i32, i64 => |number, w| decimal(w, number);
     Class => |class, w| put!(w, class.untyped());
     Register => |register, w| w.write_register(register);
     Value => |value, w| put!(w, w.operand(value));
@@ -192,8 +234,8 @@ pieces! {
     Operand => |operand, w| match operand {
         Operand::Register(register) => put!(w, register),
         Operand::Int(number) => put!(w, number),
-        Operand::F32(bits) => hexadecimal(&mut w.text, "0f", bits.into(), 8),
-        Operand::F64(bits) => hexadecimal(&mut w.text, "0d", bits, 16),
+        Operand::F32(bits) => put!(w, "0f", hexadecimal(bits)),
+        Operand::F64(bits) => put!(w, "0d", hexadecimal((bits >> 32) as u32), hexadecimal(bits as u32)),
     };
     Base => |base, w| match base {
         Base::Register(register) => put!(w, register),
@@ -207,9 +249,17 @@ pieces! {
     Address => |address, w| put!(w, '[', address.base, (address.offset != 0).then_some(('+', address.offset)), ']');
 }
 
-fn hexadecimal(text: &mut String, prefix: &str, bits: u64, digits: u32) {
-    text.push_str(prefix);
-    text.extend((0..digits).rev().map(|digit| char::from(b"0123456789ABCDEF"[(bits >> (4 * digit)) as usize & 15])));
+#[inline]
+fn decimal(w: &mut Writer, number: impl itoa::Integer + TryInto<u32>) {
+    match number.try_into() {
+        Ok(small @ ..Short::NUMBERS) => put!(w, Short::decimal(small)),
+        _ => w.text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
+}
+
+fn hexadecimal(word: u32) -> Short {
+    let digit = |index: usize| b"0123456789ABCDEF"[(word >> (28 - 4 * index)) as usize & 15];
+    Short { bytes: u64::from_le_bytes(std::array::from_fn(digit)), len: 8 }
 }
 
 impl<P: Piece> Piece for Option<P> {

@@ -1,5 +1,7 @@
 //! What is worked out once for a module, and read by every function as it compiles.
 
+use std::sync::OnceLock;
+
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{ConstantKind, Global, GlobalId, Metadata, MetadataId, Module, Result};
 use warpwave_lower::asm::Assemblies;
@@ -20,11 +22,27 @@ pub struct Unit<'a> {
     pub has_tied_operands: bool,
     pub address_taken: SecondaryMap<GlobalId, bool>,
     pub images: Images,
+    pub uses_clusters: OnceLock<bool>,
 }
 
 impl Unit<'_> {
     pub fn signature(&self, id: GlobalId) -> Result<Signature> {
         Signature::of_function(self.module, id, self.address_taken[id], &self.images)
+    }
+
+    /// A block finds another's shared memory with `mapa`, and must meet it at a barrier of the cluster before it goes
+    /// there. Code that we do not see might do both.
+    pub fn may_use_clusters(&self) -> bool {
+        *self.uses_clusters.get_or_init(|| {
+            let mentions = |text: &str| text.contains("cluster") || text.contains("mapa");
+            let functions = self.module.globals.values().filter(|global| global.function().is_some());
+            let is_replaceable = |global: &Global| global.is_declaration() || global.linkage.is_interposable();
+            let mut texts = self.module.inline_asm.values().map(|asm| &asm.text).chain([&self.module.asm]);
+            texts.any(|text| mentions(text))
+                || functions
+                    .into_iter()
+                    .any(|it| if it.is_intrinsic() { mentions(&it.name) } else { is_replaceable(it) })
+        })
     }
 }
 

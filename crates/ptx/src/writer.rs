@@ -40,7 +40,8 @@ pub struct Writer<'a> {
     pub id: GlobalId,
     /// In legal form.
     pub function: &'a Function,
-    pub text: String,
+    /// UTF-8.
+    pub text: Vec<u8>,
     /// Each with its place in the text.
     pub holes: Vec<(usize, Hole)>,
     /// The PTX version that the text needs.
@@ -70,7 +71,7 @@ impl<'a> Writer<'a> {
             options: unit.options,
             id,
             function,
-            text: String::with_capacity(24 * function.value_count()),
+            text: Vec::with_capacity(32 * function.value_count()),
             holes: Vec::new(),
             version: 0,
             symbols: Vec::new(),
@@ -130,7 +131,12 @@ impl<'a> Writer<'a> {
         self.slots[value.index()].register = Some(register);
     }
 
-    pub fn leave_hole(&mut self, hole: Hole) {
+    /// The text so far, which leaves none.
+    pub fn take_text(&mut self) -> String {
+        String::from_utf8(std::mem::take(&mut self.text)).unwrap_or_default()
+    }
+
+    fn leave_hole(&mut self, hole: Hole) {
         self.holes.push((self.text.len(), hole));
     }
 

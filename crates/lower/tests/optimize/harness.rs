@@ -47,7 +47,7 @@ impl Optimized {
         lower::infer_spaces(&module, &Lenient, &mut function);
         lower::expand(&module, &Lenient, &mut function).unwrap();
         let mut function = lower::split(&module, &Lenient, id, &function).unwrap();
-        lower::separate_offsets(&module, &mut function).unwrap();
+        lower::separate_offsets(&module, &mut function, |_| true).unwrap();
         lower::vectorize(&module, &Lenient, id, &mut function).unwrap();
         lower::remove_dead(&module, &mut function);
         Self { text: text.to_owned(), module, id, function }

@@ -19,7 +19,7 @@ pub struct Allowed {
 impl Allowed {
     pub fn by(constraint: &Constraint) -> Self {
         let mut allowed = Self::default();
-        for letter in constraint.code.chars() {
+        for letter in constraint.code.bytes().map(char::from) {
             match letter {
                 'n' | 'E' | 'F' => allowed.number = true,
                 's' => allowed.symbol = true,

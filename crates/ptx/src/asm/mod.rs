@@ -85,7 +85,7 @@ fn bind(w: &mut Writer, constraint: &Constraint, ty: Type, parts: &[Held]) -> Re
     if constraint.is_indirect && allowed.memory {
         return Ok(Binding::Memory(w.address(parts[0].1)));
     }
-    if let Some(binding) = as_constant(w, constraint, parts) {
+    if let Some(binding) = as_constant(w, allowed, parts).filter(|_| !constraint.is_output) {
         return Ok(binding);
     }
     if !allowed.register() && !allowed.memory {
@@ -131,11 +131,8 @@ fn gather(w: &mut Writer, ty: Type, parts: &[Held], class: Class) -> Result<Regi
     packing::gather(w, &parts[..kept], 0, class)
 }
 
-fn as_constant(w: &mut Writer, constraint: &Constraint, parts: &[Held]) -> Option<Binding> {
-    let (&[(part, mut value)], allowed) = (parts, Allowed::by(constraint)) else { return None };
-    if constraint.is_output || !allowed.number && !allowed.symbol {
-        return None;
-    }
+fn as_constant(w: &Writer, allowed: Allowed, parts: &[Held]) -> Option<Binding> {
+    let (&[(part, mut value)], true) = (parts, allowed.number || allowed.symbol) else { return None };
     let number = match w.function.op(value) {
         Op::Const(bits) => bits,
         Op::Undef | Op::Poison => 0,

@@ -125,6 +125,14 @@ impl<'a> Variables<'a> {
         match size {
             1 | 2 | 4 | 8 if ty.is_scalar() && whole => (size as usize, None),
             _ if !addresses.is_empty() && whole && size.is_multiple_of(8) => (8, Some(size / 8)),
+            // No other module declares it, so it can have the elements that are quickest to write and to assemble.
+            _ if addresses.is_empty()
+                && !self.image(id).bytes.is_empty()
+                && self.unit.module[id].linkage.is_local() =>
+            {
+                let element = self.align(id).at_offset(size).bytes().min(8);
+                (element as usize, Some(size / element))
+            }
             _ => (1, Some(size)),
         }
     }

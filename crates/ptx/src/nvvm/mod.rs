@@ -76,7 +76,8 @@ fn define(name: &str, declared: Type, types: &Types, options: &Options) -> Resul
     let [first, result] = [params.first().copied().unwrap_or(Type::VOID), result].map(suffix);
     let subject = [&name[PREFIX.len()..], &first, &result].join(" ");
     let mut choices = Choices::default();
-    let found = tables::rows().find(|(_, [pattern, ..])| choices.matches(pattern, &subject));
+    let may_match = |pattern: &str| pattern.starts_with('<') || pattern.bytes().next() == subject.bytes().next();
+    let found = tables::rows().find(|(_, [pattern, ..])| may_match(pattern) && choices.matches(pattern, &subject));
     let Some((effects, &[_, signature, template, needs])) = found.filter(|_| !name.contains(' ')) else {
         bail!("the intrinsic {name} is unknown, or has no form with the type {}", types.display(declared));
     };

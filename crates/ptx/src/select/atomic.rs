@@ -40,6 +40,11 @@ fn scope_qualifier(w: &Writer, scope: SyncScope) -> Result<&'static str> {
     })
 }
 
+/// Whether another block may reach this one's shared memory.
+fn reaches_cluster(w: &Writer) -> bool {
+    w.options.has(90, 78) && (!w.module[w.id].is_kernel() || w.unit.may_use_clusters())
+}
+
 fn fence_for(w: &Writer, ordering: Ordering, scope: &'static str) -> Fence {
     match ordering {
         _ if !has_memory_model(w) => ("membar", if scope == ".gpu" { ".gl" } else { scope }),
@@ -56,8 +61,13 @@ impl Order {
         let ordering = if access.scope == SyncScope::SINGLE_THREAD { Ordering::Monotonic } else { access.ordering };
         // Only a block, or its cluster, can see its shared memory, and a wider scope makes fences far dearer.
         let scope = match scope_qualifier(w, access.scope)? {
-            ".sys" | ".gpu" if space == SHARED && w.options.has(90, 78) => ".cluster",
-            _ if space == SHARED && !w.options.has(90, 78) => ".cta",
+            ".sys" | ".gpu" | ".cluster" if space == SHARED => {
+                if reaches_cluster(w) {
+                    ".cluster"
+                } else {
+                    ".cta"
+                }
+            }
             scope => scope,
         };
         let acquires = reads && matches!(ordering, Acquire | AcqRel | SeqCst);

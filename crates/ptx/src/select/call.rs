@@ -1,6 +1,6 @@
 //! Calls. Each declares its arguments and its result in a scope of its own.
 
-use std::fmt::Write;
+use std::io::Write;
 
 use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
@@ -66,8 +66,9 @@ fn function_call(w: &mut Writer, value: Value, site: Call, direct: Option<Global
         Some(id) => emit!(w, "call.uni"; (outputs, id), inputs),
         None => {
             let prototype = ("%prototype", value.index());
-            put!(w, '\t', prototype, ": .callprototype ");
-            signature.declare(&mut w.text, None);
+            let mut declaration = String::new();
+            signature.declare(&mut declaration, None);
+            put!(w, '\t', prototype, ": .callprototype ", declaration.as_str());
             let never_returns = w.module[site.attributes].function.has(AttributeKind::NoReturn);
             put!(w, (never_returns && !returns && w.options.has(30, 64)).then_some(" .noreturn"), ";\n");
             emit!(w, "call"; (outputs, w.register(w.function.operand(value, 0))), inputs, prototype);

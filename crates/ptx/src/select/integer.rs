@@ -1,6 +1,6 @@
 //! Integer arithmetic, logic and comparisons. A function that matches a pattern writes nothing if it gives `None`.
 
-use warpwave_ir::{IntPredicate, Intrinsic, Op, Result, Type, Value};
+use warpwave_ir::{Flags, IntPredicate, Intrinsic, Op, Result, Type, Value};
 
 use super::registers::{pack_into, resize, resize_into};
 use super::{matching, operands, unsupported, with_constant};
@@ -91,8 +91,11 @@ impl WideProduct {
 fn wide_product(w: &Writer, value: Value) -> Option<WideProduct> {
     let function = w.function;
     let op = function.op(value);
-    if function.ty(value) != Type::I64 || !matches!(op, Op::Mul | Op::Shl) {
-        return None;
+    match op {
+        _ if function.ty(value) != Type::I64 => return None,
+        Op::SExt | Op::ZExt => return exact_product(w, function.operand(value, 0), op == Op::SExt),
+        Op::Mul | Op::Shl => {}
+        _ => return None,
     }
     let [left, right] = operands(w, value);
     let extension = Some(function.op(left)).filter(|op| matches!(op, Op::SExt | Op::ZExt))?;
@@ -108,12 +111,27 @@ fn wide_product(w: &Writer, value: Value) -> Option<WideProduct> {
     fits.then_some(WideProduct { signed, left, right: Err(constant) })
 }
 
+/// A 32-bit product that does not wrap, and whose one user extends it.
+fn exact_product(w: &Writer, product: Value, signed: bool) -> Option<WideProduct> {
+    let [left, right] = matching(w, product, Op::Mul).filter(|_| w.has_one_user(product))?;
+    let inst = &w.function[product];
+    let is_exact = inst.ty == Type::I32 && inst.flags.contains(if signed { Flags::NSW } else { Flags::NUW });
+    is_exact.then_some(WideProduct { signed, left, right: w.immediate(right).map_or(Ok(right), Err) })
+}
+
+/// Writes an extension, if it is that of such a product.
+pub fn extend_product(w: &mut Writer, value: Value) -> Option<()> {
+    wide_product(w, value).map(|product| product.write(w, value, None))
+}
+
 fn multiply_add(w: &mut Writer, value: Value) -> Option<()> {
     let [left, right] = operands(w, value);
     let mut terms = [(right, left), (left, right)].into_iter();
     terms.find_map(|(product, addend)| {
         w.has_one_user(product).then_some(())?;
         match wide_product(w, product) {
+            // ptxas makes two instructions of a `mad.wide` by a power of two, and one of the pair.
+            Some(WideProduct { right: Err(factor), .. }) if factor.count_ones() == 1 => return None,
             Some(product) => product.write(w, value, Some(addend)),
             None => {
                 let [x, y] = matching(w, product, Op::Mul)?;

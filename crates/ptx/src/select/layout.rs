@@ -18,7 +18,6 @@ struct Mark {
 }
 
 /// The pieces of the text, last to first.
-#[derive(Default)]
 pub struct Draft {
     marks: Vec<Mark>,
     /// For each block, last to first, how many pieces stand after it.
@@ -26,6 +25,10 @@ pub struct Draft {
 }
 
 impl Draft {
+    pub fn new(instructions: usize, blocks: usize) -> Self {
+        Self { marks: Vec::with_capacity(instructions + 2), blocks: Vec::with_capacity(blocks + 1) }
+    }
+
     /// Starts a piece that stands before all those so far.
     #[inline]
     pub fn start_piece(&mut self, w: &Writer) {
@@ -58,7 +61,7 @@ pub fn lay_out(w: &mut Writer, cfg: &Cfg, edges: &Edges, webs: Webs, mut draft: 
     draft.start_block();
     draft.start_piece(w);
     let capacity = w.text.len() + 8 * w.holes.len() + 64 * cfg.order().len() + 256;
-    let (text, holes) = (std::mem::replace(&mut w.text, String::with_capacity(capacity)), std::mem::take(&mut w.holes));
+    let (text, holes) = (std::mem::replace(&mut w.text, Vec::with_capacity(capacity)), std::mem::take(&mut w.holes));
     let (destinations, has_label) = (w.function.blocks.keys().collect(), vec![false; cfg.block_count()]);
     let mut layout =
         Layout { cfg, edges, mover: Mover::new(webs), destinations, has_label, buffers: Default::default() };

@@ -54,7 +54,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
     let mut webs = survey(w, &cfg);
     let edges = Edges::new(w, &cfg, &mut webs);
 
-    let mut draft = Draft::default();
+    let mut draft = Draft::new(webs.starts[cfg.order().len()] as usize / 2, cfg.order().len());
     // The error met last is the function's first.
     let mut outcome = Ok(());
     for &block in cfg.order().iter().rev() {
@@ -89,9 +89,9 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
 
     webs.join(&cfg);
     lay_out(w, &cfg, &edges, webs, draft);
-    let text = std::mem::take(&mut w.text);
+    let text = w.take_text();
     declare_registers(w);
-    let (declarations, symbols) = (std::mem::take(&mut w.text), std::mem::take(&mut w.symbols));
+    let (declarations, symbols) = (w.take_text(), std::mem::take(&mut w.symbols));
     Ok(Body { id, declarations, text, version: w.version, symbols, stack_bytes })
 }
 
@@ -134,9 +134,12 @@ fn survey(w: &mut Writer, cfg: &Cfg) -> Webs {
             }
             unused_in[value.index()] = Some(block);
             let written = if let Op::Phi(_) = function.op(value) { start } else { time + 1 };
-            match cast::same_bits(w, value) {
-                Some(source) => w.share_register(value, source),
-                None => function.parts(value).for_each(|part| define(w, &mut webs, part, written)),
+            if let Some(source) = cast::same_bits(w, value) {
+                w.share_register(value, source);
+                continue;
+            }
+            for part in function.parts(value) {
+                define(w, &mut webs, part, written);
             }
         }
         time += 2;
@@ -179,6 +182,7 @@ fn instruction(w: &mut Writer, value: Value, previous: Option<Value>) -> Result<
         Op::FDiv => float::divide(w, value),
         Op::FNeg => float::change_sign(w, value, false),
         Op::Intrinsic(intrinsic) => return pure_intrinsic(w, value, intrinsic),
+        Op::SExt | Op::ZExt if integer::extend_product(w, value).is_some() => {}
         _ if op.is_int_binary() => integer::binary(w, value, op),
         _ if op.is_cast() => cast::cast(w, value),
         _ => return Err(unsupported(w, value)),

@@ -29,6 +29,7 @@ struct Member {
     /// The position of the block that defines it.
     home: u32,
     written: u32,
+    last_read: Option<u32>,
     parent: u32,
     ranges: Ranges,
     name: Option<Register>,
@@ -36,7 +37,6 @@ struct Member {
 
 #[derive(Clone, Copy)]
 struct Read {
-    member: u32,
     position: u32,
     /// The first tick at which the register may be written again.
     end: u32,
@@ -47,7 +47,8 @@ pub struct Webs {
     /// The time at which the block in each position starts, and then the function's end.
     pub starts: Vec<u32>,
     members: Vec<Member>,
-    reads: Vec<Read>,
+    /// Each with the member's read before it.
+    reads: Vec<(Read, Option<u32>)>,
     /// The copies between members, each with its weight.
     links: Vec<(u32, [u32; 2])>,
 }
@@ -56,7 +57,15 @@ impl Webs {
     /// Gives an open register to a value of the block that was started last.
     pub fn add(&mut self, w: &mut Writer, value: Value, written: u32) {
         let (class, number, home) = (w.class(value), self.members.len() as u32, self.starts.len() as u32 - 1);
-        self.members.push(Member { class, home, written, parent: number, ranges: Ranges::new(), name: None });
+        self.members.push(Member {
+            class,
+            home,
+            written,
+            last_read: None,
+            parent: number,
+            ranges: Ranges::new(),
+            name: None,
+        });
         w.set_register(value, Register { class, number, is_open: true });
     }
 
@@ -65,7 +74,11 @@ impl Webs {
     }
 
     pub fn read(&mut self, source: Operand, position: u32, end: u32) {
-        self.reads.extend(source.open_number().map(|member| Read { member, position, end }));
+        source.open_number().into_iter().for_each(|member| self.add_read(member, Read { position, end }));
+    }
+
+    fn add_read(&mut self, member: u32, read: Read) {
+        self.reads.push((read, self.members[member as usize].last_read.replace(self.reads.len() as u32)));
     }
 
     /// Notes a copy whose source must last until `end`.
@@ -87,8 +100,8 @@ impl Webs {
                     result.get_or_insert(offset);
                 }
                 Hole::Register(member) => {
-                    let is_late = is_assembly || result.is_some_and(|result| w.text[result..offset].contains(';'));
-                    self.reads.push(Read { member, position, end: time + 1 + u32::from(is_late) });
+                    let is_late = is_assembly || result.is_some_and(|result| w.text[result..offset].contains(&b';'));
+                    self.add_read(member, Read { position, end: time + 1 + u32::from(is_late) });
                 }
             }
         }
@@ -116,34 +129,39 @@ impl Webs {
 
     /// Follows each read back to the definition.
     fn find_ranges(&mut self, cfg: &Cfg, budget: &mut usize) {
-        self.reads.sort_unstable_by_key(|read| read.member);
-        let mut live_in = vec![u32::MAX; cfg.order().len()];
-        let (mut reads, mut pending, mut found) = (self.reads.iter().peekable(), Vec::new(), Ranges::new());
+        // For each block, the last member that was live at its start, and where its range there ends.
+        let mut live_in = vec![(u32::MAX, 0); cfg.order().len()];
+        let (mut pending, mut crossed) = (Vec::new(), Vec::new());
         for (number, member) in (0..).zip(&mut self.members) {
-            pending.extend(std::iter::from_fn(|| reads.next_if(|read| read.member == number).copied()));
-            found.push(member.written..member.written + 1);
-            while let Some(Read { position, end, .. }) = pending.pop() {
+            let mut at_home = member.written..member.written + 1;
+            let indices = std::iter::successors(member.last_read, |&index| self.reads[index as usize].1);
+            indices.for_each(|index| pending.push(self.reads[index as usize].0));
+            while let Some(Read { position, end }) = pending.pop() {
+                let seen = &mut live_in[position as usize];
                 if position == member.home {
-                    found[0].end = found[0].end.max(end);
-                    continue;
-                }
-                found.push(self.starts[position as usize]..end);
-                let predecessors = cfg.predecessors(cfg.order()[position as usize]);
-                if std::mem::replace(&mut live_in[position as usize], number) == number {
-                    continue;
-                }
-                if !spend(budget, predecessors.len()) {
-                    found.push(0..u32::MAX);
+                    at_home.end = at_home.end.max(end);
+                } else if seen.0 == number {
+                    seen.1 = seen.1.max(end);
+                } else if let predecessors = cfg.predecessors(cfg.order()[position as usize])
+                    && spend(budget, predecessors.len())
+                {
+                    *seen = (number, end);
+                    crossed.push(position);
+                    for position in predecessors.iter().map(|&from| cfg.position(from)) {
+                        pending.push(Read { position, end: self.starts[position as usize + 1] });
+                    }
+                } else {
+                    at_home = 0..u32::MAX;
                     pending.clear();
-                    break;
+                    crossed.clear();
                 }
-                let positions = predecessors.iter().map(|&from| cfg.position(from));
-                let at_end = |position| Read { member: number, position, end: self.starts[position as usize + 1] };
-                pending.extend(positions.map(at_end));
             }
-            found.sort_unstable_by_key(|range| range.start);
-            fuse(&mut found, 1);
-            member.ranges.extend(found.drain(..));
+            crossed.push(member.home);
+            crossed.sort_unstable();
+            for position in crossed.drain(..) {
+                let (start, end) = (self.starts[position as usize], live_in[position as usize].1);
+                append(&mut member.ranges, if position == member.home { at_home.clone() } else { start..end });
+            }
         }
     }
 
@@ -192,23 +210,23 @@ fn absorb(large: &mut Ranges, small: &Ranges, budget: &mut usize) -> bool {
         && !small.iter().any(|range| meets(large, range))
         && spend(budget, large.len() - first);
     if fits {
-        large.extend(small.iter().cloned());
-        large[first..].sort_by_key(|range| range.start);
-        fuse(large, first.max(1));
+        let later: Ranges = large.drain(first..).collect();
+        let mut later = later.into_iter().peekable();
+        for range in small {
+            while let Some(earlier) = later.next_if(|other| other.start < range.start) {
+                append(large, earlier);
+            }
+            append(large, range.clone());
+        }
+        later.for_each(|range| append(large, range));
     }
     fits
 }
 
-/// Makes one of sorted ranges that touch, from the index `first` on.
-fn fuse(ranges: &mut Ranges, first: usize) {
-    let mut last = first - 1;
-    for index in first..ranges.len() {
-        if ranges[index].start <= ranges[last].end {
-            ranges[last].end = ranges[last].end.max(ranges[index].end);
-        } else {
-            last += 1;
-            ranges.swap(last, index);
-        }
+#[inline]
+fn append(ranges: &mut Ranges, range: Range<u32>) {
+    match ranges.last_mut() {
+        Some(last) if last.end == range.start => last.end = range.end,
+        _ => ranges.push(range),
     }
-    ranges.truncate(last + 1);
 }

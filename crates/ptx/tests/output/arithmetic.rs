@@ -107,7 +107,7 @@ fn saturation_takes_nan_to_zero() {
 }
 
 #[test]
-fn phis_that_swap_go_through_second_registers() {
+fn phis_that_swap_go_through_a_third_register() {
     let source = "
         define i32 @f(i32 %a, i32 %b) {
         entry:
@@ -123,17 +123,42 @@ fn phis_that_swap_go_through_second_registers() {
         !0 = distinct !{!0, !1}
         !1 = !{!\"llvm.loop.unroll.disable\"}";
     let expected = [
-        "mov.b32 r0, a0;",
-        "mov.b32 r1, a1;",
         ".pragma \"nounroll\";",
-        "mov.b32 r2, r0;",
-        "mov.b32 r3, r1;",
-        "setp.lt.s32 p4, r2, r3;",
-        "mov.b32 r0, r3;",
-        "mov.b32 r1, r2;",
-        "@p4 bra $L__BB1;",
+        "setp.lt.s32 p0, a0, a1;",
+        "@!p0 bra $L__BB2;",
+        "mov.b32 r1, a0;",
+        "mov.b32 a0, a1;",
+        "mov.b32 a1, r1;",
+        "bra.uni $L__BB1;",
     ];
     assert_eq!(instructions(&ptx(source, &options("sm_90")).unwrap()), expected);
+}
+
+#[test]
+fn a_loops_variables_need_no_copies() {
+    let source = "
+        define i32 @f(i32 %a, i32 %b) {
+        entry:
+          br label %loop
+        loop:
+          %x = phi i32 [ %a, %entry ], [ %product, %loop ]
+          %y = phi i32 [ %b, %entry ], [ %next, %loop ]
+          %product = mul i32 %x, %y
+          %next = add i32 %y, -1
+          %more = icmp sgt i32 %next, 0
+          br i1 %more, label %loop, label %done
+        done:
+          ret i32 %product
+        }";
+    let expected = ["mul.lo.s32 a0, a0, a1;", "add.s32 a1, a1, -1;", "setp.gt.s32 p0, a1, 0;", "@p0 bra $L__BB1;"];
+    assert_eq!(instructions(&ptx(source, &options("sm_90")).unwrap()), expected);
+}
+
+#[test]
+fn an_extended_product_is_wide_only_if_it_cannot_wrap() {
+    let body = |flags| format!("%p = mul {flags} i32 %a, 33\n%r = sext i32 %p to i64");
+    check("i64 @f(i32 %a)", &body("nsw"), &["mul.wide.s32 rd0, a0, 33;"]);
+    check("i64 @f(i32 %a)", &body("nuw"), &["mul.lo.s32 r0, a0, 33;", "cvt.s64.s32 rd1, r0;"]);
 }
 
 #[test]

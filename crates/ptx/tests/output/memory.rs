@@ -26,6 +26,42 @@ fn orderings_follow_the_memory_model() {
 }
 
 #[test]
+fn shared_memory_has_the_scope_of_its_cluster_only_where_another_block_may_come() {
+    let fence = |convention: &str, call: &str| {
+        let source = format!(
+            "@count = addrspace(3) global i32 undef
+            define {convention} void @f() {{
+              atomicrmw add ptr addrspace(3) @count, i32 1 seq_cst
+              {call}
+              ret void
+            }}"
+        );
+        let source = source + if call.contains("@other") { "declare void @other()" } else { "" };
+        instructions(&ptx(&source, &options("sm_90")).unwrap()).remove(0)
+    };
+    assert_eq!(fence("ptx_kernel", ""), "fence.sc.cta;");
+    assert_eq!(fence("", ""), "fence.sc.cluster;");
+    assert_eq!(fence("ptx_kernel", "call void @other()"), "fence.sc.cluster;");
+    assert_eq!(fence("ptx_kernel", "call void @llvm.nvvm.barrier.cluster.wait()"), "fence.sc.cluster;");
+}
+
+#[test]
+fn a_sum_that_indexes_a_variable_gives_up_its_constant() {
+    for (base, flags, folds) in [("@tile", "inbounds", true), ("@tile", "", false), ("%p", "inbounds", false)] {
+        let source = format!(
+            "@tile = addrspace(3) global [64 x i32] undef
+            define i32 @f(ptr addrspace(3) %p, i32 %i) {{
+              %sum = add i32 %i, 5
+              %slot = getelementptr {flags} i32, ptr addrspace(3) {base}, i32 %sum
+              %r = load i32, ptr addrspace(3) %slot
+              ret i32 %r
+            }}"
+        );
+        assert_eq!(ptx(&source, &options("sm_90")).unwrap().contains("+20]"), folds, "{base} {flags}");
+    }
+}
+
+#[test]
 fn older_processors_order_with_membar() {
     check("sm_60", "load atomic i32, ptr %p acquire, align 4", &["ld.volatile.b32 r0, [a0];", "membar.sys;"]);
     let expected = ["membar.gl;", "atom.exch.b32 r0, [a0], 1;"];
