@@ -13,7 +13,7 @@ use warpwave_ir::{Result, bail};
 
 use crate::accumulators::{move_accumulators, move_all_accumulators};
 use crate::build::build;
-use crate::coalesce::coalesce;
+use crate::coalesce::{Zeal, coalesce};
 use crate::colour::{Colouring, Shortage};
 use crate::files::Files;
 use crate::moves::Mover;
@@ -31,7 +31,7 @@ struct Allocator<'a> {
     files: Files,
     /// What the spiller leaves unused, so that the bundles fit. None for a bank that is not known to need spills.
     slack: ByBank<Option<Shortage>>,
-    coalesces: bool,
+    zeal: Zeal,
 }
 
 pub fn allocate(function: &mut Function) -> Result<()> {
@@ -43,7 +43,7 @@ pub fn allocate(function: &mut Function) -> Result<()> {
     if function.frame.uses_buffer {
         files.reserve_buffer(function)?;
     }
-    let mut allocator = Allocator { function, files, slack: ByBank::default(), coalesces: true };
+    let mut allocator = Allocator { function, files, slack: ByBank::default(), zeal: Zeal::All };
     while !allocator.round(&program)? {}
     Ok(())
 }
@@ -58,7 +58,7 @@ impl Allocator<'_> {
         if self.files.reserve_scalars(self.function, &program, &spills)? {
             return Ok(false);
         }
-        let bundles = coalesce(self.function, &program, ranges.lives, &ranges.accumulations, self.coalesces)?;
+        let bundles = coalesce(self.function, &program, ranges.lives, &ranges.accumulations, self.zeal)?;
         let mut colouring = Colouring::new(self.function, &program, &bundles, &ranges.clobbered);
         let mut failures = Vec::new();
         for bank in BANKS.into_iter().filter(|&bank| ranges.pressure[bank] > 0) {
@@ -125,7 +125,7 @@ impl Allocator<'_> {
         let across = survivors.map(|count| count.saturating_sub(slack.across_calls)).collect();
         let limit = available.count().saturating_sub(slack.anywhere);
         // Where much goes to memory, some registers are better spent on wide and early accesses.
-        let batches = bank == Bank::Vector && self.coalesces && self.function.target.optimize;
+        let batches = bank == Bank::Vector && self.zeal != Zeal::None && self.function.target.optimize;
         let in_memory = if batches { ranges.pressure[bank].saturating_sub(limit + quick_slots) } else { 0 };
         let headroom = (in_memory / 4).min(limit / 5);
         let limits = Limits { bank, anywhere: limit - headroom, outer_slack: slack.outside_loops, across, headroom };
@@ -141,8 +141,11 @@ impl Allocator<'_> {
     /// Makes the next round more likely to succeed.
     fn tighten(&mut self, bank: Bank, shortage: Shortage, pressure: u32) -> Result<()> {
         let limit = self.files.available(bank).count();
-        let grow = |slack: &mut u32, lack: u32| *slack += (*slack).max(lack.min(MOST_NEW_SLACK));
+        let grow =
+            |slack: &mut u32, lack: u32| *slack += (*slack).max(lack.min(MOST_NEW_SLACK)).max(lack.min(limit) / 8);
+        let is_crowded = shortage.anywhere + shortage.outside_loops > limit / 2;
         match &mut self.slack[bank] {
+            _ if is_crowded && self.zeal == Zeal::All => self.zeal = Zeal::Careful,
             slack @ None if pressure > limit || shortage.across_calls > 0 => *slack = Some(Shortage::default()),
             slack @ None => {
                 let anywhere = (shortage.anywhere + shortage.outside_loops).min(MOST_NEW_SLACK);
@@ -151,13 +154,13 @@ impl Allocator<'_> {
             Some(slack) if shortage.across_calls > 0 && slack.across_calls < limit => {
                 grow(&mut slack.across_calls, shortage.across_calls);
             }
-            Some(slack) if shortage.outside_loops > 0 && slack.outside_loops < limit / 4 => {
+            Some(slack) if shortage.outside_loops > 4 * shortage.anywhere && slack.outside_loops < limit / 4 => {
                 grow(&mut slack.outside_loops, shortage.outside_loops);
             }
             Some(slack) if slack.anywhere < limit => {
                 grow(&mut slack.anywhere, shortage.anywhere + shortage.across_calls + shortage.outside_loops)
             }
-            Some(_) if self.coalesces => self.coalesces = false,
+            Some(_) if self.zeal != Zeal::None => self.zeal = Zeal::None,
             Some(_) => {
                 let name = match bank {
                     Bank::Scalar => "SGPRs",

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap};
 use warpwave_amd_mir::{BlockId, Function, Reg, Regs};
 use warpwave_ir::{Result, bail};
 
@@ -23,13 +23,25 @@ pub struct Bundles {
     pub hints: Vec<(Reg, Reg)>,
 }
 
-/// `accumulations` and the program's ties always get one place. The copies only do if `is_eager`.
+/// Which copies are coalesced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Zeal {
+    All,
+    /// A pair whose high half is a constant hosts no long life, which would keep one of the aligned places to itself.
+    Careful,
+    None,
+}
+
+/// How many steps a long life spans.
+const LONG_LIFE: u32 = 64;
+
+/// `accumulations` and the program's ties always get one place.
 pub fn coalesce(
     function: &Function,
     program: &Program,
     lives: PrimaryMap<Reg, Life>,
     accumulations: &[(Regs, Regs)],
-    is_eager: bool,
+    zeal: Zeal,
 ) -> Result<Bundles> {
     let lanes = program.values.keys().collect();
     let mut bundles = Bundles { lives, values: program.values.clone(), lanes, hints: Vec::new() };
@@ -38,10 +50,22 @@ pub fn coalesce(
             bail!("a result cannot take the registers of the operand that it is tied to");
         }
     }
+    let mut padded = EntitySet::new();
+    for position in (0..program.position()).filter(|_| zeal == Zeal::Careful) {
+        if let (Action::Set(_), &[high], _) = program.step(position)
+            && let pair = bundles.lives[high.first()].cluster
+            && pair.dwords() == 2
+            && pair.first() != high.first()
+        {
+            padded.insert(pair.first());
+        }
+    }
     for position in deepest_first(function).flat_map(|block| program.positions(block)) {
         if let (Action::Copy, &[to], &[from]) = program.step(position)
             && program.bank(to) == program.bank(from)
-            && !(is_eager && bundles.merge(to.first(), from.first(), false))
+            && (zeal == Zeal::None
+                || padded.contains(to.first()) && bundles.is_long(from.first())
+                || !bundles.merge(to.first(), from.first(), false))
         {
             bundles.hints.push((to.first(), from.first()));
         }
@@ -75,6 +99,11 @@ impl Bundles {
 
     pub fn pin(&self, bundle: Regs) -> Option<u8> {
         if let Purpose::Pinned(number) = self.values[bundle.first()].purpose { Some(number) } else { None }
+    }
+
+    fn is_long(&mut self, reg: Reg) -> bool {
+        let segments = &self.lives[representative(&mut self.lanes, reg)].segments;
+        segments.first().zip(segments.last()).is_some_and(|(first, last)| last.end - first.start > LONG_LIFE)
     }
 
     /// Whether the two values share a lane afterwards.

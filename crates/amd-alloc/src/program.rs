@@ -168,7 +168,7 @@ impl Program {
     #[inline]
     pub fn step(&self, position: u32) -> (Action, &[Regs], &[Regs]) {
         let Step { action, runs } = self.steps[position as usize];
-        let [start, middle, end] = runs.map(|index| index as usize);
+        let (start, middle, end) = (runs[0] as usize, runs[1] as usize, runs[2] as usize);
         (action, &self.runs[start..middle], &self.runs[middle..end])
     }
 

@@ -188,7 +188,11 @@ impl Spiller<'_> {
         let (mut defs, uses) = (in_registers(defs), in_registers(uses));
         let demands = if let Action::Inst(demands) = action { demands } else { Demands::default() };
         let (held, temporaries) = self.gather(position, &uses);
-        if self.ranges.is_shared[position as usize] && self.is_own(defs[0]) && !self.is_in_memory(defs[0]) {
+        if self.ranges.is_shared[position as usize]
+            && self.is_own(defs[0])
+            && self.families.are_kin(defs[0], uses[0])
+            && !self.is_in_memory(defs[0])
+        {
             // The mailbox is no resident, so its source has to remain one.
             for (mailbox, source) in defs[0].iter().zip(uses[0].iter()) {
                 self.states[mailbox].holder = Some(mailbox);

@@ -152,7 +152,7 @@ fn is_m0(operand: Operand) -> bool {
 
 /// Whether nothing at all may move across the instruction.
 #[inline]
-fn is_barrier(inst: &Inst) -> bool {
+pub fn is_barrier(inst: &Inst) -> bool {
     let by_operation = match inst.op {
         Op::Entry | Op::Call | Op::Return => true,
         Op::Machine(Opcode::s_barrier | Opcode::s_barrier_signal | Opcode::s_barrier_wait) => false,

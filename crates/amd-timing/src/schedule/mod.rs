@@ -11,6 +11,7 @@ mod frugal;
 mod graph;
 mod memory;
 mod progress;
+mod sink;
 
 use std::cmp::Reverse;
 
@@ -36,6 +37,7 @@ struct Orders {
 }
 
 pub fn schedule(function: &mut Function) {
+    sink::sink_past_loads(function);
     let graph = Graph::new(function);
     let mut progress = Progress::new(&graph, function.reg_count());
     let mut orders =
@@ -96,7 +98,8 @@ fn lower_pressure(progress: &mut Progress, orders: &mut Orders, sgprs: i32) -> i
     free[VECTOR]
 }
 
-/// Early loads may take half as many registers again as the function needs, but never so many that fewer waves fit.
+/// Early loads may take half as many registers again as the function needs, or [`LOAD_VGPRS`], but never so many that
+/// fewer waves fit.
 fn limits(function: &Function, vgprs: i32, sgprs: i32) -> Limits {
     let (target, budget) = (&function.target, function.budget);
     let waves = target.waves_for(vgprs as u32).min(budget.waves);

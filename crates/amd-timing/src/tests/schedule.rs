@@ -78,7 +78,7 @@ fn loads_that_all_come_first_are_spread_out() {
             i32::from(inst.opcode() == Some(Opcode::ds_load_b32)) - i32::from(inst.opcode() == Some(Opcode::v_add_f32));
         Some(*count)
     });
-    assert!((4..=20).contains(&in_flight.max().unwrap()));
+    assert!((4..=56).contains(&in_flight.max().unwrap()));
 }
 
 #[test]

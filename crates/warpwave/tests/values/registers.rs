@@ -313,6 +313,50 @@ fn values_stay_in_the_registers_that_a_callee_leaves_alone() {
 }
 
 #[test]
+fn guarded_loads_overlap_unless_one_needs_the_other() {
+    for (index, waits) in [("%t", 1), ("%scaled", 2)] {
+        let guarded = |name: &str, before: &str, bit: u32, index: &str| {
+            format!(
+                "%{name}.bit = and i32 %t, {bit}
+                %{name}.skips = icmp eq i32 %{name}.bit, 0
+                br i1 %{name}.skips, label %{name}.end, label %{name}.load
+                {name}.load:
+                %{name}.slot = getelementptr i32, ptr addrspace(1) %table, i32 {index}
+                %{name}.word = load i32, ptr addrspace(1) %{name}.slot
+                br label %{name}.end
+                {name}.end:
+                %{name} = phi i32 [0, %{before}], [%{name}.word, %{name}.load]"
+            )
+        };
+        let ir = format!(
+            "define amdgpu_kernel void @kernel(ptr addrspace(1) %results, ptr addrspace(1) %table) {{
+            entry:
+              %t = call i32 @llvm.amdgcn.workitem.id.x()
+              {}
+              %scaled = mul i32 %first, 3
+              {}
+              %result = xor i32 %scaled, %second
+              %slot = getelementptr i32, ptr addrspace(1) %results, i32 %t
+              store i32 %result, ptr addrspace(1) %slot
+              ret void
+            }}",
+            guarded("first", "entry", 1, "%t"),
+            guarded("second", "first.end", 2, index)
+        );
+        let expected = (0..THREADS).map(|t| {
+            let scaled = 3 * (t & 1) * (t + 7);
+            scaled ^ ((t >> 1 & 1) * (7 + if waits == 1 { t } else { scaled }))
+        });
+        let buffers = [vec![0; 4 * THREADS as usize], (7..4 * THREADS + 32).flat_map(u32::to_le_bytes).collect()];
+        let setup = Setup::new("gfx1100");
+        let results = run(&[&ir], &setup, [1, THREADS], buffers.map(Argument::Buffer).into());
+        assert_eq!(words(&results[0]), expected.collect::<Vec<_>>());
+        let text = setup.assembly(&[&ir]).concat();
+        assert_eq!(text.matches("vmcnt(0)").count(), waits, "{text}");
+    }
+}
+
+#[test]
 fn a_phi_outlives_the_constant_that_replaces_it() {
     let body = "%last = and i32 %t, 1
           %bit = and i32 %t, 4
