@@ -16,7 +16,7 @@ use crate::Context;
 /// The most that both arms and their selects may cost together.
 const SELECT_BUDGET: u32 = 8;
 /// The most that a second condition may cost. Its selects count double, since a branch remains.
-const MERGE_BUDGET: u32 = 5;
+const MERGE_BUDGET: u32 = 9;
 /// No longer block is moved, even if its instructions are free.
 const MAX_MOVED: usize = 48;
 
@@ -78,7 +78,7 @@ fn improve(graph: &mut Graph, cfg: &Cfg, block: Block) -> bool {
         Op::Jump(next) => join(graph, block, next) || common::sink(graph, cfg, next),
         Op::Branch(targets @ [first, second]) if first != second => {
             common::hoist(graph, block, targets)
-                || flatten(graph, block, targets)
+                || flatten(graph, block)
                 || (0..2).any(|side| merge_branches(graph, block, targets, side))
         }
         Op::Switch(_) => switches::simplify(graph, block),
@@ -107,12 +107,11 @@ fn join(graph: &mut Graph, block: Block, next: Block) -> bool {
     true
 }
 
-/// What it costs to run all of a block, if that is safe.
-pub fn block_cost(graph: &Graph, block: Block) -> Option<u32> {
-    let values = &graph.function.blocks[block];
-    let mut costs =
-        values[..values.len() - 1].iter().map(|&value| speculation_cost(graph.module, graph.function, value));
-    costs.try_fold(0u32, |sum, cost| Some(sum.saturating_add(cost?)))
+/// What it costs to run all of these blocks, if that is safe.
+pub fn arms_cost(graph: &Graph, arms: impl IntoIterator<Item = Block>) -> Option<u32> {
+    let function = &*graph.function;
+    let mut values = arms.into_iter().flat_map(|arm| function.blocks[arm].iter().rev().skip(1));
+    values.try_fold(0u32, |sum, &value| Some(sum.saturating_add(speculation_cost(graph.module, function, value)?)))
 }
 
 /// What it costs to choose between the inputs that two predecessors give the phis of a block.
@@ -165,19 +164,22 @@ fn has_loop_hints(graph: &Graph, block: Block) -> bool {
     metadata != Attachments::NONE && graph.module.metadata.attachment(metadata, "llvm.loop").is_some()
 }
 
-/// A triangle or a diamond becomes straight code.
-fn flatten(graph: &mut Graph, block: Block, targets: [Block; 2]) -> bool {
+/// If the block heads a cheap triangle or diamond: where its sides meet, and from which blocks.
+pub fn cheap_sides(graph: &mut Graph, block: Block) -> Option<(Block, [Block; 2])> {
+    let Op::Branch(targets) = graph.function.op(graph.last(block)) else { return None };
     let (end, sources) = match targets.map(|arm| end_of_arm(graph, block, arm)) {
         [Some(first), Some(second)] if first == second => (first, targets),
         [Some(end), _] if end == targets[1] => (end, [targets[0], block]),
         [_, Some(end)] if end == targets[0] => (end, [block, targets[1]]),
-        _ => return false,
+        _ => return None,
     };
+    let cost = arms_cost(graph, sources.into_iter().filter(|&source| source != block))?;
+    (cost.saturating_add(selects_cost(graph, end, sources)) <= SELECT_BUDGET).then_some((end, sources))
+}
+
+fn flatten(graph: &mut Graph, block: Block) -> bool {
+    let Some((end, sources)) = cheap_sides(graph, block) else { return false };
     let arms: Blocks = sources.into_iter().filter(|&source| source != block).collect();
-    let cost = arms.iter().try_fold(0u32, |sum, &arm| Some(sum.saturating_add(block_cost(graph, arm)?)));
-    if cost.is_none_or(|cost| cost.saturating_add(selects_cost(graph, end, sources)) > SELECT_BUDGET) {
-        return false;
-    }
     let condition = graph.function.operand(graph.last(block), 0);
     merge_terminators(graph, block, &arms, Op::Jump(end), &[]);
     arms.iter().for_each(|&arm| graph.dissolve(arm, block));
@@ -196,7 +198,7 @@ fn merge_branches(graph: &mut Graph, block: Block, targets: [Block; 2], side: us
     if next[0] == next[1]
         || !is_arm(graph, block, arm)
         || has_loop_hints(graph, block) && has_loop_hints(graph, arm)
-        || block_cost(graph, arm).is_none_or(|cost| {
+        || arms_cost(graph, [arm]).is_none_or(|cost| {
             cost.saturating_add(selects_cost(graph, shared, sources).saturating_mul(2)) > MERGE_BUDGET
         })
     {

@@ -7,7 +7,7 @@ use warpwave_lower::low_bits;
 use super::clean::{is_void, target_for};
 use super::cost::words;
 use super::graph::{Blocks, Graph, Values};
-use super::selects::{block_cost, end_of_arm, merge_terminators};
+use super::selects::{arms_cost, end_of_arm, merge_terminators};
 
 /// The most that the arms of a switch and the choice among their values may cost.
 const SWITCH_BUDGET: u32 = 24;
@@ -138,7 +138,7 @@ impl Switch<'_, '_> {
             return false;
         };
         targets.retain(|target| *target != end);
-        let cost = targets.iter().try_fold(0u32, |sum, &arm| Some(sum.saturating_add(block_cost(graph, arm)?)));
+        let cost = arms_cost(graph, targets.iter().copied());
         let Some(mut cost) = cost.filter(|_| has_default || self.cases.iter().all(|case| case.1 != self.default))
         else {
             return false;

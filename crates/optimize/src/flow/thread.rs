@@ -12,6 +12,7 @@ use warpwave_lower::{Duplicate, edges, repair_ssa};
 use super::clean::target_for;
 use super::facts::Facts;
 use super::graph::{Blocks, Graph, Values};
+use super::selects::cheap_sides;
 use super::{beside, clean_up, goes_back, heads_loop};
 use crate::Context;
 
@@ -87,6 +88,9 @@ impl Threader<'_> {
         decided.retain(|entry| !self.follows_convergent(entry.1, block));
         decided.sort_unstable();
         let is_complete = decided.len() == sources.len();
+        if decided.is_empty() || !is_complete && self.will_be_flat(block) {
+            return false;
+        }
         let mut has_changed = false;
         for group in decided.chunk_by(|first, second| first.0 == second.0) {
             let (target, sources): (_, Blocks) = (group[0].0, group.iter().map(|entry| entry.1).collect());
@@ -101,6 +105,12 @@ impl Threader<'_> {
             }
         }
         has_changed
+    }
+
+    /// Whether selects can remove the branch whose sides meet here, which beats a shortcut for one of them.
+    fn will_be_flat(&mut self, block: Block) -> bool {
+        let sides = self.dominator(block).and_then(|head| cheap_sides(&mut self.graph, head));
+        sides.is_some_and(|(end, _)| end == block)
     }
 
     fn can_copy(&self, block: Block) -> bool {
