@@ -56,6 +56,10 @@ impl warpwave_lower::Target for Legality {
         matches!(space, space::CONSTANT | space::CONSTANT_32)
     }
 
+    fn has_generic_addresses(&self, space: u32) -> bool {
+        matches!(space, space::GLOBAL | space::CONSTANT)
+    }
+
     fn stack_space(&self) -> u32 {
         space::PRIVATE
     }

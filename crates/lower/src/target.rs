@@ -54,6 +54,11 @@ pub trait Target: Sync {
         false
     }
 
+    /// Whether a cast from an address space to the generic one leaves a pointer's bits as they are.
+    fn has_generic_addresses(&self, _space: u32) -> bool {
+        false
+    }
+
     /// The address space of the stack.
     fn stack_space(&self) -> u32;
 

@@ -46,6 +46,7 @@ impl Slices {
         for &access in &pointers.accesses {
             let operands = function.operands(access);
             match (function.op(access), pointers.position(operands[0])) {
+                (Op::Load(_) | Op::Store(_), Some(start)) if pointers.is_scalar(start) => {}
                 (Op::Load(_), Some(start)) => cutter.cut_value(start, function.ty(access)),
                 (Op::Store(_), Some(start)) => cutter.cut_value(start, function.ty(operands[1])),
                 (Op::Transfer { to, from, .. }, destination) => {
@@ -74,6 +75,8 @@ impl Slices {
             cutter.scalars.iter().for_each(|&(start, ty)| slices.widen(types, start..start + types.store_size(ty), ty));
             transfers.into_iter().for_each(|(range, _)| slices.widen(types, range, Type::VOID));
         }
+        slices.0.extend(pointers.scalars().map(|(start, ty)| Slice { start, end: start + types.store_size(ty), ty }));
+        slices.0.sort_by_key(|slice| slice.start);
         slices
     }
 

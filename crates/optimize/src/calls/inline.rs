@@ -9,6 +9,7 @@ use warpwave_ir::{AttributeKind, Function, GlobalId, Module, Op, Result, Value};
 use warpwave_lower::{Inliner, callees_first, remove_unreached};
 
 use super::effects::{infer_effects, is_on_stack};
+use super::lifetimes::mark_lifetimes;
 use super::uses::Uses;
 
 /// The most instructions in a callee that is inlined: in general, if the call is given stack memory that could then
@@ -50,7 +51,7 @@ impl Walk<'_> {
         let mut left_to_callers = Vec::new();
         self.inliner.withdraw_offers();
         for id in order {
-            if uses[id].is_only_called() && uses[id].calls == 1 && !recursive[id] && self.inliner.offer(module, id) {
+            if uses[id].is_only_called() && uses[id].calls == 1 && !recursive[id] && self.offer(module, id) {
                 self.sizes[id] = 0;
                 left_to_callers.push(id);
                 continue;
@@ -58,7 +59,7 @@ impl Walk<'_> {
             self.finish(module, id)?;
             if !recursive[id] {
                 infer_effects(module, id);
-                self.inliner.offer(module, id);
+                self.offer(module, id);
             }
         }
         remove_unreached(module);
@@ -68,6 +69,14 @@ impl Walk<'_> {
         }
         remove_unreached(module);
         Ok(())
+    }
+
+    fn offer(&mut self, module: &mut Module, id: GlobalId) -> bool {
+        let is_offered = self.inliner.offer(module, id);
+        if is_offered {
+            mark_lifetimes(module, id);
+        }
+        is_offered
     }
 
     fn finish(&mut self, module: &mut Module, id: GlobalId) -> Result<()> {

@@ -3,6 +3,7 @@
 mod arguments;
 mod effects;
 mod inline;
+mod lifetimes;
 mod linkage;
 mod uses;
 

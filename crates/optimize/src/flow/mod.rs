@@ -14,6 +14,7 @@ mod thread;
 use warpwave_ir::{Block, Cfg, Inst, Op, Type};
 
 pub use self::clean::clean_up;
+pub use self::cost::{speculation_cost, words};
 pub use self::selects::make_selects;
 pub use self::thread::thread_jumps;
 

@@ -1,7 +1,7 @@
 //! Moves accesses through a select or a phi of addresses to the addresses themselves, where one is on the stack.
 //! `std::min` and its like choose between references, and would keep their arguments in memory.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 use warpwave_ir::{Access, Align, Block, Effects, Flags, Function, Inst, Op, Result, Value};
 use warpwave_lower::{Builder, Rewrite, pointer_sources, remove_dead, rewrite};
@@ -23,7 +23,13 @@ pub fn distribute_accesses(context: Context, function: &mut Function) -> Result<
         return Ok(false);
     }
     let aliases = Aliases::new(context, function);
-    let mut pass = Distributor { aliases, homes: SecondaryMap::new(), writes: Vec::new(), phis: Vec::new() };
+    let mut pass = Distributor {
+        aliases,
+        homes: SecondaryMap::new(),
+        writes: Vec::new(),
+        phis: Vec::new(),
+        written_back: EntitySet::new(),
+    };
     let mut has_changed = false;
     rewrite(context.module, function, |builder, value| {
         let outcome = pass.visit(builder, value);
@@ -32,6 +38,13 @@ pub fn distribute_accesses(context: Context, function: &mut Function) -> Result<
     })?;
     pass.phis.iter().for_each(|phi| phi.build(function));
     if has_changed {
+        for block in function.blocks.keys() {
+            let mut values = std::mem::take(&mut function.blocks[block]);
+            values.retain(|&value| {
+                !(function.op(value).marks_lifetime() && pass.written_back.contains(function.operand(value, 0)))
+            });
+            function.blocks[block] = values;
+        }
         remove_dead(context.module, function);
     }
     Ok(has_changed)
@@ -44,6 +57,8 @@ struct Distributor<'a> {
     /// The instructions of this block so far that may write.
     writes: Vec<Value>,
     phis: Vec<LoadedPhi>,
+    /// Allocas that may now be stored to outside their lifetimes, and so lose their markers.
+    written_back: EntitySet<Value>,
 }
 
 impl Distributor<'_> {
@@ -84,6 +99,9 @@ impl Distributor<'_> {
         let is_load = matches!(function.op(access), Op::Load(_));
         if function.op(choice) == Op::Select {
             let is_safe = !is_readable.contains(&false) && (is_load || !is_alloca.contains(&false));
+            for &source in sources.iter().filter(|_| is_safe && !is_load) {
+                self.written_back.insert(self.aliases.place(function, source, None).line.root);
+            }
             return is_safe.then(|| through_select(builder, access, choice, place.offset, align));
         }
         let is_safe = |(&from, &is_readable): (&Block, &bool)| {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use warpwave_ir::{
     Attachments, Block, Cfg, Dominators, Effects, Flags, Function, Inst, Intrinsic, Module, Op, Result, Type, Value,
 };
-use warpwave_lower::{Builder, Rewrite, rewrite};
+use warpwave_lower::{Builder, Origins, Rewrite, rewrite};
 
 use super::alias::{Aliases, Place};
 use super::history::{History, State};
@@ -97,6 +97,10 @@ impl Forwarder<'_> {
         let (place, ty) = (self.aliases.accessed_by(builder.function, load), builder.ty(load));
         if let Some(constant) = constants::read(builder, &place, ty) {
             return Rewrite::Replace(constant);
+        }
+        // The back ends can read such memory through faster caches.
+        if place.is_constant && place.origins == Origins::EXCLUSIVE {
+            builder.function[load].flags |= Flags::INVARIANT;
         }
         let mut known = None;
         if self.facts.containing(&place).next().is_some() {

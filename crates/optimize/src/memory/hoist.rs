@@ -1,19 +1,26 @@
 //! Moves what a loop computes or loads anew each round into its preheader, inner loops first.
 //!
 //! What costs nothing where it stands, such as the constant part of an address, leaves only for the sake of a user
-//! that does, since it would take a register for the whole loop.
+//! that does, since it would take a register for the whole loop. So does other cheap work, once the loop has been
+//! given its share of registers.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use warpwave_ir::{Attachments, AttributeKind, Block, Cfg, Dominators, Effects, Function, Module, Op, Result, Value};
+use warpwave_ir::{Attachments, Block, Cfg, Dominators, Effects, Function, Module, Op, Result, Value};
 use warpwave_lower::Loops;
 use warpwave_lower::edges::funnel;
 
 use super::alias::{Aliases, Touch};
 use super::registers::{Loop, Registers};
 use crate::Context;
+use crate::flow::{speculation_cost, words};
 
 /// A loop with more accesses or exits than this keeps all but its constant loads, and so do those around it.
 const MOST_TOUCHES: usize = 512;
+/// How many registers the results of cheap instructions may take in one loop, and what is cheap for each register.
+const MOST_WORDS: u32 = 16;
+const CHEAP: u32 = 2;
+/// How many loops an instruction may leave, on average.
+const MOVES_PER_VALUE: usize = 8;
 
 pub fn hoist(context: Context, function: &mut Function) -> Result<bool> {
     let Some((cfg, dominators, loops)) = loops_with_preheaders(function) else { return Ok(false) };
@@ -28,6 +35,7 @@ pub fn hoist(context: Context, function: &mut Function) -> Result<bool> {
     let (aliases, marks) = (Aliases::new(context, function), vec![Mark::Varies; positions.len()]);
     let mut pass = Hoister { module: context.module, cfg: &cfg, dominators: &dominators, aliases, positions, marks };
     let (mut registers, mut has_changed) = (Registers::default(), false);
+    let mut budget = MOVES_PER_VALUE * function.value_count();
     for &header in loops.headers() {
         let mut body = std::mem::take(&mut bodies[header]);
         pass.survey(function, &loops, header, &mut body);
@@ -43,6 +51,8 @@ pub fn hoist(context: Context, function: &mut Function) -> Result<bool> {
             }
         }
         has_changed |= pass.move_out(function, header, &body, &invariants);
+        let Some(rest) = budget.checked_sub(invariants.len()) else { break };
+        budget = rest;
         if let Some(parent) = loops.parent(header) {
             body.exits.retain(|&(_, to)| loops.depth(to) < loops.depth(parent));
             bodies[parent].include(body, cfg.position(header));
@@ -51,7 +61,7 @@ pub fn hoist(context: Context, function: &mut Function) -> Result<bool> {
     Ok(registers.apply(context.module, function)? || has_changed)
 }
 
-/// None if there is no loop, or a cycle with several entries.
+/// None if there is no loop.
 fn loops_with_preheaders(function: &mut Function) -> Option<(Cfg, Dominators, Loops)> {
     loop {
         let cfg = Cfg::new(function);
@@ -60,7 +70,7 @@ fn loops_with_preheaders(function: &mut Function) -> Option<(Cfg, Dominators, Lo
         };
         cfg.order().iter().find(|block| is_header(block))?;
         let dominators = Dominators::new(&cfg);
-        let loops = Loops::find(&cfg, &dominators)?;
+        let loops = Loops::natural(&cfg, &dominators);
         for &header in loops.headers() {
             let predecessors = cfg.predecessors(header);
             let entering =
@@ -111,6 +121,7 @@ enum Mark {
     Varies,
     /// It can leave the loop at hand.
     Invariant,
+    /// Something that leaves needs it.
     Leaves,
 }
 
@@ -142,6 +153,10 @@ impl Hoister<'_> {
                 body.stop_at(self.cfg.position(block));
             }
         }
+        // Where a cycle has several entries, the order of blocks does not tell which runs first.
+        if !loops.tangles().is_empty() {
+            body.stop_at(self.cfg.position(header));
+        }
         body.is_too_large |= body.touches.len() + body.exits.len() > MOST_TOUCHES;
     }
 
@@ -165,7 +180,7 @@ impl Hoister<'_> {
                     continue;
                 }
                 if operands[1..].iter().all(is_fixed) && self.can_leave(function, value, body, is_certain) {
-                    self.marks[value.index()] = if is_free(function, value) { Mark::Invariant } else { Mark::Leaves };
+                    self.marks[value.index()] = Mark::Invariant;
                     invariants.push(value);
                 } else if is_certain && matches!(function.op(value), Op::Load(_) | Op::Store(_)) {
                     certain.push(value);
@@ -191,7 +206,7 @@ impl Hoister<'_> {
                 }
                 can_leave
             }
-            _ => effects.is_empty() && (is_certain || cannot_fail(self.module, function, value)),
+            _ => effects.is_empty() && (is_certain || speculation_cost(self.module, function, value).is_some()),
         }
     }
 
@@ -202,8 +217,13 @@ impl Hoister<'_> {
     }
 
     fn move_out(&mut self, function: &mut Function, header: Block, body: &Body, invariants: &[Value]) -> bool {
-        let mut moves_any = false;
+        let (mut moves_any, mut room) = (false, MOST_WORDS);
         for &value in invariants.iter().rev() {
+            if self.marks[value.index()] == Mark::Invariant
+                && is_worth_a_register(self.module, function, value, &mut room)
+            {
+                self.demand(value);
+            }
             if self.marks[value.index()] == Mark::Leaves {
                 function.operands(value).iter().for_each(|&operand| self.demand(operand));
                 moves_any = true;
@@ -234,19 +254,15 @@ fn may_not_return(module: &Module, function: &Function, value: Value) -> bool {
         && module.effects(function, value).contains(Effects::OTHER)
 }
 
-/// For an instruction without effects: whether it is defined for all operands.
-fn cannot_fail(module: &Module, function: &Function, value: Value) -> bool {
-    match function.op(value) {
-        Op::UDiv | Op::URem => function.const_bits(function.operand(value, 1)).is_some_and(|divisor| divisor != 0),
-        Op::SDiv | Op::SRem => {
-            function.const_signed(function.operand(value, 1)).is_some_and(|divisor| !matches!(divisor, 0 | -1))
-        }
-        Op::Call(_) => function.callee(value).is_some_and(|callee| {
-            module[callee].is_intrinsic()
-                || module.function_attributes(callee).function.has(AttributeKind::Speculatable)
-        }),
-        _ => true,
+/// `room` is the number of registers left for cheap instructions.
+fn is_worth_a_register(module: &Module, function: &Function, value: Value, room: &mut u32) -> bool {
+    let words = words(module, function.ty(value));
+    if speculation_cost(module, function, value).is_none_or(|cost| cost > CHEAP * words) {
+        return true;
     }
+    let fits = words <= *room && !is_free(function, value);
+    *room -= if fits { words } else { 0 };
+    fits
 }
 
 /// Whether it takes no instruction of its own, or becomes a part of its users.

@@ -10,28 +10,9 @@ mod history;
 mod hoist;
 mod overlaps;
 mod registers;
+mod stack;
 
-use warpwave_ir::{Function, Result};
-use warpwave_lower::sroa;
-
-pub use dead_stores::remove_dead_stores;
-pub use forward::forward;
-pub use hoist::hoist;
-
-use crate::Context;
-
-/// Each round takes apart one more level of choices between addresses.
-const CHOICE_ROUNDS: usize = 4;
-
-/// Turns stack memory into values, also where a phi or a select chooses the address.
-pub fn promote(context: Context, function: &mut Function) -> Result<bool> {
-    let mut has_changed = sroa(context.module, function)?;
-    for _ in 0..CHOICE_ROUNDS {
-        if !choices::distribute_accesses(context, function)? {
-            break;
-        }
-        sroa(context.module, function)?;
-        has_changed = true;
-    }
-    Ok(has_changed)
-}
+pub use self::dead_stores::remove_dead_stores;
+pub use self::forward::forward;
+pub use self::hoist::hoist;
+pub use self::stack::promote;

@@ -1,8 +1,8 @@
 //! Keeps a place that a loop loads and stores in a value instead.
 //!
 //! The place is loaded before the loop, so an access of it must be sure to run. The stores move to the exits only if
-//! nothing else in the loop reads the place, and no other thread could see a store that was not there: one is sure
-//! to run, or the place is on the stack. The value lives in a new alloca until `sroa` builds its phis.
+//! nothing else in the loop reads the place and one of them is sure to run, so no other thread sees a store that was
+//! not there. The value lives in a new alloca until `sroa` builds its phis.
 
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{Access, Align, Attachments, Block, Effects, Function, Inst, Module, Op, Result, Site, Type, Value};
@@ -77,7 +77,7 @@ impl Registers {
         }
         let others = the_loop.touches.iter().filter(|touch| !is_member(touch) && aliases.may_touch(touch, &place));
         let others = others.fold(Effects::empty(), |all, touch| all | touch.effects);
-        let moves_stores = others.is_empty() && (function.ty(access) == Type::VOID || place.is_on_stack());
+        let moves_stores = others.is_empty() && function.ty(access) == Type::VOID;
         if others.contains(Effects::WRITE)
             || !moves_stores && members.iter().all(|member| member.effects == Effects::WRITE)
         {

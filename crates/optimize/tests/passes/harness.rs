@@ -63,6 +63,11 @@ impl Optimized {
         self.after.bodies[self.after.find_global("f").unwrap()].as_ref().unwrap()
     }
 
+    pub fn function_mut(&mut self) -> &mut Function {
+        let id = self.after.find_global("f").unwrap();
+        self.after.bodies[id].as_mut().unwrap()
+    }
+
     /// How many instructions of `@f` have this keyword, or this name of a generic intrinsic.
     pub fn count(&self, keyword: &str) -> usize {
         self.function().instructions().filter(|&value| self.function().op(value).keyword() == keyword).count()

@@ -4,7 +4,7 @@ mod random;
 
 use warpwave_interpreter::Argument;
 use warpwave_ir::{Cfg, Dominators};
-use warpwave_lower::Loops;
+use warpwave_lower::{Loops, share_slots};
 
 use crate::harness::Optimized;
 
@@ -211,4 +211,56 @@ fn a_sum_in_memory_becomes_a_value() {
     // The loop may read the sum another way, or not store at all.
     assert_eq!(accesses("%q", "br label %store"), [1, 1]);
     assert_eq!(accesses("%r", "br i1 %c, label %store, label %latch"), [1, 1]);
+}
+
+#[test]
+fn a_loop_that_never_stores_gets_no_store_at_its_exit() {
+    let optimized = looping(
+        "",
+        "%a = getelementptr i32, ptr %p, i32 %i\n%x = load i32, ptr %a\n%old = load i32, ptr %r
+         %c = icmp eq i32 %x, %old\nbr i1 %c, label %exit, label %store
+         store:\nstore i32 %x, ptr %r\nbr label %latch\nlatch:",
+    );
+    assert_eq!([count_in_loops(&optimized, "store"), optimized.count("store")], [1, 1]);
+}
+
+#[test]
+fn only_a_kernel_knows_that_no_thread_writes_what_it_only_reads() {
+    let loads = |convention: &str| {
+        let source = format!(
+            "define {convention} void @f(ptr noalias %in, ptr %out) {{
+               %x = load i32, ptr %in\nfence acq_rel\n%y = load i32, ptr %in\n%z = mul i32 %x, %y
+               store i32 %z, ptr %out\nret void
+             }}"
+        );
+        Optimized::new(&source).count("load")
+    };
+    assert_eq!([loads("ptx_kernel"), loads("")], [1, 2]);
+}
+
+#[test]
+fn the_arrays_of_inlined_calls_share_memory_in_an_unrolled_loop() {
+    let helper = |name: &str, byte: u8| {
+        format!(
+            "define internal i32 @{name}(i32 %n) alwaysinline {{
+               %s = alloca [8 x i32]\ncall void @llvm.memset.p0.i64(ptr %s, i8 {byte}, i64 32, i1 false)
+               %i = and i32 %n, 7\n%a = getelementptr i32, ptr %s, i32 %i\nstore i32 %n, ptr %a
+               %x = load i32, ptr %s\nret i32 %x
+             }}\n"
+        )
+    };
+    let caller = "define i32 @f(i32 %n) {
+        entry:\n%own = alloca [8 x i32]\ncall void @llvm.lifetime.start.p0(ptr %own)
+        %k = and i32 %n, 7\n%a = getelementptr i32, ptr %own, i32 %k\nstore i32 %n, ptr %a\nbr label %loop
+        loop:\n%i = phi i32 [0, %entry], [%next, %loop]
+        %x = load volatile i32, ptr %a\n%y = call i32 @first(i32 %x)\n%z = call i32 @second(i32 %y)
+        store i32 %z, ptr %a\n%next = add i32 %i, 1\n%more = icmp ult i32 %i, 2\nbr i1 %more, label %loop, label %exit
+        exit:\ncall void @llvm.lifetime.end.p0(ptr %own)\nret i32 %z
+    }";
+    let source = format!("{PRELUDE}{}{}{caller}", helper("first", 1), helper("second", 2));
+    let mut optimized = Optimized::new(&source);
+    assert_eq!(optimized.count("alloca"), 3);
+    share_slots(optimized.function_mut());
+    assert_eq!(optimized.count("alloca"), 2);
+    assert!((0..9).all(|n| optimized.check(&[Argument::Bits(n)])));
 }

@@ -32,7 +32,7 @@ impl Classes {
                 classes.facts[value.index()] = facts_of_root(context, function.op(value));
             }
         }
-        for value in function.instructions() {
+        for value in function.instructions().filter(|&value| !is_arithmetic(function.op(value))) {
             let is_derived = !pointer_sources(function, value).is_empty();
             for (index, &operand) in function.operands(value).iter().enumerate() {
                 match function.op(operand) {
@@ -83,6 +83,10 @@ impl Classes {
     }
 }
 
+fn is_arithmetic(op: Op) -> bool {
+    op.is_int_binary() || op.is_float_binary() || matches!(op, Op::ICmp(_) | Op::FCmp(_))
+}
+
 /// All threads run the same kernel, so what it never writes through a `noalias` parameter stays as it is.
 pub fn facts_of_root(context: Context, root: Op) -> Facts {
     let Context { module, id, .. } = context;
@@ -99,7 +103,7 @@ fn facts_of_use(module: &Module, function: &Function, user: Value, index: usize)
     let (escapes, may_change) = match (function.op(user), index) {
         (Op::Load(_), _) => (false, module.effects(function, user) != Effects::READ),
         (Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Transfer { .. }, 0) => (false, true),
-        (Op::Transfer { .. } | Op::ICmp(_), _) => (false, false),
+        (Op::Transfer { .. }, _) => (false, false),
         (Op::Call(_), 1..) => {
             let has = |kind| argument_has(module, function, user, index - 1, kind);
             let is_copied = has(AttributeKind::ByVal);

@@ -185,6 +185,10 @@ pub fn object(context: Context, function: &Function, root: Value) -> Option<(u64
             };
             Some((size, attributes.align().unwrap_or_default()))
         }
+        Op::Call(call) => {
+            let result = &module[call.attributes].result;
+            Some((result.number(AttributeKind::Dereferenceable)?, result.align().unwrap_or_default()))
+        }
         _ => None,
     }
 }
