@@ -11,6 +11,8 @@ pub struct Options {
     /// In tenths: 88 for 8.8. Without it, the lowest that the processor and the instructions need.
     pub ptx_version: Option<u32>,
     pub contract: Contract,
+    /// Whether to write `mad.wide` even for a power of two.
+    pub wide_multiply_add: bool,
     /// False at `-O0`.
     pub optimize: bool,
     /// The most threads that compile functions.
@@ -19,7 +21,14 @@ pub struct Options {
 
 impl Options {
     pub fn new(processor: Processor) -> Self {
-        Self { processor, ptx_version: None, contract: Contract::On, optimize: true, threads: 1 }
+        Self {
+            processor,
+            ptx_version: None,
+            contract: Contract::On,
+            wide_multiply_add: false,
+            optimize: true,
+            threads: 1,
+        }
     }
 
     /// The version that the output has at the least.

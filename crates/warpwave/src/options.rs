@@ -71,6 +71,7 @@ pub struct Options {
     pub(crate) middle_end: bool,
     pub(crate) fp_contract: FpContract,
     pub(crate) short_pointers: bool,
+    pub(crate) wide_multiply_add: bool,
     pub(crate) code_object_version: Option<u32>,
     pub(crate) libraries: Vec<Library>,
     pub(crate) reflections: Vec<(String, i32)>,
@@ -134,6 +135,11 @@ impl Options {
     /// Gives pointers to NVIDIA's shared, constant and local memory 32 bits.
     pub fn short_pointers(self, short_pointers: bool) -> Self {
         Self { short_pointers, ..self }
+    }
+
+    /// Writes PTX's `mad.wide` for a scaled index too, in place of `mul.wide` and `add`.
+    pub fn wide_multiply_add(self, wide_multiply_add: bool) -> Self {
+        Self { wide_multiply_add, ..self }
     }
 
     /// The version of an AMD code object, 4, 5 or 6, unless the module states its own. The default is 6.

@@ -131,7 +131,11 @@ fn multiply_add(w: &mut Writer, value: Value) -> Option<()> {
         w.has_one_user(product).then_some(())?;
         match wide_product(w, product) {
             // ptxas makes two instructions of a `mad.wide` by a power of two, and one of the pair.
-            Some(WideProduct { right: Err(factor), .. }) if factor.count_ones() == 1 => return None,
+            Some(WideProduct { right: Err(factor), .. })
+                if factor.count_ones() == 1 && !w.options.wide_multiply_add =>
+            {
+                return None;
+            }
             Some(product) => product.write(w, value, Some(addend)),
             None => {
                 let [x, y] = matching(w, product, Op::Mul)?;

@@ -162,6 +162,15 @@ fn an_extended_product_is_wide_only_if_it_cannot_wrap() {
 }
 
 #[test]
+fn a_scaled_index_is_one_instruction_only_on_request() {
+    let source = "define ptr @f(ptr %p, i32 %i) {\n%r = getelementptr i32, ptr %p, i32 %i\nret ptr %r\n}";
+    let mut options = options("sm_90");
+    assert_eq!(instructions(&ptx(source, &options).unwrap()), ["mul.wide.s32 rd0, a1, 4;", "add.s64 rd1, a0, rd0;"]);
+    options.wide_multiply_add = true;
+    assert_eq!(instructions(&ptx(source, &options).unwrap()), ["mad.wide.s32 rd0, a1, 4, a0;"]);
+}
+
+#[test]
 fn constrained_operations_are_plain_ones_unless_they_round_another_way() {
     let sum = |rounding: &str| {
         format!(

@@ -52,6 +52,7 @@ pub const FLAGS: &[Flag] = &[
     flag("--link FILE", "takes missing definitions from a library; may be repeated",
         Path(|command, path| command.libraries.push(path))),
     flag("-nvptx-short-ptr", "32-bit pointers to shared, constant and local memory", Optional(short_pointers)),
+    flag("-nvptx-mad-wide-opt", "mad.wide for scaled indices, not mul.wide and add", Optional(wide_multiply_add)),
     flag("-nvptx-fma-level=0|1|2", "", Value(fma_level)),
     flag("-nvvm-reflect-add=KEY=N", "makes __nvvm_reflect(KEY) give N", Value(reflect)),
     flag("-amdhsa-code-object-version=N", "4, 5 or 6 (default), unless the module says", Value(code_object_version)),
@@ -88,7 +89,6 @@ pub const IGNORED: &[(&str, bool)] = &[
     ("function-sections", false),
     ("global-isel", false),
     ("nvptx-approx-log2f32", false),
-    ("nvptx-mad-wide-opt", false),
     ("nvptx-prec-divf32", true),
     ("nvptx-prec-sqrtf32", false),
     ("nvptx-sched4reg", false),
@@ -147,6 +147,11 @@ fn optimize(command: &mut Command, given: Option<&str>) -> Option<()> {
 fn short_pointers(command: &mut Command, given: Option<&str>) -> Option<()> {
     let truth = truth(given)?;
     command.set(|options| options.short_pointers(truth))
+}
+
+fn wide_multiply_add(command: &mut Command, given: Option<&str>) -> Option<()> {
+    let truth = truth(given)?;
+    command.set(|options| options.wide_multiply_add(truth))
 }
 
 fn reflect(command: &mut Command, pair: &str) -> Option<()> {

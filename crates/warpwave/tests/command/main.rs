@@ -81,7 +81,7 @@ fn llc_spellings_agree() {
         "--mcpu sm_90",
         "- --mcpu=sm_90 -O=3 -j2 --filetype asm",
         "-O 1 -mcpu sm_90 -o=- -j 1 -march=nvptx64 -mtriple nvptx64-nvidia-cuda -mattr=+sm_90,+ptx78 -- saxpy.ll",
-        "-mcpu=sm_90 -nvptx-mad-wide-opt -relocation-model pic -nvptx-short-ptr=false -asm-verbose=0",
+        "-mcpu=sm_90 -nvptx-sched4reg -relocation-model pic -nvptx-short-ptr=false -asm-verbose=0",
     ];
     lines.into_iter().for_each(|line| assert_eq!(folder.succeed(line), expected, "{line}"));
 }
