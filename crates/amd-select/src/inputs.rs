@@ -23,9 +23,13 @@ macro_rules! inputs {
                 [$($intrinsic),*][self as usize]
             }
 
-            /// The attribute that rules it out, after `amdgpu-no-`.
-            fn attribute(self) -> &'static str {
-                [$($attribute),*][self as usize]
+            pub(crate) fn named(name: &str) -> Option<Self> {
+                match name { $($intrinsic => Some(Self::$input),)* _ => None }
+            }
+
+            /// By the attribute that rules it out, after `amdgpu-no-`.
+            fn ruled_out_by(attribute: &str) -> Option<Self> {
+                match attribute { $($attribute => Some(Self::$input),)* _ => None }
             }
 
             pub const fn dwords(self) -> u8 {
@@ -59,8 +63,7 @@ impl Input {
     pub const WORKITEM_IDS: [Self; 3] = [Self::WorkitemIdX, Self::WorkitemIdY, Self::WorkitemIdZ];
 
     pub(crate) fn read_by(intrinsic: &str) -> Option<Self> {
-        let name = intrinsic.strip_prefix("llvm.amdgcn.")?;
-        Self::ALL.into_iter().find(|input| input.name() == name)
+        Self::named(intrinsic.strip_prefix("llvm.amdgcn.")?)
     }
 }
 
@@ -153,10 +156,14 @@ impl Inputs {
         for attribute in &attributes.0 {
             let Attribute::Text(key, _) = attribute else { continue };
             let Some(name) = key.strip_prefix("amdgpu-no-") else { continue };
-            if let Some(input) = Input::ALL.into_iter().find(|input| input.attribute() == name) {
+            let input = Input::ruled_out_by(name);
+            if let Some(input) = input {
                 allowed.set(input, false);
             }
-            if let Some(index) = HIDDEN_ARGUMENTS.iter().rposition(|argument| argument.attribute == Some(name)) {
+            // The queue's address is the only one that is of both kinds.
+            if input.is_none_or(|input| input == Input::QueuePointer)
+                && let Some(index) = HIDDEN_ARGUMENTS.iter().rposition(|argument| argument.attribute == Some(name))
+            {
                 allowed.hidden &= !(1 << index);
             }
         }

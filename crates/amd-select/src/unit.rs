@@ -1,13 +1,15 @@
 //! What is worked out once for a module, and read by every function as it compiles.
 
-use cranelift_entity::SecondaryMap;
+use std::sync::OnceLock;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
 use warpwave_amd_mir::Target;
 use warpwave_ir::{GlobalId, Module, Result};
 use warpwave_lower::asm::Assemblies;
 
 use crate::aliases::resolve_aliases;
 use crate::attributes::Properties;
-use crate::convention::expose_chain_calls;
+use crate::convention::{Signature, expose_chain_calls};
 use crate::inputs::find_needs;
 use crate::intrinsics::Intrinsics;
 use crate::lds::LdsLayout;
@@ -27,6 +29,7 @@ pub struct Unit<'a> {
     pub(crate) assemblies: Assemblies<'a>,
     pub(crate) lds: LdsLayout,
     pub(crate) properties: Vec<Properties>,
+    signatures: Vec<OnceLock<Box<Signature>>>,
 }
 
 /// Gives calls of intrinsics their effects and ranges, for passes that run before there is a unit.
@@ -70,6 +73,17 @@ impl<'a> Unit<'a> {
             assemblies,
             lds,
             properties,
+            signatures: module.globals.keys().map(|_| OnceLock::new()).collect(),
         })
+    }
+
+    /// A function's own, which several passes ask for.
+    pub(crate) fn signature(&self, id: GlobalId) -> Result<&Signature> {
+        let known = &self.signatures[id.index()];
+        if let Some(signature) = known.get() {
+            return Ok(signature);
+        }
+        let signature = Signature::of_function(self, id)?;
+        Ok(known.get_or_init(|| Box::new(signature)))
     }
 }

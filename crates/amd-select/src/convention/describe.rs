@@ -6,7 +6,7 @@ use warpwave_amd_isa::{File, Register};
 use warpwave_ir::{GlobalId, Result, Types};
 
 use super::assign::Argument;
-use super::{Assignment, Extension, Piece, Place, Signature, is_entry};
+use super::{Assignment, Extension, Piece, Place, is_entry};
 use crate::{Input, Unit};
 
 /// A paragraph for each function and kernel, with a line for each argument, for the result and for each implicit input.
@@ -49,7 +49,7 @@ fn describe_kernel(text: &mut String, unit: &Unit, id: GlobalId) -> Result<()> {
 }
 
 fn describe_function(text: &mut String, unit: &Unit, id: GlobalId) -> Result<()> {
-    let (signature, types) = (Signature::of_function(unit, id)?, &unit.module.types);
+    let (signature, types) = (unit.signature(id)?, &unit.module.types);
     let arguments = &signature.arguments.arguments;
     for (index, argument) in arguments.iter().enumerate() {
         let role = match index.checked_sub(signature.hidden_arguments()) {

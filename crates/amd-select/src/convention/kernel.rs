@@ -5,7 +5,7 @@ use warpwave_amd_mir::{BufferSource, Frame, ScratchInputs};
 use warpwave_ir::{Align, GlobalId, Result, Type};
 
 use super::assign::Slot;
-use super::{Assignment, Signature, sgprs};
+use super::{Assignment, sgprs};
 use crate::inputs::version_4_arguments;
 use crate::{HiddenArgument, Input, Inputs, System, Unit};
 
@@ -102,8 +102,8 @@ impl KernelLayout {
 
 impl Unit<'_> {
     pub fn kernel_layout(&self, id: GlobalId) -> Result<KernelLayout> {
-        let (assignment, target) = (Signature::of_function(self, id)?.arguments, self.target_of(id));
-        let mut layout = self.lay_out_segment(id, &assignment);
+        let (assignment, target) = (&self.signature(id)?.arguments, self.target_of(id));
+        let mut layout = self.lay_out_segment(id, assignment);
         let reads_segment = [Input::KernargPointer, Input::ImplicitArgPointer].map(|input| layout.inputs.has(input));
         layout.inputs.set(Input::KernargPointer, layout.segment_bytes > 0 || reads_segment.contains(&true));
         layout.inputs.set(Input::WorkgroupIdX, true);

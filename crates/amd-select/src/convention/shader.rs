@@ -5,7 +5,7 @@ use warpwave_amd_mir::{RegisterSet, Role, ScratchInputs};
 use warpwave_ir::AttributeKind::{ByVal, InReg, SignExt, ZeroExt};
 use warpwave_ir::{CallConv, Global, GlobalId, Module, Op, Result, Type, Types, bail};
 
-use super::{Convention, Extension, PRESERVED_VECTORS, Signature, Then, When, sgprs};
+use super::{Convention, Extension, PRESERVED_VECTORS, Then, When, sgprs};
 use crate::attributes::number;
 use crate::{Input, Inputs, Unit};
 
@@ -169,7 +169,7 @@ pub struct ShaderLayout {
 
 impl Unit<'_> {
     pub fn shader_layout(&self, id: GlobalId) -> Result<ShaderLayout> {
-        let (signature, stage) = (Signature::of_function(self, id)?, ShaderStage::of(&self.module[id]));
+        let (signature, stage) = (self.signature(id)?, ShaderStage::of(&self.module[id]));
         let registers = signature.arguments.registers();
         let count = |file| registers.numbers(file).next_back().map_or(0, |last| last + 1);
         let before = signature.convention.inputs.iter().filter(|_| stage.is_some());

@@ -17,6 +17,9 @@ pub fn for_each_escape(
     users: &Users,
     mut visit: impl FnMut(Value, usize),
 ) {
+    if !layout.loops.headers().iter().any(|&header| routes.is_divergent_loop(header)) {
+        return;
+    }
     // Where the innermost divergent loop around each block ends.
     let mut ends = SecondaryMap::with_default(u32::MAX);
     for &block in &layout.order {
@@ -31,7 +34,8 @@ pub fn for_each_escape(
         let is_past_a_loop = layout.position(block) > first_end;
         for &user in if is_past_a_loop { &function.blocks[block] } else { function.phis(block) } {
             for (index, &operand) in function.operands(user).iter().enumerate() {
-                if layout.position(place_of_use(function, block, user, index)) > ends[users.block_of(operand)] {
+                let end = ends[users.block_of(operand)];
+                if end != u32::MAX && layout.position(place_of_use(function, block, user, index)) > end {
                     visit(user, index);
                 }
             }

@@ -22,7 +22,13 @@ type Arguments = SmallVec<[Value; 4]>;
 /// Runs on canonical form.
 pub(crate) fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
     let shape = unit.group_size(id).required;
-    if shape.is_none() && !unit.intrinsics.has_early_recipes {
+    let is_early =
+        |call| unit.intrinsics.of(function, call).is_some_and(|it| matches!(it.row.recipe, Recipe::Early(_)));
+    let changes = |value| match function.op(value) {
+        Op::Load(_) => shape.is_some() && loaded_extent(unit, function, value).is_some(),
+        op => matches!(op, Op::Call(_)) && is_early(value),
+    };
+    if shape.is_none() && !unit.intrinsics.has_early_recipes || !function.values().any(changes) {
         return Ok(());
     }
     rewrite(unit.module, function, |b, value| {

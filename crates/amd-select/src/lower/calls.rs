@@ -15,10 +15,10 @@ const STACK_ADDRESS: Type = Type::pointer(space::PRIVATE);
 
 pub fn lower_calls(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
     let (module, node) = (unit.module, &unit.call_graph[id]);
-    let signature = Signature::of_function(unit, id).map_err(|error| error.at_origin(module[id].origin))?;
+    let signature = unit.signature(id).map_err(|error| error.at_origin(module[id].origin))?;
     let result_address = signature.result_in_memory.map(|_| function.add_param(Signature::RESULT_ADDRESS));
     let base = function.add_param(if module[id].is_kernel() { Type::pointer(space::CONSTANT) } else { STACK_ADDRESS });
-    point_into_base(unit, function, &signature, base);
+    point_into_base(unit, function, signature, base);
     if module[id].is_kernel() {
         point_to_hidden_arguments(unit, id, function, base)?;
     }

@@ -1,15 +1,21 @@
 //! Puts words in the registers of a bank, and reuses such copies: within a block, and scalar constants and symbols within a loop.
 
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
 use warpwave_amd_isa::{Opcode, Register};
 use warpwave_amd_mir::{Bank, Inst, Operand, Regs, Role};
-use warpwave_ir::{Block, GlobalId};
+use warpwave_ir::{Block, Function, GlobalId};
 
 use super::Selector;
 
-/// One or two words that have been copied to a bank.
+/// Up to two words, or the four of a descriptor.
+type Key = [Operand; 4];
+
+/// Words that have been copied to a bank.
 #[derive(Clone, Copy, Default)]
 struct Copied {
-    words: [Operand; 2],
+    words: Key,
     copy: Operand,
     last_use: usize,
 }
@@ -23,11 +29,13 @@ fn reach(bank: Bank) -> usize {
     if bank == Bank::Scalar { 512 } else { 96 }
 }
 
-/// What a loop can keep in scalar registers.
+/// What a loop can keep in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Invariant {
-    Words([Operand; 2]),
+    Words(Key),
     Symbol(GlobalId),
+    /// In a vector register, for an address with a scalar base.
+    Offset(u32),
 }
 
 #[derive(Default)]
@@ -35,6 +43,8 @@ pub(super) struct Copies {
     recent: Vec<Copied>,
     /// The block before the outermost loop around the current one, and the constants that it sets.
     preheader: Option<Block>,
+    /// The registers that were defined before that loop, but for phis.
+    earlier: Range<usize>,
     constants: Vec<(Invariant, Operand)>,
     /// Instructions for the ends of earlier blocks, which jump without a condition.
     pub hoisted: Vec<(Block, Inst)>,
@@ -44,6 +54,9 @@ impl Selector<'_> {
     pub(super) fn start_copies(&mut self) {
         let (copies, flow, block) = (&mut self.copies, self.flow, self.block);
         copies.recent.clear();
+        if block == Function::ENTRY {
+            copies.earlier.start = self.out.reg_count();
+        }
         // Across calls, a constant would take a register that any but a kernel must save.
         if flow.loop_depth(block) == 0 || self.out.frame.has_calls && self.out.role != Role::Kernel {
             copies.preheader = None;
@@ -52,6 +65,7 @@ impl Selector<'_> {
         {
             copies.preheader = Some(before);
             copies.constants.clear();
+            copies.earlier.end = self.out.reg_count();
         }
     }
 
@@ -98,11 +112,12 @@ impl Selector<'_> {
         if let Some(whole) = self.as_tuple(bank, words).or(words.is_empty().then_some(Operand::None)) {
             return whole;
         }
-        if words.len() > 2 || words.iter().any(|word| word.fixed().is_some()) {
+        let longest = if bank == Bank::Scalar { 4 } else { 2 };
+        if words.len() > longest || words.iter().any(|word| word.fixed().is_some()) {
             return self.copy_words(bank, words);
         }
         if bank == Bank::Scalar
-            && let Some(constant) = self.loop_constant(words)
+            && let Some(constant) = self.loop_invariant(words)
         {
             return constant;
         }
@@ -118,10 +133,15 @@ impl Selector<'_> {
         copy
     }
 
-    /// The registers that hold a constant throughout the loops around this block, while there is room for it.
-    fn loop_constant(&mut self, words: &[Operand]) -> Option<Operand> {
-        let is_constant = words.iter().all(|word| word.constant().is_some());
-        is_constant
+    /// The scalar registers that hold words throughout the loops around this block, if those do not change them.
+    fn loop_invariant(&mut self, words: &[Operand]) -> Option<Operand> {
+        let is_invariant = |&word: &Operand| match word {
+            Operand::Virtual(regs) => self.copies.earlier.contains(&regs.first().index()) && !self.out.is_vector(word),
+            _ => word.constant().is_some(),
+        };
+        words
+            .iter()
+            .all(is_invariant)
             .then(|| self.before_loops(Invariant::Words(key(words)), |this| this.copy_words(Bank::Scalar, words)))?
     }
 
@@ -145,7 +165,7 @@ impl Selector<'_> {
         self.find_copy(bank, key(words)).is_some()
     }
 
-    fn find_copy(&self, bank: Bank, words: [Operand; 2]) -> Option<usize> {
+    fn find_copy(&self, bank: Bank, words: Key) -> Option<usize> {
         self.copies.recent.iter().position(|copied| {
             copied.words == words
                 && self.out.bank_of(copied.copy) == Some(bank)
@@ -187,8 +207,8 @@ impl Selector<'_> {
     }
 }
 
-fn key(words: &[Operand]) -> [Operand; 2] {
-    [0, 1].map(|index| words.get(index).copied().unwrap_or_default())
+fn key(words: &[Operand]) -> Key {
+    std::array::from_fn(|index| words.get(index).copied().unwrap_or_default())
 }
 
 /// The words of an operand. A constant fills a wider tuple with itself if it `repeats`, and else with its 64 bits.

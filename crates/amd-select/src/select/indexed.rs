@@ -61,7 +61,7 @@ impl Selector<'_> {
             Some((Alu::And, whole, mask)) if mask <= last => (Opcode::s_and_b32, whole, mask),
             _ => (Opcode::s_min_u32, number, last),
         };
-        self.emit_inst(Inst::machine(opcode, &[M0.into()], &[number, Operand::Constant(limit)]));
+        self.compute_m0(opcode, [number, Operand::Constant(limit)]);
         self.out.indexes_registers = true;
     }
 }

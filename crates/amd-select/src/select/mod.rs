@@ -82,7 +82,7 @@ impl<'a> Selector<'a> {
             scc: None,
             has_foldable_dpp: false,
             copies: copies::Copies::default(),
-            facts: integer::Facts::default(),
+            facts: integer::Facts::with_capacity(function.value_count()),
             calls: calls::State::default(),
             floats: float::State::default(),
             memory,

@@ -318,3 +318,27 @@ fn frexp_and_ldexp_undo_each_other() {
             .check_bits(|[a, b, _]| float.0.scale(a, (float.0.to_f64(b) as i32).clamp(-9999, 9999), Nearest));
     }
 }
+
+/// The exact product has a last bit that rounding loses, and a fused sum would keep.
+#[test]
+fn a_product_and_a_sum_share_an_instruction_only_where_that_changes_nothing() {
+    let function = |attributes: &str| {
+        format!(
+            "define float @square(float %x, float %y) noinline {attributes} {{
+               %product = fmul float %x, %x
+               %difference = fsub float %product, %y
+               ret float %difference
+             }}"
+        )
+    };
+    let flushing = function(r#""denormal-fp-math-f32"="preserve-sign,preserve-sign""#);
+    let body = "%bits = add i32 %t, u0x3f800801
+        %x = bitcast i32 %bits to float
+        %y = call float @square(float %x, float 1.0)
+        %result = bitcast float %y to i32
+        ret i32 %result";
+    let setups = [crate::Setup::new("gfx900")];
+    crate::check_on(&setups, &[&flushing], body, |t| (f32::from_bits(t + 0x3f80_0801).powi(2) - 1.0).to_bits());
+    let assembly = |ir: &str| setups[0].assembly(&[&format!("target triple = \"amdgcn-amd-amdhsa\"\n{ir}")]).concat();
+    assert!(assembly(&flushing).contains("v_mad_f32") && !assembly(&function("")).contains("v_mad_f32"));
+}

@@ -235,6 +235,43 @@ fn buffers_are_read_within_their_bounds() {
 }
 
 #[test]
+fn neighbouring_scalar_loads_from_a_buffer_share_an_instruction() {
+    let mut body = "%whole = ptrtoint ptr addrspace(8) %buffer to i128
+        %first = bitcast i128 %whole to <4 x i32>
+        %short = insertelement <4 x i32> %first, i32 16, i32 2
+        %sum0 = add i32 0, 0\n"
+        .to_owned();
+    let loads = [("first", 8), ("short", 12), ("first", 4), ("short", 16), ("first", 12), ("first", 40), ("first", 16)];
+    for (step, (descriptor, offset)) in (1..).zip(loads) {
+        body += &format!(
+            "%word{step} = call i32 @.s.buffer.load.i32(<4 x i32> %{descriptor}, i32 {offset}, i32 0)
+             %raised{step} = mul i32 %sum{}, 5
+             %sum{step} = add i32 %raised{step}, %word{step}\n",
+            step - 1
+        );
+    }
+    body += "%r = add i32 %sum7, %t";
+    let word =
+        |(descriptor, offset): (&str, u32)| if descriptor == "short" && offset >= 16 { 0 } else { 1000 + offset / 4 };
+    let (sum, body) = (loads.map(word).iter().fold(0, |sum, word| sum * 5 + word), with_buffer("%memory", &body));
+    check(&ALL, &body, |t, _| sum + t);
+    let assembly = crate::Setup::new("gfx1100").assembly(&[&module(&body, 32)]).concat();
+    assert_eq!(assembly.matches("s_buffer_load").count(), 3, "{assembly}");
+}
+
+#[test]
+fn a_buffer_load_leaves_out_its_unused_end() {
+    let body = "%row = shl i32 %t, 3
+        %second = or i32 %row, 4
+        %four = call <4 x i32> @.raw.ptr.buffer.load(ptr addrspace(8) %buffer, i32 %second, i32 0, i32 0)
+        %r = extractelement <4 x i32> %four, i32 1";
+    let body = with_buffer("%memory", body);
+    check(&ALL, &body, |t, _| if t < 127 { 1002 + 2 * t } else { 0 });
+    let assembly = crate::Setup::new("gfx1100").assembly(&[&module(&body, 32)]).concat();
+    assert!(assembly.contains("buffer_load_b64") && assembly.contains("offen offset:4"), "{assembly}");
+}
+
+#[test]
 fn buffers_are_written_and_updated() {
     let body = "call void @.raw.ptr.buffer.store.i16(i16 5, ptr addrspace(8) %buffer, i32 %at, i32 0, i32 u0x80000000)
         %old = call i32 @.raw.ptr.buffer.atomic.add(i32 %t, ptr addrspace(8) %buffer, i32 %at, i32 0, i32 0)

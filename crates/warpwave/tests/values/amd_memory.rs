@@ -30,6 +30,46 @@ fn digest(bytes: impl Iterator<Item = u8>) -> u32 {
 }
 
 #[test]
+fn a_half_is_loaded_beside_another_where_registers_allow_it() {
+    let body = "%own = getelementptr i16, ptr %memory, i32 %t
+        %far = getelementptr i16, ptr %own, i32 64
+        %short = trunc i32 %t to i16
+        %other = add i16 %short, 700
+        store volatile i16 %short, ptr %own
+        store volatile i16 %other, ptr %far
+        %low = load half, ptr %own
+        %high = load half, ptr %far
+        store i16 9, ptr %far
+        %first = insertelement <2 x half> poison, half %low, i32 0
+        %both = insertelement <2 x half> %first, half %high, i32 1
+        %word = bitcast <2 x half> %both to i32
+        ret i32 %word";
+    check_amd("", body, |t| t | (t + 700) << 16);
+    let ir = format!("target triple = \"amdgcn-amd-amdhsa\"\ndefine i32 @f(i32 %t, ptr %memory) {{ {body} }}");
+    assert_eq!(instructions(&ir, "gfx1100", &["flat_load"]), "flat_load_u16; flat_load_d16_hi_b16");
+    assert_eq!(instructions(&ir, "gfx942", &["flat_load"]), "flat_load_ushort; flat_load_ushort");
+}
+
+#[test]
+fn a_load_is_repeated_only_after_a_store_that_may_reach_it() {
+    let body = "%own = getelementptr i32, ptr %memory, i32 %t
+        %same = xor i32 %t, %zero
+        %alias = getelementptr i32, ptr %memory, i32 %same
+        store volatile i32 %t, ptr %own
+        %first = load i32, ptr %own
+        %second = load i32, ptr %own
+        store i32 1000, ptr %alias
+        %third = load i32, ptr %own
+        %product = mul i32 %first, %second
+        %sum = add i32 %product, %third
+        ret i32 %sum";
+    check_amd("", &format!("%zero = call i32 asm \"\", \"=v,0\"(i32 0)\n{body}"), |t| t * t + 1000);
+    let ir =
+        format!("target triple = \"amdgcn-amd-amdhsa\"\ndefine i32 @f(i32 %t, i32 %zero, ptr %memory) {{ {body} }}");
+    assert_eq!(instructions(&ir, "gfx1100", &["flat_load"]), "flat_load_b32; flat_load_b32");
+}
+
+#[test]
 fn accesses_of_every_size_and_alignment_move_their_bytes() {
     let globals = "
         @global = addrspace(1) global [40 x [64 x i8]] zeroinitializer, align 16

@@ -17,6 +17,7 @@ mod fat_pointers;
 mod graphs;
 mod idioms;
 mod images;
+mod indexing;
 mod memory;
 mod modes;
 mod ptx_symbols;

@@ -44,8 +44,8 @@ impl Selector<'_> {
         if signature.convention.role == Role::Chained {
             return self.chain(*callee, arguments, &signature);
         }
-        let (own, block) = (self.calls.signature.as_ref(), &function.blocks[self.block]);
-        let is_tail = own.is_some_and(|own| is_tail_call(function, block, value, own, &signature));
+        let (own, block) = (self.unit.signature(self.id)?, &function.blocks[self.block]);
+        let is_tail = !self.module[self.id].is_kernel() && is_tail_call(function, block, value, own, &signature);
 
         let address = self.operand(*callee)?;
         let address = self.in_bank(File::Scalar, address, 2);

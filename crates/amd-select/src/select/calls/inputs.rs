@@ -65,11 +65,14 @@ impl Selector<'_> {
         match self.calls.inputs[input as usize] {
             // The conventions of graphics have none, and LLVM calls their value poison.
             Operand::None
-                if self
-                    .calls
-                    .signature
-                    .as_ref()
-                    .is_some_and(|own| own.convention.inputs.iter().all(|row| row.0 == Input::BufferPointer)) =>
+                if !self.module[self.id].is_kernel()
+                    && self
+                        .unit
+                        .signature(self.id)?
+                        .convention
+                        .inputs
+                        .iter()
+                        .all(|row| row.0 == Input::BufferPointer) =>
             {
                 Ok(Operand::ZERO)
             }

@@ -22,8 +22,6 @@ use crate::{Input, Unit};
 
 #[derive(Default)]
 pub(super) struct State {
-    /// The function's own, unless it is a kernel.
-    signature: Option<Signature>,
     /// By [`Input`]. The work-item ids may all be in one register.
     inputs: [Operand; Input::ALL.len()],
     /// Where a kernel's hidden arguments start.
@@ -45,8 +43,8 @@ fn split_params(function: &Function, signature: &Signature) -> Result<(Vec<Value
 pub(crate) fn scalar_params(unit: &Unit, id: GlobalId, function: &Function) -> Result<Vec<bool>> {
     let mut scalar = vec![true; function.params.len()];
     if !unit.module[id].is_kernel() {
-        let signature = Signature::of_function(unit, id)?;
-        let (params, _) = split_params(function, &signature)?;
+        let signature = unit.signature(id)?;
+        let (params, _) = split_params(function, signature)?;
         for piece in &signature.arguments.pieces {
             if let Op::Param(index) = function.op(params[piece.part]) {
                 scalar[index as usize] &= matches!(piece.place, Place::Register(Register { file: File::Scalar, .. }));
@@ -60,17 +58,17 @@ impl Selector<'_> {
     /// Starts the entry block: binds the parameters, and sets the budget, the frame and the sets of registers.
     pub(super) fn enter(&mut self) -> Result<()> {
         self.out.budget = self.unit.budget(self.id);
-        let signature = Signature::of_function(self.unit, self.id)?;
+        let signature = self.unit.signature(self.id)?;
         if self.module[self.id].is_kernel() {
             self.plan_frame(None)?;
-            return self.enter_kernel(&signature);
+            return self.enter_kernel(signature);
         }
         self.out.preserved = signature.preserved() & !never_preserved(&self.target);
         self.out.frame.bytes = signature.arguments.bytes.into();
         self.out.frame.scratch_inputs = self.unit.shader_layout(self.id)?.scratch;
         let is_callable = self.out.role == Role::Callable;
-        let reads_return_address = self.plan_frame(Some(&signature).filter(|_| is_callable))?;
-        self.enter_function(&signature)?;
+        let reads_return_address = self.plan_frame(Some(signature).filter(|_| is_callable))?;
+        self.enter_function(signature)?;
         if (signature.arguments.registers() & self.out.reserved).overlaps(Frame::STACK_POINTER) {
             self.out.frame.starts_late = true;
             self.set_stack_pointer(Opcode::s_mov_b32, &[Operand::ZERO]);
@@ -78,7 +76,6 @@ impl Selector<'_> {
         if reads_return_address && is_callable {
             self.calls.return_address = self.read_frame_register(Frame::RETURN_ADDRESS);
         }
-        self.calls.signature = Some(signature);
         Ok(())
     }
 
@@ -162,13 +159,13 @@ impl Selector<'_> {
             return Ok(());
         }
         let is_callable = self.out.role == Role::Callable;
-        let Some(signature) = self.calls.signature.take_if(|own| is_callable || !own.results.pieces.is_empty()) else {
+        let signature = self.unit.signature(self.id)?;
+        if !is_callable && signature.results.pieces.is_empty() {
             let end = Inst::machine(Opcode::s_endpgm, &[], &[Operand::Immediate(0)]);
             self.push(Inst { traits: Traits::BARRIER, ..end });
             return Ok(());
-        };
+        }
         let bindings = self.send(&signature.results, self.function.operands(terminator), None)?;
-        self.calls.signature = Some(signature);
         let target = if is_callable { Frame::RETURN_ADDRESS.into() } else { Operand::None };
         let inst = self.after_pinning(MachineOp::Return, target, &bindings);
         self.push(inst);

@@ -3,7 +3,7 @@
 use warpwave_amd_isa::{Generation, Opcode, Type};
 use warpwave_amd_mir::{Bank, Inst, Operand};
 
-use super::words::Alu;
+use super::words::{Alu, Made};
 use crate::select::Selector;
 use crate::select::emit::is_inline;
 
@@ -82,7 +82,12 @@ impl Selector<'_> {
 
     /// A scalar operation on 64 bits, if the processor has it and the operands need no copies.
     fn in_one_scalar_step(&mut self, opcode: Opcode, a: Pair, b: Pair) -> Option<Pair> {
-        let is_ready = |pair| self.is_whole(pair) || matches!(pair, [Operand::Constant(..0x8000_0000), Operand::ZERO]);
+        // Words that were just made for it can be made in its registers.
+        let is_new =
+            |pair: Pair| pair[0] != pair[1] && pair.iter().all(|&word| self.facts.foldable(word) != Made::Otherwise);
+        let is_ready = |pair| {
+            self.is_whole(pair) || is_new(pair) || matches!(pair, [Operand::Constant(..0x8000_0000), Operand::ZERO])
+        };
         let applies = self.has(opcode) && !self.any_vector(&[a[0], a[1], b[0], b[1]]);
         // A product is worth two copies.
         (applies && (opcode == Opcode::s_mul_u64 || is_ready(a) && is_ready(b))).then(|| {

@@ -128,7 +128,6 @@ struct Fact {
 
 const UNKNOWN: Fact = Fact { made: Made::Otherwise, bits: u32::MAX, is_shared: false };
 
-#[derive(Default)]
 pub(in crate::select) struct Facts {
     by_register: Vec<Fact>,
     /// The first register that the current block has made.
@@ -136,6 +135,10 @@ pub(in crate::select) struct Facts {
 }
 
 impl Facts {
+    pub fn with_capacity(registers: usize) -> Self {
+        Self { by_register: Vec::with_capacity(registers), block_start: 0 }
+    }
+
     #[inline]
     fn get(&self, word: Operand) -> &Fact {
         word.regs().and_then(|regs| self.by_register.get(regs.first().index())).unwrap_or(&UNKNOWN)

@@ -87,7 +87,7 @@ impl Selector<'_> {
             Recipe::Graphics(recipe, opcode) => self.graphics(call, recipe, opcode)?,
             Recipe::Control(control) => self.control_wave(call, control)?,
             _ => {
-                let Some(input) = Input::ALL.into_iter().find(|input| input.name() == row.name) else {
+                let Some(input) = Input::named(row.name) else {
                     return Err(call.error(self.module, "cannot be used in this way"));
                 };
                 let operand = self.input(input)?;
@@ -194,12 +194,17 @@ impl Selector<'_> {
 
     fn set_m0(&mut self, value: Value) -> Result<()> {
         let word = self.word(value)?;
+        self.compute_m0(Opcode::s_mov_b32, [word, Operand::None]);
+        Ok(())
+    }
+
+    /// Unless it holds that result still.
+    pub(super) fn compute_m0(&mut self, opcode: Opcode, sources: [Operand; 2]) {
         let writes_m0 = |inst: &&Inst| inst.dst[0] == M0.into() || inst.implicit().contains(Implicit::WRITES_M0);
         let latest = self.insts.iter().rev().take(M0_REACH).find(writes_m0);
-        if !latest.is_some_and(|inst| inst.opcode() == Some(Opcode::s_mov_b32) && inst.src[0] == word) {
-            self.emit_inst(Inst::machine(Opcode::s_mov_b32, &[M0.into()], &[word]));
+        if !latest.is_some_and(|inst| inst.opcode() == Some(opcode) && inst.src[..2] == sources) {
+            self.emit_inst(Inst::machine(opcode, &[M0.into()], &sources));
         }
-        Ok(())
     }
 
     /// Copies words to the registers that the next instruction needs them in.

@@ -9,6 +9,7 @@ use warpwave_ir::{Flags, Function, GlobalId, Op, Result, Value, bail};
 use super::opcodes::{Path, Width};
 use super::{Derived, Selector};
 use crate::lds::is_in_lds;
+use crate::select::copies::Invariant;
 use crate::select::integer::Alu;
 use crate::{Unit, space};
 
@@ -167,7 +168,10 @@ impl Selector<'_> {
             (None, Ok(far)) => (base, Operand::Constant(far)),
             (index, _) => (self.advance(base, far), index.unwrap_or(Operand::ZERO)),
         };
-        Ok((index, self.gather(Bank::Scalar, &base), near))
+        let kept = index.constant().and_then(|bytes| {
+            self.before_loops(Invariant::Offset(bytes), |this| this.copy_words(Bank::Vector, &[index]))
+        });
+        Ok((kept.unwrap_or(index), self.gather(Bank::Scalar, &base), near))
     }
 
     fn is_scalar_pair(&self, words: [Operand; 2]) -> bool {

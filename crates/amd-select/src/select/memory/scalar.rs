@@ -111,7 +111,7 @@ impl State {
                     self.runs.members.push(Member { epoch, base, offset, skipped, bytes, load });
                 }
             }
-            self.runs.members[first..].sort_unstable();
+            self.runs.members[first..].sort_unstable_by_key(|member| (member.buffer(unit, function), *member));
             self.form_runs(unit, function, first);
         }
     }

@@ -29,11 +29,14 @@ impl Unwritten {
                 && function.ty(function.operand(value, 0)).space() == space::GLOBAL
                 && flow.is_uniform(function.operand(value, 0))
         };
-        if !module[id].is_kernel() || !function.instructions().any(is_uniform_load) {
+        let has_any = |&block: &Block| function.blocks[block].iter().copied().any(is_uniform_load);
+        let blocks: Vec<Block> =
+            flow.order().iter().copied().filter(|block| module[id].is_kernel() && has_any(block)).collect();
+        if blocks.is_empty() {
             return Self::default();
         }
         let mut search = Search { module, function, flow, objects: SecondaryMap::with_default(ANY) };
-        search.find_objects(id).and_then(|()| search.find_loads()).unwrap_or_default()
+        search.find_objects(id).and_then(|()| search.find_loads(&blocks)).unwrap_or_default()
     }
 
     pub fn contains(&self, load: Value) -> bool {
@@ -75,7 +78,7 @@ impl Search<'_> {
         }
     }
 
-    fn find_loads(&self) -> Option<Unwritten> {
+    fn find_loads(&self, blocks: &[Block]) -> Option<Unwritten> {
         let (function, order) = (self.function, self.flow.order());
         let (mut within, mut before) = (SecondaryMap::<Block, Objects>::new(), SecondaryMap::<Block, Objects>::new());
         for &block in order {
@@ -94,7 +97,7 @@ impl Search<'_> {
         };
         (0..MAX_ROUNDS).any(|_| sweep()).then_some(())?;
         let mut loads = Unwritten::default();
-        for &block in order {
+        for &block in blocks {
             let mut written = before[block];
             for &value in &function.blocks[block] {
                 written |= self.written_by(value);
@@ -106,12 +109,14 @@ impl Search<'_> {
         Some(loads)
     }
 
-    /// An access that may receive another thread's signal counts for all that this thread may have written.
+    #[inline]
     fn written_by(&self, value: Value) -> Objects {
+        if self.module.effects(self.function, value).contains(Effects::WRITE) { self.reached_by(value) } else { 0 }
+    }
+
+    /// An access that may receive another thread's signal counts for all that this thread may have written.
+    fn reached_by(&self, value: Value) -> Objects {
         let function = self.function;
-        if !self.module.effects(function, value).contains(Effects::WRITE) {
-            return 0;
-        }
         match function.op(value) {
             Op::Fence(..) => 0,
             Op::AtomicRmw(..) if !self.flow.users(value).is_empty() => ANY,
