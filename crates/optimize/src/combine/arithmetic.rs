@@ -175,6 +175,10 @@ impl Combiner<'_, '_> {
         if inst.op == Op::Mul && factor == low_bits(width) {
             return Some(self.neg(left));
         }
+        if let Some(condition) = self.as_boolean(left, Op::ZExt) {
+            let [factor, zero] = [factor, 0].map(|bits| self.constant(inst.ty, bits));
+            return Some(self.select(condition, factor, zero));
+        }
         if let Some((base, first)) = self.as_multiple(left).filter(|_| self.has_one_use(left)) {
             let is_small = first.checked_mul(factor).is_some_and(|product| product >> (width - 1) == 0);
             let flags = if is_small { inst.flags & self.flags(left) } else { Flags::empty() };
@@ -186,7 +190,7 @@ impl Combiner<'_, '_> {
 
     /// A multiplication by a boolean, or by a variable power of two.
     fn special_factor(&mut self, value: Value, factor: Value) -> Option<Value> {
-        if let Some([condition]) = self.as_op(factor, Op::ZExt).filter(|&[narrow]| self.ty(narrow) == Type::I1) {
+        if let Some(condition) = self.as_boolean(factor, Op::ZExt) {
             let zero = self.constant_like(value, 0);
             return Some(self.select(condition, value, zero));
         }

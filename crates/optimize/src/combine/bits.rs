@@ -25,7 +25,7 @@ impl Combiner<'_, '_> {
         let found = self.absorbed(inst.op, left, right).or_else(|| self.absorbed(inst.op, right, left));
         found.or_else(|| self.factored(inst.op, left, right)).or_else(|| match inst.op {
             Op::And | Op::Or if inst.ty == Type::I1 => self.connected(inst.op == Op::And, left, right),
-            Op::And => None,
+            Op::And => self.masked_by_boolean(left, right).or_else(|| self.masked_by_boolean(right, left)),
             _ => self.byte_swap(inst, left, right).or_else(|| self.rotation(left, right)),
         })
     }
@@ -57,6 +57,12 @@ impl Combiner<'_, '_> {
             (Op::Or, ..) => (mask & !self.known_bits(left).min == 0).then_some(left),
             _ => None,
         }
+    }
+
+    fn masked_by_boolean(&mut self, value: Value, mask: Value) -> Option<Value> {
+        let condition = self.as_boolean(mask, Op::SExt)?;
+        let zero = self.constant_like(value, 0);
+        Some(self.select(condition, value, zero))
     }
 
     /// `first op second`, where `second` is made from `first`.

@@ -18,6 +18,11 @@ impl Combiner<'_, '_> {
         matches!(self.function.op(value), Op::ZExt | Op::SExt).then(|| self.function.operand(value, 0))
     }
 
+    /// The condition that `value` is this extension of.
+    pub(super) fn as_boolean(&self, value: Value, extension: Op) -> Option<Value> {
+        self.as_op(value, extension).map(|[narrow]| narrow).filter(|&narrow| self.ty(narrow) == Type::I1)
+    }
+
     pub(super) fn conversion(&mut self, inst: &mut Inst, value: Value) -> Option<Value> {
         let are_small = has_range(inst.ty) && has_range(self.ty(value));
         match inst.op {

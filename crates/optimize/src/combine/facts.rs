@@ -185,13 +185,10 @@ impl Facts {
                 Some(self.range_at(builder, first, depth).union(self.range_at(builder, second, depth)))
             }
             (Op::Intrinsic(Intrinsic::SCmp | Intrinsic::UCmp), _) if width > 1 => Some(Range { min: -1, max: 1 }),
-            (op @ (Op::Or | Op::Xor | Op::Phi(_)), _) if op != Op::Or || !inst.flags.contains(Flags::DISJOINT) => {
-                Some(Range::from_bits(builder.known_bits(value), width))
-            }
             (op, &[left, right]) if op.is_int_binary() || bounds_its_result(op) => {
                 binary(&inst, self.range_at(builder, left, depth), self.range_at(builder, right, depth))
             }
-            (Op::Intrinsic(_), _) => Some(Range::from_bits(builder.known_bits(value), width)),
+            (Op::Intrinsic(_) | Op::Phi(_), _) => Some(Range::from_bits(builder.known_bits(value), width)),
             _ => None,
         };
         let range = range.unwrap_or(Range::full(width));
@@ -213,8 +210,8 @@ fn binary(inst: &Inst, left: Range, right: Range) -> Option<Range> {
             Range { min: 0, ..left }.intersection(Range::exact(Op::Sub, left, right)?.cut(width, false))
         }
         op if let Some(exact) = Range::exact(op, left, right) => exact.cut(width, inst.flags.contains(Flags::NSW)),
-        // It is disjoint, and so a sum.
-        Op::Or => Range::exact(Op::Add, left, right)?.cut(width, true),
+        Op::Or if inst.flags.contains(Flags::DISJOINT) => Range::exact(Op::Add, left, right)?.cut(width, true),
+        Op::Or | Op::Xor => Range::from_unsigned(0, low_bits(64 - (b | d).leading_zeros()), width),
         Op::And => Range::from_unsigned(0, b.min(d), width),
         Op::Intrinsic(Intrinsic::SMin) => Range { min: left.min.min(right.min), max: left.max.min(right.max) },
         Op::Intrinsic(Intrinsic::SMax) => Range { min: left.min.max(right.min), max: left.max.max(right.max) },

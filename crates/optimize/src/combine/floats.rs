@@ -36,6 +36,9 @@ impl Combiner<'_, '_> {
                 }
             }
             (None, Some(_)) => return self.with_number(inst, left, right),
+            _ if op == Op::FMul && let Some(signed) = self.times_sign(left, right).or_else(|| self.times_sign(right, left)) => {
+                return Some(signed);
+            }
             _ => {}
         }
         let (op, operands) = match (op, self.as_negative(left), self.as_negative(right)) {
@@ -49,6 +52,15 @@ impl Combiner<'_, '_> {
             _ => return None,
         };
         Some(self.emit(inst.with_op(op), &operands))
+    }
+
+    /// A product with a choice of 1 and -1.
+    fn times_sign(&mut self, value: Value, sign: Value) -> Option<Value> {
+        let [condition, yes, no] = self.as_op(sign, Op::Select).filter(|_| self.has_one_use(sign))?;
+        (self.number(yes)?.abs() == 1.0 && self.number(no)?.abs() == 1.0).then(|| {
+            let [yes, no] = [yes, no].map(|unit| self.fmul(value, unit));
+            self.select(condition, yes, no)
+        })
     }
 
     fn with_number(&mut self, inst: &Inst, left: Value, right: Value) -> Option<Value> {
@@ -116,12 +128,13 @@ impl Combiner<'_, '_> {
         use Intrinsic::{Ceil, FAbs, Floor, MaxNum, MinNum, Rint, Sqrt, Trunc};
         let inst = self.function[value];
         let is_exact = match (inst.op, inst.ty.element(), to.element()) {
-            (Op::FAdd | Op::FSub | Op::FMul | Op::FNeg, Type::F64, Type::F32) => true,
-            (Op::FAdd | Op::FSub | Op::FMul | Op::FNeg, Type::F32, Type::F16) => {
+            (Op::Select | Op::FNeg | Op::Intrinsic(FAbs), ..) => true,
+            (Op::FAdd | Op::FSub | Op::FMul, Type::F64, Type::F32) => true,
+            (Op::FAdd | Op::FSub | Op::FMul, Type::F32, Type::F16) => {
                 self.knowledge.float_mode.keeps_denormals
             }
             (
-                Op::FDiv | Op::Intrinsic(Sqrt | FAbs | Floor | Ceil | Trunc | Rint | MinNum | MaxNum),
+                Op::FDiv | Op::Intrinsic(Sqrt | Floor | Ceil | Trunc | Rint | MinNum | MaxNum),
                 Type::F64,
                 Type::F32,
             ) => true,
@@ -132,6 +145,10 @@ impl Combiner<'_, '_> {
         let short = Inst::new(inst.op, to).with_flags(inst.flags & NO_SPECIALS);
         match *self.function.operands(value) {
             [only] => self.shortened(only, to).map(|only| self.emit(short, &[only])),
+            [condition, yes, no] => {
+                let operands = [condition, self.shortened(yes, to)?, self.shortened(no, to)?];
+                Some(self.emit(short, &operands))
+            }
             [left, right] => {
                 let operands = [self.shortened(left, to)?, self.shortened(right, to)?];
                 Some(self.emit(short, &operands))
@@ -159,7 +176,7 @@ impl Combiner<'_, '_> {
             _ if left == right => 1 | UNORDERED,
             _ => 15,
         };
-        if inst.flags.contains(Flags::NO_NANS) {
+        if inst.flags.contains(Flags::NO_NANS) || self.is_never_nan(left) && self.is_never_nan(right) {
             possible &= !UNORDERED;
         }
         let passing = predicate as u8 & possible;
@@ -169,6 +186,15 @@ impl Combiner<'_, '_> {
         let [source] = self.as_op(left, Op::FpExt).filter(|&[source]| self.ty(source) == Type::F32)?;
         let right = self.shortened(right, Type::F32)?;
         Some(self.emit(*inst, &[source, right]))
+    }
+
+    fn is_never_nan(&self, mut value: Value) -> bool {
+        if let Op::FpExt | Op::FpTrunc | Op::FNeg | Op::Intrinsic(Intrinsic::FAbs) = self.function.op(value) {
+            value = self.function.operand(value, 0);
+        }
+        matches!(self.function.op(value), Op::SiToFp | Op::UiToFp)
+            || self.flags(value).contains(Flags::NO_NANS)
+            || self.number(value).is_some_and(|number| !number.is_nan())
     }
 
     /// A select of the lesser or the greater of two floats, where NaNs and the signs of zeros do not matter.

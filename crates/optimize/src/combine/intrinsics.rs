@@ -1,6 +1,7 @@
 //! Integer intrinsics that ranges decide, the members of aggregates and vectors, and `freeze`.
 
-use warpwave_ir::{AttributeKind, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
+use smallvec::SmallVec;
+use warpwave_ir::{AttributeKind, ConstantKind, Flags, Inst, IntPredicate, Intrinsic, Op, Type, Value};
 
 use super::range::{Range, has_range};
 use super::rules::Combiner;
@@ -86,9 +87,6 @@ impl Combiner<'_, '_> {
     }
 
     pub(super) fn member(&mut self, inst: &Inst, aggregate: Value, path: &[Value]) -> Option<Value> {
-        let extract = |combiner: &mut Self, from: Value, path: &[&[Value]]| {
-            Some(combiner.emit(*inst, &[&[from][..], &path.concat()].concat()))
-        };
         match (self.function.op(aggregate), self.function.operands(aggregate)) {
             (Op::Intrinsic(intrinsic), &[left, right]) if let Some((op, flag)) = checked_operation(intrinsic) => {
                 let overflows = self.overflows(op, flag, left, right);
@@ -100,23 +98,39 @@ impl Combiner<'_, '_> {
                         right,
                     ));
                 }
-                overflows.map(|truth| self.boolean(truth))
+                let borrows = intrinsic == Intrinsic::USubOverflow;
+                let known = overflows.map(|truth| self.boolean(truth));
+                known.or_else(|| borrows.then(|| self.icmp(IntPredicate::Ult, left, right)))
             }
             (Op::InsertValue, &[_, member, ref at @ ..]) if path.len() > at.len() && path.starts_with(at) => {
                 let rest = &path[at.len()..];
-                extract(self, member, &[rest])
+                Some(self.extract(inst, member, rest))
             }
             (Op::InsertValue, &[rest, _, ref at @ ..]) if at.iter().zip(path).any(|(a, b)| a != b) => {
-                extract(self, rest, &[path])
+                Some(self.extract(inst, rest, path))
+            }
+            (Op::Constant(whole), _) => {
+                let module = self.module;
+                let member = path.iter().try_fold(whole, |outer, &index| {
+                    let ConstantKind::Aggregate(members) = &module[outer].kind else { return None };
+                    members.get(self.bits(index)? as usize).copied()
+                })?;
+                // Canonical form builds a constant vector from its lanes.
+                (!inst.ty.is_vector()).then(|| self.function.constant(module, member))
             }
             (Op::Select, &[condition, yes, no])
                 if [yes, no].iter().any(|&arm| self.function.op(arm) == Op::InsertValue) =>
             {
-                let (yes, no) = (extract(self, yes, &[path])?, extract(self, no, &[path])?);
+                let (yes, no) = (self.extract(inst, yes, path), self.extract(inst, no, path));
                 Some(self.select(condition, yes, no))
             }
             _ => None,
         }
+    }
+
+    fn extract(&mut self, inst: &Inst, aggregate: Value, path: &[Value]) -> Value {
+        let operands: SmallVec<[Value; 4]> = std::iter::once(aggregate).chain(path.iter().copied()).collect();
+        self.emit(*inst, &operands)
     }
 
     pub(super) fn lane(&mut self, inst: &Inst, vector: Value, index: Value) -> Option<Value> {

@@ -1,5 +1,5 @@
 //! Gives phis the types that their values really have: one phi for each member of a struct that was just put together,
-//! `i1` for a boolean kept in a byte, and 32 bits for an extended index.
+//! `i1` for a boolean kept in a byte, and 32 bits for an extended index or float.
 //!
 //! It converts naively on the edges and after the phis. The sweep that follows folds those conversions away.
 
@@ -70,9 +70,10 @@ impl Reshaper<'_> {
         let (extension, narrow) = match wide {
             Type::I8 if self.is_extended(Op::ZExt, Type::I1) => (Op::ZExt, Type::I1),
             Type::I64 => ([Op::ZExt, Op::SExt].into_iter().find(|&op| self.is_extended(op, Type::I32))?, Type::I32),
+            Type::F64 if self.is_extended(Op::FpExt, Type::F32) => (Op::FpExt, Type::F32),
             _ => return None,
         };
-        let phi = self.phi_of(Op::Trunc, narrow, None);
+        let phi = self.phi_of(if wide.is_float() { Op::FpTrunc } else { Op::Trunc }, narrow, None);
         self.function.redefine(self.phi, self.inst(extension, wide), &[phi]);
         self.conversions.push(self.phi);
         Some(())
@@ -83,10 +84,16 @@ impl Reshaper<'_> {
         let function = &*self.function;
         let fits = |number: i64| match extension {
             Op::ZExt => number >> narrow.width() == 0,
+            Op::FpExt => {
+                let wide = f64::from_bits(number as u64);
+                f64::from(wide as f32) == wide && !(wide as f32).is_subnormal()
+            }
             _ => Range::full(narrow.width()).contains(Range::only(number)),
         };
+        let is_narrow = |source: Type| source == narrow || source.is_int() && source.width() < narrow.width();
         let mut web: SmallVec<[Value; 8]> = smallvec![self.phi];
-        let (mut next, mut entries) = (0, 0);
+        // A float's conversion is dearer than its wide constants.
+        let (mut next, mut entries, mut pays) = (0, 0, narrow.is_int());
         while let Some(&member) = web.get(next) {
             (next, entries) = (next + 1, entries + function.operands(member).len());
             for &input in function.operands(member) {
@@ -94,14 +101,15 @@ impl Reshaper<'_> {
                     _ if entries > MOST_ENTRIES => return false,
                     Op::Phi(_) if web.contains(&input) => {}
                     Op::Phi(_) => web.push(input),
-                    Op::Undef | Op::Poison => {}
+                    Op::Poison => {}
+                    Op::Undef if !narrow.is_float() => {}
                     Op::Const(_) if function.const_signed(input).is_some_and(fits) => {}
-                    op if op == extension && function.ty(function.operand(input, 0)).width() <= narrow.width() => {}
+                    op if op == extension && is_narrow(function.ty(function.operand(input, 0))) => pays = true,
                     _ => return false,
                 }
             }
         }
-        true
+        pays
     }
 
     /// A new phi of `op` of each input, which is computed at the end of its predecessor.

@@ -26,7 +26,7 @@ impl Combiner<'_, '_> {
             _ if !has_range(inst.ty) => None,
             (Some(1), Some(0)) => Some(self.cast(Op::ZExt, condition, inst.ty)),
             (Some(ones), Some(0)) if ones == low_bits(inst.ty.width()) => Some(self.cast(Op::SExt, condition, inst.ty)),
-            _ => self.extreme(condition, if_true, if_false),
+            _ => self.extreme(condition, if_true, if_false).or_else(|| self.zero_count(condition, if_true, if_false)),
         };
         simpler.or_else(|| self.common_operation(condition, if_true, if_false))
     }
@@ -70,6 +70,23 @@ impl Combiner<'_, '_> {
         (other == right || self.function.const_signed(other).is_some_and(is_alike)).then_some(())?;
         let kinds = [[Intrinsic::UMax, Intrinsic::UMin], [Intrinsic::SMax, Intrinsic::SMin]];
         Some(self.intrinsic(kinds[usize::from(predicate.is_signed())][usize::from(is_less)], &[left, other]))
+    }
+
+    /// A count of leading or trailing zeros with a guard that gives the width for 0.
+    fn zero_count(&mut self, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
+        let (tested, guard, result) = match self.function.op(condition) {
+            op @ Op::ICmp(IntPredicate::Eq) => (self.with_constant(condition, op)?, if_true, if_false),
+            op @ Op::ICmp(IntPredicate::Ne) => (self.with_constant(condition, op)?, if_false, if_true),
+            _ => return None,
+        };
+        let count = self.as_op(result, Op::Trunc).map_or(result, |[wide]| wide);
+        let Op::Intrinsic(kind @ (Intrinsic::Ctlz | Intrinsic::Cttz)) = self.function.op(count) else { return None };
+        let value = self.function.operand(count, 0);
+        (tested == (value, 0) && self.bits(guard)? == self.ty(value).width().into()).then(|| {
+            let (ty, is_poison) = (self.ty(result), self.boolean(false));
+            let count = self.intrinsic(kind, &[value, is_poison]);
+            self.resize(count, ty, false)
+        })
     }
 
     /// Selects between the operands in which two like instructions differ.

@@ -147,7 +147,7 @@ impl Program {
         let index = self.rng.usize(..FLOATS.len());
         let ty = FLOATS[index];
         let (left, right) = (self.operand(ty, 25), self.operand(ty, 50));
-        let what = match self.rng.u8(..10) {
+        let what = match self.rng.u8(..11) {
             0..=2 => format!("{} {ty} {left}, {right}", self.pick(&["fadd", "fsub", "fmul", "fdiv"])),
             3 => format!("fneg {ty} {left}"),
             4 if index > 0 => format!("fpext {} {} to {ty}", FLOATS[index - 1], self.variable(FLOATS[index - 1])),
@@ -157,6 +157,7 @@ impl Program {
                 return drop(self.define("i1", &format!("fcmp {predicate} {ty} {left}, {right}")));
             }
             7 => return drop(self.define("i32", &format!("fptosi {ty} {left} to i32"))),
+            9 => format!("select i1 {}, {ty} {left}, {ty} {right}", self.variable("i1")),
             8 => {
                 let (suffix, addend) = (["f16", "f32", "f64"][index], self.operand(ty, 50));
                 format!("call {ty} @llvm.fma.{suffix}({ty} {left}, {ty} {right}, {ty} {addend})")
@@ -180,7 +181,7 @@ impl Program {
         let condition = self.comparison(ty, &left, &right);
         let [yes, no, join] = [(); 3].map(|()| self.name());
         writeln!(self.text, "br i1 {condition}, label %{yes}, label %{no}").unwrap();
-        let (outside, ty) = (self.values.len(), self.pick(&INTEGERS));
+        let (outside, ty) = (self.values.len(), self.pick(&["i1", "i8", "i32", "i64", "i64", "double"]));
         let [first, second] = [yes, no].map(|arm| {
             self.enter(&arm);
             self.statements(4, depth + 1);
