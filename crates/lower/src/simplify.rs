@@ -1,5 +1,5 @@
 //! Sends every instruction through the builder once more, with values numbered across the whole function, and removes
-//! the phis that choose nothing. It keeps the form and the control flow that it finds.
+//! the phis that choose nothing. It takes and leaves legal form, and keeps the control flow.
 
 use warpwave_ir::{Cfg, Dominators, Function, Module, Op, Result, Value};
 
@@ -19,8 +19,22 @@ pub fn simplify(
         if let Op::Phi(_) = builder.function.op(value) {
             return Ok(only_input(builder.function, value).map_or(Rewrite::Keep, Rewrite::Replace));
         }
-        Ok(Rewrite::Replace(improve(builder, value).unwrap_or_else(|| builder.reemit(value))))
+        let better = improve(builder, value).or_else(|| remainder_from_quotient(builder, value));
+        Ok(Rewrite::Replace(better.unwrap_or_else(|| builder.reemit(value))))
     })
+}
+
+/// It uses the dividend twice, which is sound in legal form only: there an undefined value is some fixed bits.
+fn remainder_from_quotient(builder: &mut Builder, value: Value) -> Option<Value> {
+    let (division, dividend, divisor) = match (builder.function.op(value), builder.function.operands(value)) {
+        (Op::URem, &[dividend, divisor]) => (Op::UDiv, dividend, divisor),
+        (Op::SRem, &[dividend, divisor]) => (Op::SDiv, dividend, divisor),
+        _ => return None,
+    };
+    builder.find(division, builder.ty(value), &[dividend, divisor])?;
+    let quotient = builder.binary(division, dividend, divisor);
+    let multiple = builder.mul(quotient, divisor);
+    Some(builder.sub(dividend, multiple))
 }
 
 pub(crate) fn only_input(function: &Function, phi: Value) -> Option<Value> {

@@ -30,9 +30,17 @@ impl Combiner<'_, '_> {
             Op::ZExt | Op::SExt if are_small => self.extension(inst, value),
             Op::UiToFp | Op::SiToFp => self.integer_to_float(inst, value),
             Op::FpExt | Op::FpTrunc | Op::FpToSi | Op::FpToUi => self.float_conversion(inst, value),
+            Op::IntToPtr if inst.ty == Type::PTR => self.generic_pointer(value),
             _ => None,
         }
         .or_else(|| self.over_constant_select(inst, value, None))
+    }
+
+    /// clang makes a kernel's global pointers generic by way of an integer, which hides where they point.
+    fn generic_pointer(&mut self, address: Value) -> Option<Value> {
+        let [pointer] = self.as_op(address, Op::PtrToInt).filter(|_| self.ty(address) == Type::I64)?;
+        let is_same = self.knowledge.target.has_generic_addresses(self.ty(pointer).space());
+        is_same.then(|| self.cast(Op::AddrSpaceCast, pointer, Type::PTR))
     }
 
     fn extension(&mut self, inst: &mut Inst, value: Value) -> Option<Value> {

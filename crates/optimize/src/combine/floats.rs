@@ -36,7 +36,9 @@ impl Combiner<'_, '_> {
                 }
             }
             (None, Some(_)) => return self.with_number(inst, left, right),
-            _ if op == Op::FMul && let Some(signed) = self.times_sign(left, right).or_else(|| self.times_sign(right, left)) => {
+            _ if op == Op::FMul
+                && let Some(signed) = self.times_sign(left, right).or_else(|| self.times_sign(right, left)) =>
+            {
                 return Some(signed);
             }
             _ => {}
@@ -130,14 +132,10 @@ impl Combiner<'_, '_> {
         let is_exact = match (inst.op, inst.ty.element(), to.element()) {
             (Op::Select | Op::FNeg | Op::Intrinsic(FAbs), ..) => true,
             (Op::FAdd | Op::FSub | Op::FMul, Type::F64, Type::F32) => true,
-            (Op::FAdd | Op::FSub | Op::FMul, Type::F32, Type::F16) => {
-                self.knowledge.float_mode.keeps_denormals
+            (Op::FAdd | Op::FSub | Op::FMul, Type::F32, Type::F16) => self.knowledge.float_mode.keeps_denormals,
+            (Op::FDiv | Op::Intrinsic(Sqrt | Floor | Ceil | Trunc | Rint | MinNum | MaxNum), Type::F64, Type::F32) => {
+                true
             }
-            (
-                Op::FDiv | Op::Intrinsic(Sqrt | Floor | Ceil | Trunc | Rint | MinNum | MaxNum),
-                Type::F64,
-                Type::F32,
-            ) => true,
             _ => false,
         };
         (is_exact && self.has_one_use(value) && !self.knowledge.float_mode.is_strict).then_some(())?;

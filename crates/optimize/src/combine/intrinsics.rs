@@ -34,6 +34,11 @@ impl Combiner<'_, '_> {
             (UMin, &[left, right]) => self.bound(inst, IntPredicate::Ule, left, right),
             (UMax, &[left, right]) => self.bound(inst, IntPredicate::Uge, left, right),
             (Abs, &[value, _]) => self.is_non_negative(value).then_some(value),
+            (Ctlz | Cttz, &[value, zero_is_poison]) => {
+                let source = self.as_op(value, Op::Intrinsic(BitReverse));
+                let opposite = if intrinsic == Ctlz { Cttz } else { Ctlz };
+                source.map(|[source]| self.intrinsic(opposite, &[source, zero_is_poison]))
+            }
             (ByteSwap | BitReverse, &[value]) => self.as_op(value, inst.op).map(|[source]| source),
             (_, &[left, right]) => {
                 let (op, flag) = checked_operation(intrinsic)?;
@@ -160,6 +165,7 @@ impl Combiner<'_, '_> {
         let ty = self.ty(value);
         match self.function.op(value) {
             Op::Undef | Op::Poison => Some(self.constant(ty, 0)),
+            Op::Bitcast => self.as_op::<1>(self.function.operand(value, 0), Op::Freeze).map(|_| value),
             Op::Freeze | Op::Global(_) | Op::Alloca(..) => Some(value),
             Op::Call(call) => self.module[call.attributes].result.has(AttributeKind::NoUndef).then_some(value),
             _ => None,

@@ -68,7 +68,7 @@ enum State {
 
 struct Sweep<'a> {
     cfg: &'a Cfg,
-    knowledge: &'a Knowledge,
+    knowledge: &'a Knowledge<'a>,
     builder: Builder<'a>,
     /// What stands for each old value.
     forward: Vec<Value>,

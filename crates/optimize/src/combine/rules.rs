@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 
 use cranelift_entity::EntityRef;
 use warpwave_ir::{Flags, Inst, IntPredicate, Op, Value};
-use warpwave_lower::{Builder, Rules};
+use warpwave_lower::{Builder, Rules, Target};
 
 use super::facts::Facts;
 use super::float_constants::FloatMode;
@@ -18,7 +18,8 @@ use crate::Context;
 /// How many instructions the rules look at on behalf of one old instruction.
 const FUEL: u32 = 32;
 
-pub(super) struct Knowledge {
+pub(super) struct Knowledge<'a> {
+    pub target: &'a dyn Target,
     pub facts: RefCell<Facts>,
     /// How often each value is used. It only steers the rules, so it need not be exact.
     uses: RefCell<Vec<u32>>,
@@ -26,9 +27,10 @@ pub(super) struct Knowledge {
     pub float_mode: FloatMode,
 }
 
-impl Knowledge {
-    pub fn new(context: Context, uses: Vec<u32>) -> Self {
+impl<'a> Knowledge<'a> {
+    pub fn new(context: Context<'a>, uses: Vec<u32>) -> Self {
         Self {
+            target: context.target,
             facts: RefCell::new(Facts::new(uses.len())),
             uses: RefCell::new(uses),
             fuel: Cell::new(FUEL),
@@ -50,7 +52,7 @@ impl Knowledge {
     }
 }
 
-impl Rules for Knowledge {
+impl Rules for Knowledge<'_> {
     fn improve(&self, builder: &mut Builder, inst: &mut Inst, operands: &[Value]) -> Option<Value> {
         self.fuel.set(self.fuel.get().checked_sub(1)?);
         Combiner { builder, knowledge: self }.improve(inst, operands)
@@ -60,7 +62,7 @@ impl Rules for Knowledge {
 /// A builder that knows more.
 pub(super) struct Combiner<'a, 'b> {
     builder: &'a mut Builder<'b>,
-    pub knowledge: &'a Knowledge,
+    pub knowledge: &'a Knowledge<'a>,
 }
 
 impl<'b> Deref for Combiner<'_, 'b> {

@@ -35,7 +35,11 @@ fn integer_idioms_shrink() {
         ("%c = icmp slt i32 %x, %y; %r = select i1 %c, i32 %y, i32 %x", "smax"),
         ("%c = icmp slt i32 %x, 0; %n = sub i32 0, %x; %r = select i1 %c, i32 %n, i32 %x", "abs"),
         ("%c = icmp slt i32 %x, %y; %z = zext i1 %c to i32; %r = shl i32 %z, 3", "icmp select"),
-        ("%c = icmp eq i32 %x, 0; %n = call i32 @llvm.ctlz.i32(i32 %x, i1 true); %r = select i1 %c, i32 32, i32 %n", "ctlz"),
+        (
+            "%c = icmp eq i32 %x, 0; %n = call i32 @llvm.ctlz.i32(i32 %x, i1 true); %r = select i1 %c, i32 32, i32 %n",
+            "ctlz",
+        ),
+        ("%a = call i32 @llvm.bitreverse.i32(i32 %x); %r = call i32 @llvm.ctlz.i32(i32 %a, i1 false)", "cttz"),
         ("%a = shl i32 %x, 7; %b = lshr i32 %x, 25; %r = xor i32 %b, %a", "fshl"),
         (
             "%n = and i32 %y, 31; %m = sub i32 0, %y; %k = and i32 %m, 31; %a = lshr i32 %x, %n; %b = shl i32 %x, %k
@@ -74,7 +78,10 @@ fn floats_change_only_as_far_as_their_flags_allow() {
         ("%r = fadd float %x, 0.0", "fadd"),
         ("%r = fadd nsz float %x, 0.0", ""),
         ("%r = fmul float %x, 0.0", "fmul"),
-        ("%c = fcmp olt float %y, 0.0; %s = select i1 %c, float -1.0, float 1.0; %r = fmul float %x, %s", "fcmp fneg select"),
+        (
+            "%c = fcmp olt float %y, 0.0; %s = select i1 %c, float -1.0, float 1.0; %r = fmul float %x, %s",
+            "fcmp fneg select",
+        ),
         ("%r = fdiv float %x, 4.0", "fmul"),
         ("%r = fdiv float %x, 3.0", "fdiv"),
         ("%a = fadd float %x, 1.0; %r = fadd float %a, 2.0", "fadd fadd"),
