@@ -64,6 +64,10 @@ impl warpwave_lower::Target for Legality {
         matches!(space, space::GLOBAL | space::CONSTANT)
     }
 
+    fn partial_unrolling(&self) -> warpwave_lower::PartialUnrolling {
+        warpwave_lower::PartialUnrolling { largest: 150, has_remainders: false }
+    }
+
     fn stack_space(&self) -> u32 {
         space::PRIVATE
     }

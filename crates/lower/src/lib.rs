@@ -61,7 +61,7 @@ pub use slots::share_slots;
 pub use spaces::infer_spaces;
 pub use split::split;
 pub use sroa::{index_arrays, sroa};
-pub use target::{Action, Target};
+pub use target::{Action, PartialUnrolling, Target};
 pub use threads::compile_each;
 pub use variables::{Duplicate, Variables, repair_ssa};
 pub use vectorize::vectorize;

@@ -15,6 +15,15 @@ pub enum Action {
     Expand,
 }
 
+/// Which loops the middle end unrolls in part without being asked.
+#[derive(Clone, Copy)]
+pub struct PartialUnrolling {
+    /// About how many instructions the unrolled loop may have.
+    pub largest: u64,
+    /// Also those that then need a second loop for the remaining passes. If not, only those that index shared memory.
+    pub has_remainders: bool,
+}
+
 pub trait Target: Sync {
     /// `operand` is the type of the first operand; for an atomic operation, that of its address. Both types are
     /// register types, except that loads, stores and atomic operations are asked about with their type in memory.
@@ -56,6 +65,15 @@ pub trait Target: Sync {
 
     /// Whether a cast from an address space to the generic one leaves a pointer's bits as they are.
     fn has_generic_addresses(&self, _space: u32) -> bool {
+        false
+    }
+
+    fn partial_unrolling(&self) -> PartialUnrolling {
+        PartialUnrolling { largest: 75, has_remainders: true }
+    }
+
+    /// Whether the compiler that takes the output gives a loop's addresses counters by itself.
+    fn reduces_strength_later(&self) -> bool {
         false
     }
 

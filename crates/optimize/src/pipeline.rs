@@ -44,6 +44,7 @@ passes! {
     UNROLL "unroll" loops::unroll_fully,
     INDUCTION "induction" loops::rewrite_induction,
     UNROLL_PARTLY "unroll-partly" loops::unroll_partly,
+    STRENGTH "strength" loops::reduce_strength,
     SINK "sink" |context, function| Ok(sink(context.module, function)),
     DEAD "dead" |context, function| {
         remove_dead(context.module, function);
@@ -51,7 +52,7 @@ passes! {
     },
 }
 
-/// Each round can unroll one more level of a nest whose inner bounds depend on outer counters.
+/// Each round can unroll the loops whose bounds the one before has freed from memory.
 const UNROLL_ROUNDS: usize = 4;
 
 /// Optimises a verified module in source form, and leaves it in canonical form.
@@ -108,7 +109,7 @@ impl Pipeline<'_> {
         if self.run(&[UNROLL_PARTLY])? {
             self.run(&[BRANCHES, FORWARD])?;
         }
-        self.run(&[COMBINE, DEAD, BRANCHES, SINK])?;
+        self.run(&[STRENGTH, COMBINE, DEAD, BRANCHES, SINK])?;
         self.compact()
     }
 

@@ -100,6 +100,7 @@ impl Printer<'_> {
             Load(_) => Flags::VOLATILE | Flags::INVARIANT | Flags::NONTEMPORAL,
             Store(_) | AtomicRmw(..) => Flags::VOLATILE | Flags::NONTEMPORAL,
             CmpXchg(..) => Flags::WEAK | Flags::VOLATILE | Flags::NONTEMPORAL,
+            Jump(_) | Branch(_) | Switch(_) => Flags::NO_UNROLL,
             _ => Flags::empty(),
         }
     }

@@ -18,6 +18,8 @@ pub enum Node<'a> {
     Tuple(MetadataId),
     /// A node that the module does not hold, as its text.
     Fixed(&'static str),
+    /// The properties of a loop that is not to be unrolled, which must name themselves first.
+    RolledLoop,
     Debug(DebugNode<'a>),
 }
 
@@ -56,6 +58,10 @@ impl<'a> Printer<'a> {
             put!(self, ", !{name} ");
             self.node(Node::Fixed(text));
         }
+        if flags.contains(Flags::NO_UNROLL) {
+            self.text(", !llvm.loop ");
+            self.node(Node::RolledLoop);
+        }
     }
 
     pub fn named_metadata(&mut self) {
@@ -88,6 +94,11 @@ impl<'a> Printer<'a> {
             match node {
                 Node::Tuple(id) => self.tuple(id),
                 Node::Fixed(text) => self.text(text),
+                Node::RolledLoop => {
+                    put!(self, "distinct !{{!{number}, ");
+                    self.node(Node::Fixed("!{!\"llvm.loop.unroll.disable\"}"));
+                    self.text("}");
+                }
                 Node::Debug(node) => self.debug_node(node),
             }
             self.text("\n");

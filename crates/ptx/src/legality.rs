@@ -46,6 +46,10 @@ impl Target for Options {
         self.has(30, 60)
     }
 
+    fn reduces_strength_later(&self) -> bool {
+        true
+    }
+
     fn stack_space(&self) -> u32 {
         space::LOCAL
     }

@@ -23,18 +23,20 @@ pub struct Copier<'a> {
     values: Vec<Value>,
     /// The edges that wait for the next copy of each block.
     waiting: SecondaryMap<Block, SmallVec<[Edge; 2]>>,
-    /// The latest copy of each inner loop's header.
+    /// The latest copy of each header that still heads a loop.
     headers: SecondaryMap<Block, Option<Block>>,
     /// New entries for the phis of exit blocks and of headers. A header's phi has none until it has all, or else folds
     /// would take it for its first input.
     entries: Vec<(Value, Block, Value)>,
+    /// The next pass begins a new loop.
+    opens_cycle: bool,
 }
 
 impl<'a> Copier<'a> {
     pub fn new(module: &'a Module, function: &'a mut Function, nest: &'a Nest) -> Self {
         let values = function.values().collect();
         let (waiting, headers, entries) = Default::default();
-        Self { builder: Builder::new(module, function), nest, values, waiting, headers, entries }
+        Self { builder: Builder::new(module, function), nest, values, waiting, headers, entries, opens_cycle: false }
     }
 
     #[inline]
@@ -47,11 +49,47 @@ impl<'a> Copier<'a> {
         self.waiting[of.header].push(Edge { original: of.preheader, copy: of.preheader });
     }
 
+    /// Ends an empty block with one more way into the next pass, which brings the values that the loop starts with.
+    pub fn start_from(&mut self, of: &Loop, block: Block) {
+        self.builder.switch_to(block);
+        self.builder.jump(of.header);
+        self.waiting[of.header].push(Edge { original: of.preheader, copy: block });
+    }
+
+    /// Ends an empty block that follows the last pass with a branch to the next one, or to the latch's exit.
+    pub fn leave_unless(&mut self, of: &Loop, block: Block, stays: Value) {
+        let Some(&exit) = self.builder.function.successors(of.latch).iter().find(|&&to| to != of.header) else {
+            return;
+        };
+        self.builder.switch_to(block);
+        self.builder.branch(stays, of.header, exit);
+        for target in [of.header, exit] {
+            self.follow(of, Edge { original: of.latch, copy: block }, target);
+        }
+    }
+
+    /// Makes the next pass the first of a new loop.
+    pub fn open_cycle(&mut self) {
+        self.opens_cycle = true;
+    }
+
+    /// Leads the last pass back to the first of the new loop, and returns the terminator that does it.
+    pub fn close_cycle(&mut self, of: &Loop) -> Option<Value> {
+        let edge = self.waiting[of.header].pop()?;
+        self.lead_back(edge, of.header);
+        self.builder.function.terminator(edge.copy)
+    }
+
     /// Copies one pass after the last. `decided` is a block that may leave the loop, and whether it stays this time.
     /// Tells whether another pass may follow.
     pub fn pass(&mut self, of: &Loop, decided: Option<(Block, bool)>) -> bool {
         for &block in self.nest.blocks(of) {
-            if self.enter(block, block != of.header && is_header(&self.nest.cfg, block)) {
+            let heads_loop = if block == of.header {
+                std::mem::take(&mut self.opens_cycle)
+            } else {
+                is_header(&self.nest.cfg, block)
+            };
+            if self.enter(block, heads_loop) {
                 self.instructions(block);
                 self.terminator(of, block, decided.filter(|decided| decided.0 == block).map(|decided| decided.1));
             }

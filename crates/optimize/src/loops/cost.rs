@@ -1,7 +1,7 @@
 //! How large a loop's copies are, and what they gain.
 
 use cranelift_entity::EntityRef;
-use warpwave_ir::{AttributeKind, Effects, Function, Module, Op, Value};
+use warpwave_ir::{AttributeKind, Effects, Function, Module, Op, Type, Value};
 
 use super::counters::Counting;
 
@@ -11,6 +11,25 @@ const MAX_ADDRESS_DEPTH: usize = 8;
 const LARGEST_ARRAY: u64 = 1024;
 /// The address space that a block's threads share, on all targets.
 const SHARED_SPACE: u32 = 3;
+
+/// The largest size of a loop that was asked to be unrolled.
+pub const HINTED_LIMIT: u64 = 16 * 1024;
+/// How many operands may be copied in a function, or for each of its values if that is more.
+const FUNCTION_WORK: u64 = 1 << 19;
+const WORK_PER_VALUE: u64 = 2;
+
+/// How many more operands a pass may copy.
+pub struct Budget(u64);
+
+impl Budget {
+    pub fn new(function: &Function) -> Self {
+        Self(FUNCTION_WORK.max(WORK_PER_VALUE * function.value_count() as u64))
+    }
+
+    pub fn spend(&mut self, work: u64) -> bool {
+        self.0.checked_sub(work).inspect(|&left| self.0 = left).is_some()
+    }
+}
 
 /// About how many machine instructions it takes.
 #[inline]
@@ -129,7 +148,7 @@ impl Estimator {
                 estimate.folds_table = true;
                 return Role::Constant;
             }
-            _ => estimate.indexes_shared |= function.ty(object) == warpwave_ir::Type::pointer(SHARED_SPACE),
+            _ => estimate.indexes_shared |= function.ty(object) == Type::pointer(SHARED_SPACE),
         }
         Role::Other
     }

@@ -5,21 +5,16 @@ mod copy;
 mod cost;
 mod counters;
 mod hints;
+mod induction;
 mod nest;
+mod partial;
 mod rotate;
+mod strength;
+mod trips;
 mod unroll;
 
-use warpwave_ir::{Function, Result};
-
+pub use induction::rewrite_induction;
+pub use partial::unroll_partly;
 pub use rotate::rotate;
+pub use strength::reduce_strength;
 pub use unroll::unroll_fully;
-
-use crate::Context;
-
-pub fn rewrite_induction(_context: Context, _function: &mut Function) -> Result<bool> {
-    Ok(false)
-}
-
-pub fn unroll_partly(_context: Context, _function: &mut Function) -> Result<bool> {
-    Ok(false)
-}

@@ -7,7 +7,7 @@ use warpwave_ir::{Function, Module, Result};
 
 use super::close::{can_close, close};
 use super::copy::Copier;
-use super::cost::{Estimate, Estimator};
+use super::cost::{Budget, Estimate, Estimator, HINTED_LIMIT};
 use super::counters::{Counting, Test};
 use super::hints::{Hints, Unroll};
 use super::nest::{Loop, Nest};
@@ -15,17 +15,13 @@ use crate::Context;
 
 const MOST_SWEEPS: usize = 8;
 
-/// The largest size of an unrolled loop: by default, when it gains something, and when it is asked for.
+/// The largest size of an unrolled loop, by what it gains.
 const PLAIN_LIMIT: u64 = 300;
 const INDEXING_LIMIT: u64 = 1000;
 const ARRAY_LIMIT: u64 = 2700;
-pub const HINTED_LIMIT: u64 = 16 * 1024;
 
 /// How many operands may be copied for each unit of a loop's limit, counting those that fold.
 const WORK_PER_SIZE: u64 = 12;
-/// How many operands may be copied in a function, besides some for each value that it had.
-const FUNCTION_WORK: u64 = 1 << 19;
-const WORK_PER_VALUE: u64 = 4;
 
 struct Plan<'a> {
     of: &'a Loop,
@@ -34,9 +30,7 @@ struct Plan<'a> {
 }
 
 pub fn unroll_fully(context: Context, function: &mut Function) -> Result<bool> {
-    let values = function.value_count() as u64;
-    // What earlier calls have made counts against the fixed part.
-    let mut budget = FUNCTION_WORK.saturating_sub(2 * values) + WORK_PER_VALUE * values.min(FUNCTION_WORK);
+    let mut budget = Budget::new(function);
     let mut has_changed = false;
     for _ in 0..MOST_SWEEPS {
         let Some(nest) = Nest::find(function) else { break };
@@ -56,7 +50,7 @@ pub fn unroll_fully(context: Context, function: &mut Function) -> Result<bool> {
     Ok(has_changed)
 }
 
-fn choose<'a>(module: &Module, function: &Function, nest: &'a Nest, budget: &mut u64) -> Vec<Plan<'a>> {
+fn choose<'a>(module: &Module, function: &Function, nest: &'a Nest, budget: &mut Budget) -> Vec<Plan<'a>> {
     let (mut plans, mut estimator) = (Vec::<Plan>::new(), None);
     for of in nest.loops() {
         let counting = Counting { function, nest, of };
@@ -66,10 +60,9 @@ fn choose<'a>(module: &Module, function: &Function, nest: &'a Nest, budget: &mut
             && let limit = limit(Hints::of(module, function, of), &estimate, passes)
             && let work = estimate.work.saturating_mul(passes)
             && (passes == 1 || estimate.size.saturating_mul(passes) <= limit && work <= WORK_PER_SIZE * limit)
-            && work <= *budget
             && can_close(function, nest, of)
+            && budget.spend(work)
         {
-            *budget -= work;
             plans.push(Plan { of, test, passes });
         }
     }

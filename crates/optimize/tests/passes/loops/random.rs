@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use fastrand::Rng;
-use warpwave_interpreter::{Argument, Fault, Interpreter};
+use warpwave_interpreter::{Argument, Interpreter};
 use warpwave_ir::IntPredicate;
 
 use crate::harness::Optimized;
@@ -15,7 +15,12 @@ const HINTS: &str = r#"
     !3 = distinct !{!3, !{!"llvm.loop.unroll.count", i32 4}}
     !4 = distinct !{!4, !{!"llvm.loop.unroll.enable"}}
     !5 = distinct !{!5, !{!"llvm.loop.unroll.disable"}}"#;
-const BUFFER_BYTES: usize = 4096;
+/// Hides lines that make a stray access undefined. The interpreter would let it reach another object.
+const CHECK: &str = ";check ";
+const BUFFER_BYTES: usize = 512;
+/// Many of the loops never end, and the interpreter is slow.
+const STEPS: u64 = 800;
+const PROGRAMS: u64 = if cfg!(debug_assertions) { 60 } else { 2000 };
 
 /// A variable in memory, as front ends leave them.
 #[derive(Clone)]
@@ -117,6 +122,11 @@ impl Generator {
         let index = self.value(format!("mul {flags} i{width} {index}, {scale}"));
         let index = self.value(format!("add {flags} i{width} {index}, {offset}"));
         let address = self.value(format!("getelementptr inbounds i16, ptr %middle, i{width} {index}"));
+        let (end, inside) = (BUFFER_BYTES / 4, self.name());
+        self.line(format!("{CHECK}{inside}.offset = add i{width} {index}, {end}"));
+        self.line(format!("{CHECK}{inside} = icmp ult i{width} {inside}.offset, {}", 2 * end));
+        self.line(format!("{CHECK}{inside}.wide = zext i1 {inside} to i32"));
+        self.line(format!("{CHECK}{inside}.fault = udiv i32 1, {inside}.wide"));
         if self.rng.bool() {
             let value = self.any_variable(16);
             return self.line(format!("store i16 {value}, ptr {address}"));
@@ -148,16 +158,22 @@ impl Generator {
         }
     }
 
-    fn test(&mut self, counter: &Variable, bound: &str, stay: &str, leave: &str, hint: &str) {
-        let (predicate, width) = (self.pick(IntPredicate::ALL), counter.width);
+    fn test(&mut self, counter: &Variable, bound: &str, descends: bool, [stay, leave]: [&str; 2], hint: &str) {
+        use IntPredicate::*;
+        let usual = self.pick(if descends { &[Ne, Sgt, Sge, Ugt, Uge] } else { &[Ne, Slt, Sle, Ult, Ule] });
+        let (mut predicate, width) =
+            (if self.rng.u8(..8) == 0 { self.pick(IntPredicate::ALL) } else { usual }, counter.width);
+        let (is_swapped, is_inverted) = (self.rng.bool(), self.rng.bool());
+        predicate = if is_swapped { predicate.swapped() } else { predicate };
+        predicate = if is_inverted { predicate.inverse() } else { predicate };
         let value = self.read(counter, width);
-        let (left, right) = if self.rng.bool() { (&*value, bound) } else { (bound, &*value) };
+        let (left, right) = if is_swapped { (bound, &*value) } else { (&*value, bound) };
         let mut condition = self.value(format!("icmp {} i{width} {left}, {right}", predicate.keyword()));
         if self.rng.u8(..8) == 0 {
             let (other, operation) = (self.rare_condition(), self.pick(&["and", "or", "xor"]));
             condition = self.value(format!("{operation} i1 {condition}, {other}"));
         }
-        let (first, second) = if self.rng.bool() { (stay, leave) } else { (leave, stay) };
+        let (first, second) = if is_inverted { (leave, stay) } else { (stay, leave) };
         self.line(format!("br i1 {condition}, label {first}, label {second}{hint}"));
     }
 
@@ -165,6 +181,9 @@ impl Generator {
         let width = self.pick(&[4, 8, 8, 16, 32, 32, 32, 64]);
         let base = self.pick(&[0, 0, 0, 0, 1 << (width - 1)]);
         let (start, bound, stride) = (self.near(base, width), self.near(base, width), self.near(1, width));
+        let operation = self.pick(&["add", "add", "add nsw", "add nsw", "add nuw", "sub", "sub nsw", "shl", "lshr"]);
+        let amount = self.pick(&["1", "1", "1", "-1", "2", "3", "-2", "4", &stride]);
+        let descends = (operation.starts_with("sub") || operation == "lshr") != amount.starts_with('-');
         let other = self.near(0, 32);
         let (follower, counter) = (self.declare(32, &other), self.declare(width, &start));
         let (head, body, end) = (self.name(), self.name(), self.name());
@@ -172,21 +191,19 @@ impl Generator {
         self.line(format!("br label {head}"));
         self.label(&head);
         if tests_first {
-            self.test(&counter, &bound, &body, &end, "");
+            self.test(&counter, &bound, descends, [&body, &end], "");
             self.label(&body);
         }
         self.exits.push(end.clone());
         self.statements();
         self.exits.pop();
-        let operation = self.pick(&["add", "add", "add nsw", "add nsw", "add nuw", "sub", "sub nsw", "shl", "lshr"]);
-        let amount = self.pick(&["1", "1", "1", "-1", "2", "3", "-2", "4", &stride]);
         let (same, by) = (self.pick(&["add", "add nsw"]), self.pick(&["1", "-1", "2", "6"]));
         self.step(&follower, same, by);
         self.step(&counter, operation, amount);
         if tests_first {
             self.line(format!("br label {head}{hint}"));
         } else {
-            self.test(&counter, &bound, &head, &end, &hint);
+            self.test(&counter, &bound, descends, [&head, &end], &hint);
         }
         self.label(&end);
     }
@@ -221,15 +238,16 @@ fn program(seed: u64) -> String {
 fn random_nests_keep_their_meaning() {
     let buffer: Vec<u8> = (0..BUFFER_BYTES).map(|index| (index * 37 % 251) as u8).collect();
     let mut compared = 0;
-    for seed in 0..12 {
-        let optimized = Optimized::new(&program(seed));
-        for (a, b) in [(0, 0), (1, 9), (13, 2), (-3, 6), (i32::MAX - 5, i32::MAX)] {
+    for seed in 0..PROGRAMS {
+        let source = program(seed);
+        let (optimized, checked) = (Optimized::new(&source), Optimized::new(&source.replace(CHECK, "")));
+        for (a, b) in [(0, 0), (1, 9), (-3, 6), (i32::MAX - 5, i32::MAX)] {
             let arguments = [Argument::Buffer(buffer.clone()), Argument::Bits(a as u128), Argument::Bits(b as u128)];
-            let outcome = Interpreter::new(optimized.before()).with_step_limit(600).run("f", &arguments);
-            if !matches!(outcome, Err(Fault::Limit(_) | Fault::Memory(_))) {
+            let outcome = Interpreter::new(checked.before()).with_step_limit(STEPS).run("f", &arguments);
+            if outcome.is_ok() {
                 compared += usize::from(optimized.check(&arguments));
             }
         }
     }
-    assert!(compared > 0, "{compared}");
+    assert!(compared as u64 > PROGRAMS / 2, "{compared}");
 }
