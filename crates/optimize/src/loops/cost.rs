@@ -1,14 +1,18 @@
 //! How large a loop's copies are, and what they gain.
 
 use cranelift_entity::EntityRef;
+use smallvec::SmallVec;
 use warpwave_ir::{AttributeKind, Effects, Function, Module, Op, Type, Value};
 
 use super::counters::Counting;
+use super::nest::is_header;
 
 /// How many additions and casts may lie between an access and its object.
 const MAX_ADDRESS_DEPTH: usize = 8;
 /// The largest private array, in bytes, that could live in registers.
 const LARGEST_ARRAY: u64 = 1024;
+/// How many arrays of one loop are kept track of.
+const MOST_ARRAYS: usize = 16;
 /// The address space that a block's threads share, on all targets.
 const SHARED_SPACE: u32 = 3;
 
@@ -42,6 +46,7 @@ pub fn size(module: &Module, function: &Function, value: Value) -> u64 {
         Op::UDiv | Op::SDiv | Op::URem | Op::SRem | Op::FDiv | Op::FRem | Op::Transfer { .. } => 4,
         Op::Call(_) if function.callee(value).is_some_and(|callee| module[callee].is_intrinsic()) => 1,
         Op::Call(_) | Op::Switch(_) => count,
+        Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor if function.ty(value) == Type::I64 => 2,
         _ => 1,
     }
 }
@@ -59,12 +64,26 @@ pub struct Estimate {
     pub size: u64,
     /// How many operands have to be copied, which bounds the work.
     pub work: u64,
-    /// Indices of a private array become constants.
-    pub frees_array: bool,
+    /// The private arrays that it indexes, and whether all those indices may become constants.
+    arrays: SmallVec<[(Value, bool); 4]>,
     /// Loads from a constant table fold.
     pub folds_table: bool,
     /// Addresses in shared memory become constant offsets.
     pub indexes_shared: bool,
+}
+
+impl Estimate {
+    pub fn frees_array(&self) -> bool {
+        self.arrays.iter().any(|array| array.1)
+    }
+
+    fn note_array(&mut self, array: Value, is_freed: bool) {
+        match self.arrays.iter().position(|known| known.0 == array) {
+            Some(index) => self.arrays[index].1 &= is_freed,
+            None if self.arrays.len() < MOST_ARRAYS => self.arrays.push((array, is_freed)),
+            None => {}
+        }
+    }
 }
 
 /// What a value is in each copy of the loop.
@@ -120,7 +139,9 @@ impl Estimator {
                 || function.op(value) == Op::PtrAdd && function.ty(operand).is_pointer() && !nest.defines(of, operand)
         };
         match function.op(value) {
-            Op::Phi(_) => Role::Indexed,
+            // An inner loop's counter may become a constant in its turn, but not what a branch chooses.
+            Op::Phi(_) if nest.home(value).is_some_and(|block| is_header(&nest.cfg, block)) => Role::Indexed,
+            Op::Phi(_) => Role::Other,
             op if !op.is_terminator() && module.effects(function, value) != Effects::empty() => Role::Other,
             _ if operands.iter().all(is_constant) => Role::Constant,
             _ => Role::Indexed,
@@ -132,14 +153,15 @@ impl Estimator {
         let function = counting.function;
         let address = function.operand(access, 0);
         let role = self.roles[address.index()];
-        if role == Role::Other {
+        let is_fixed = |value: &Value| !counting.nest.defines(counting.of, *value);
+        if is_fixed(&address) || function.op(address) == Op::PtrAdd && function.operands(address).iter().all(is_fixed) {
             return Role::Other;
         }
         let object = object_of(counting, address);
         match function.op(object) {
             Op::Alloca(..) => {
                 let bytes = function.const_bits(function.operand(object, 0));
-                estimate.frees_array |= bytes.is_some_and(|bytes| bytes <= LARGEST_ARRAY);
+                estimate.note_array(object, role != Role::Other && bytes.is_some_and(|bytes| bytes <= LARGEST_ARRAY));
             }
             Op::Global(id)
                 if role == Role::Constant
@@ -148,7 +170,7 @@ impl Estimator {
                 estimate.folds_table = true;
                 return Role::Constant;
             }
-            _ => estimate.indexes_shared |= function.ty(object) == Type::pointer(SHARED_SPACE),
+            _ => estimate.indexes_shared |= role != Role::Other && function.ty(object) == Type::pointer(SHARED_SPACE),
         }
         Role::Other
     }

@@ -74,7 +74,7 @@ fn limit(hints: Hints, estimate: &Estimate, passes: u64) -> u64 {
         Unroll::Never => 0,
         Unroll::By(count) if count < passes => 0,
         Unroll::By(_) | Unroll::Fully | Unroll::Enable => HINTED_LIMIT,
-        Unroll::IfItPays if estimate.frees_array => ARRAY_LIMIT,
+        Unroll::IfItPays if estimate.frees_array() => ARRAY_LIMIT,
         Unroll::IfItPays if estimate.folds_table || estimate.indexes_shared => INDEXING_LIMIT,
         Unroll::IfItPays => PLAIN_LIMIT,
     }
