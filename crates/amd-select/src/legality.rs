@@ -48,10 +48,6 @@ impl warpwave_lower::Target for Legality {
         crate::select::memory::spaces_overlap(first, second)
     }
 
-    fn has_generic_addresses(&self, space: u32) -> bool {
-        matches!(space, space::GLOBAL | space::CONSTANT)
-    }
-
     fn variadic_align(&self, _natural: Align) -> Align {
         Align::natural(4)
     }

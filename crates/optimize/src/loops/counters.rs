@@ -202,7 +202,7 @@ fn steps_until_false(predicate: IntPredicate, width: u32, first: u64, step: u64,
     let steps = match predicate.unsigned() {
         _ if step == 0 => return None,
         Eq => return Some(1),
-        Ne => return (distance % step == 0).then_some(distance / step),
+        Ne => return distance.is_multiple_of(step).then_some(distance / step),
         Ult | Ugt => distance.div_ceil(step),
         _ => (distance / step).checked_add(1)?,
     };
