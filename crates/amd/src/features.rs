@@ -65,7 +65,8 @@ pub(crate) fn add_features(module: &mut Module, symbols: impl IntoIterator<Item 
             continue;
         }
         let mut list = module.function_attributes(id).clone();
-        let all = format!("{},{features}", features_of(module, id));
+        let own = features_of(module, id);
+        let all = if own.is_empty() { features.to_owned() } else { format!("{own},{features}") };
         list.function.set(Attribute::Text(KEY.into(), all));
         let attributes = module.intern_attributes(list);
         module.globals[id].function_mut().into_iter().for_each(|info| info.attributes = attributes);

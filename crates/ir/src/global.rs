@@ -177,6 +177,8 @@ pub struct Global {
     pub comdat: Option<Comdat>,
     pub metadata: Attachments,
     pub origin: Origin,
+    /// Its definition was removed, as no code uses it. It only holds its id.
+    pub is_dropped: bool,
 }
 
 impl Global {
@@ -196,6 +198,7 @@ impl Global {
             comdat: None,
             metadata: Attachments::NONE,
             origin: Origin::NONE,
+            is_dropped: false,
         }
     }
 

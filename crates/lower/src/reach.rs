@@ -60,7 +60,8 @@ fn undefine(module: &mut Module, id: GlobalId) {
         None => GlobalKind::Variable(Variable::default()),
     };
     let global = &mut module.globals[id];
-    *global = Global::new(std::mem::take(&mut global.name), kind, global.value_type, global.space);
+    let declaration = Global::new(std::mem::take(&mut global.name), kind, global.value_type, global.space);
+    *global = Global { is_dropped: true, ..declaration };
     module.bodies[id] = None;
 }
 

@@ -41,6 +41,8 @@ impl Printer<'_> {
             ConstantKind::Wide(limbs) => return put!(self, "{}", number(ty, limbs)),
             ConstantKind::Undef => return self.text("undef"),
             ConstantKind::Poison => return self.text("poison"),
+            // Metadata may still name it.
+            ConstantKind::Global(global) if self.module[*global].is_dropped => return self.text("null"),
             ConstantKind::Global(global) => return self.symbol(*global),
             ConstantKind::Data(bytes) => return self.data(ty, bytes),
             ConstantKind::Aggregate(members) => {

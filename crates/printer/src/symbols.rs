@@ -15,7 +15,7 @@ use crate::spelling::{convention, identifier, quoted};
 
 /// Variables, then aliases, then functions.
 fn in_printed_order(module: &Module) -> Vec<GlobalId> {
-    let mut ids: Vec<_> = module.globals.keys().collect();
+    let mut ids: Vec<_> = module.globals.keys().filter(|&id| !module[id].is_dropped).collect();
     ids.sort_by_key(|&id| match module[id].kind {
         GlobalKind::Variable(_) => 0,
         GlobalKind::Alias(_) => 1,

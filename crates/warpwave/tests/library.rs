@@ -175,3 +175,14 @@ fn the_middle_end_prints_its_result_and_its_stages() {
     let text = String::from_utf8(output.into_bytes()).unwrap();
     assert!(text.contains("ret i32 42") && !text.contains("alloca") && !text.contains("define internal"), "{text}");
 }
+
+#[test]
+fn the_optimized_module_has_no_trace_of_dropped_symbols_or_empty_features() {
+    let ir = r#"@.str = private constant [2 x i8] c"a\00"
+        define amdgpu_kernel void @k() { ret void }
+        !names = !{!0}
+        !0 = !{ptr @.str}"#;
+    let options = Options::new().cpu("gfx1100").features("+cumode").optimize(true).file_type(FileType::Llvm);
+    let text = String::from_utf8(compile(ir.as_bytes(), &options).unwrap().into_bytes()).unwrap();
+    assert!(text.contains(r#""target-features"="+cumode""#) && !text.contains(".str"), "{text}");
+}
