@@ -20,7 +20,7 @@ const CLANG_FLAGS: &str = "-std=c++20 -w -O2 -Xclang -disable-llvm-passes --cuda
 pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     let mut folder = || -> Result<PathBuf> { Ok(std::path::absolute(arguments.next().ok_or(USAGE)?)?) };
     let (cases, out) = (folder()?, folder()?);
-    let warpwave = build_release(&root())?;
+    let warpwave = arguments.next().map_or_else(|| build_release(&root()), |path| Ok(std::path::absolute(path)?))?;
     let mut folders: Vec<PathBuf> = fs::read_dir(&cases)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     folders.retain(|folder| folder.join("kernel.cpp").exists());
     folders.sort();

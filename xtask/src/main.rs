@@ -22,7 +22,7 @@ usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-intrinsics [--cpu TEXT] [--only TEXT] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-isa [--llvm-mc PROGRAM] [CPU]...
        cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
-       cargo xtask check-optimizer CASES OUT
+       cargo xtask check-optimizer CASES OUT [WARPWAVE]
        cargo xtask list-intrinsics
 
 bench times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.

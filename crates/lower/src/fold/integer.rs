@@ -9,13 +9,14 @@ use crate::known_bits::{low_bits, sign_extend};
 
 pub(super) fn binary(builder: &mut Builder, inst: &Inst, left: Value, right: Value) -> Option<Value> {
     let (op, ty) = (inst.op, inst.ty);
-    let small = ty.width() <= 64;
+    let (small, is_shift) = (ty.width() <= 64, matches!(op, Op::Shl | Op::LShr | Op::AShr));
     match (builder.function.const_bits(left), builder.function.const_bits(right)) {
+        (_, Some(amount)) if is_shift && amount >= ty.width().into() => Some(builder.constant(ty, 0)),
         (Some(left), Some(right)) if small => {
             Some(builder.constant(ty, evaluate::binary(op, ty.width(), left, right)?))
         }
         (Some(_), None) if op.is_commutative() => Some(builder.emit(*inst, &[right, left])),
-        (Some(0), _) if matches!(op, Op::Shl | Op::LShr | Op::AShr) => Some(left),
+        (Some(0), _) if is_shift => Some(left),
         (_, Some(0)) => match op {
             Op::Mul | Op::And => Some(right),
             Op::UDiv | Op::SDiv | Op::URem | Op::SRem => None,
@@ -48,7 +49,6 @@ fn by_constant(builder: &mut Builder, inst: &Inst, left: Value, constant: u64) -
         Op::URem if log2.is_some() => return instead(Op::And, constant - 1, Flags::empty()),
         Op::And if constant == ones => return Some(left),
         Op::Or if constant == ones => return Some(builder.constant(ty, ones)),
-        Op::Shl | Op::LShr | Op::AShr if constant >= width.into() => return Some(builder.constant(ty, 0)),
         _ => {}
     }
     if let Some((inner, first)) = builder.with_constant(left, op)

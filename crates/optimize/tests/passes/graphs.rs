@@ -8,7 +8,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use warpwave_interpreter::Argument;
 
-use crate::harness::Optimized;
+use crate::harness::{Optimized, seeds};
 
 const VARIABLES: usize = 4;
 const WORDS: usize = 4;
@@ -175,7 +175,7 @@ impl Writer {
 #[test]
 fn random_graphs_keep_their_meaning() {
     const RUNS: usize = 12;
-    let seeds = std::env::var("WARPWAVE_SEEDS").map_or(400, |count| count.parse().unwrap());
+    let seeds = seeds(400) as usize;
     let mut compared = 0;
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed as u64);

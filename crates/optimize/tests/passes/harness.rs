@@ -8,6 +8,11 @@ use warpwave_printer::{print, print_function};
 use warpwave_reader::{ReadOptions, read};
 use warpwave_verifier::{Form, verify, verify_function};
 
+/// How many random programs a test tries. `WARPWAVE_EFFORT` multiplies it.
+pub fn seeds(usual: u64) -> u64 {
+    usual * std::env::var("WARPWAVE_EFFORT").map_or(1, |factor| factor.parse().unwrap())
+}
+
 struct Lenient;
 
 impl Target for Lenient {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use warpwave_interpreter::Argument;
 
-use crate::harness::Optimized;
+use crate::harness::{Optimized, seeds};
 
 const INTEGERS: [&str; 6] = ["i1", "i8", "i32", "i32", "i64", "i64"];
 const FLOATS: [&str; 3] = ["half", "float", "double"];
@@ -258,7 +258,7 @@ fn program(seed: u64) -> String {
 
 #[test]
 fn random_programs_keep_their_meaning() {
-    let programs = std::env::var("PROGRAMS").map_or(400, |count| count.parse().unwrap());
+    let programs = seeds(400);
     let mut compared = 0;
     for seed in 0..programs {
         let (optimized, mut rng) = (Optimized::new(&program(seed)), Rng::with_seed(seed));

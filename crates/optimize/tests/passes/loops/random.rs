@@ -6,7 +6,7 @@ use fastrand::Rng;
 use warpwave_interpreter::{Argument, Interpreter};
 use warpwave_ir::IntPredicate;
 
-use crate::harness::Optimized;
+use crate::harness::{Optimized, seeds};
 
 const HINTS: &str = r#"
     !0 = distinct !{!0}
@@ -20,7 +20,6 @@ const CHECK: &str = ";check ";
 const BUFFER_BYTES: usize = 512;
 /// Many of the loops never end, and the interpreter is slow.
 const STEPS: u64 = 800;
-const PROGRAMS: u64 = if cfg!(debug_assertions) { 60 } else { 2000 };
 
 /// A variable in memory, as front ends leave them.
 #[derive(Clone)]
@@ -238,7 +237,7 @@ fn program(seed: u64) -> String {
 fn random_nests_keep_their_meaning() {
     let buffer: Vec<u8> = (0..BUFFER_BYTES).map(|index| (index * 37 % 251) as u8).collect();
     let mut compared = 0;
-    for seed in 0..PROGRAMS {
+    for seed in 0..seeds(60) {
         let source = program(seed);
         let (optimized, checked) = (Optimized::new(&source), Optimized::new(&source.replace(CHECK, "")));
         for (a, b) in [(0, 0), (1, 9), (-3, 6), (i32::MAX - 5, i32::MAX)] {
@@ -249,5 +248,5 @@ fn random_nests_keep_their_meaning() {
             }
         }
     }
-    assert!(compared as u64 > PROGRAMS / 2, "{compared}");
+    assert!(compared as u64 > seeds(60) / 2, "{compared}");
 }

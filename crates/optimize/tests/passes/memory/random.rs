@@ -165,7 +165,7 @@ impl Program {
 
 #[test]
 fn random_programs_keep_their_meaning() {
-    for seed in 0..150 {
+    for seed in 0..crate::harness::seeds(150) {
         let mut rng = Rng::with_seed(seed);
         let bases = (0..rng.u8(1..4)).map(|_| rng.choice(BASES).unwrap().to_owned()).collect();
         let text = format!("{START}%low = and i32 %n, 3\n");
