@@ -16,6 +16,30 @@ pub struct Cfg {
     ranges: Vec<(u32, u32)>,
 }
 
+/// The targets of all terminators side by side. A search through the function itself would miss the cache at each step.
+struct Edges {
+    targets: Vec<Block>,
+    starts: Vec<u32>,
+}
+
+impl Edges {
+    fn new(function: &Function) -> Self {
+        let count = function.blocks.len();
+        let (mut targets, mut starts) = (Vec::with_capacity(2 * count), Vec::with_capacity(count + 1));
+        starts.push(0);
+        for block in function.blocks.keys() {
+            function.successors(block).iter().for_each(|&target| targets.push(target));
+            starts.push(targets.len() as u32);
+        }
+        Self { targets, starts }
+    }
+
+    #[inline]
+    fn from(&self, block: Block) -> &[Block] {
+        &self.targets[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
+    }
+}
+
 impl Cfg {
     pub fn new(function: &Function) -> Self {
         let count = function.blocks.len();
@@ -27,15 +51,16 @@ impl Cfg {
             ranges: vec![(0, 0); count],
         };
         if count > 0 {
-            cfg.search(function);
-            cfg.collect_predecessors(function);
+            let edges = Edges::new(function);
+            cfg.search(&edges);
+            cfg.collect_predecessors(&edges);
         }
         cfg
     }
 
     /// Visits the later of two targets first, so that the reverse postorder follows the blocks' own order if it can.
-    fn search(&mut self, function: &Function) {
-        let mut stack = vec![(Function::ENTRY, function.successors(Function::ENTRY), 0)];
+    fn search(&mut self, edges: &Edges) {
+        let mut stack = vec![(Function::ENTRY, edges.from(Function::ENTRY), 0)];
         self.positions[0] = 0;
         self.tree.push((Function::ENTRY, 0));
         while let Some((block, unvisited, number)) = stack.last_mut() {
@@ -47,7 +72,7 @@ impl Cfg {
                 Some(&next) if self.positions[next.index()] == UNREACHED => {
                     self.positions[next.index()] = 0;
                     self.tree.push((next, *number));
-                    stack.push((next, function.successors(next), self.tree.len() as u32 - 1));
+                    stack.push((next, edges.from(next), self.tree.len() as u32 - 1));
                 }
                 Some(_) => {}
                 None => {
@@ -62,8 +87,8 @@ impl Cfg {
         }
     }
 
-    fn collect_predecessors(&mut self, function: &Function) {
-        for target in self.order.iter().flat_map(|&block| function.successors(block)) {
+    fn collect_predecessors(&mut self, edges: &Edges) {
+        for target in self.order.iter().flat_map(|&block| edges.from(block)) {
             self.ranges[target.index()].1 += 1;
         }
         let mut total = 0;
@@ -72,7 +97,7 @@ impl Cfg {
         }
         self.predecessors.resize(total as usize, Function::ENTRY);
         for &block in &self.order {
-            for target in function.successors(block) {
+            for target in edges.from(block) {
                 let (start, end) = &mut self.ranges[target.index()];
                 if start == end || self.predecessors[*end as usize - 1] != block {
                     self.predecessors[*end as usize] = block;

@@ -3,8 +3,10 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
+use crate::hashing::{operation_hash, spread};
 use crate::{Cfg, ConstId, GlobalId, Inst, Module, Op, Type, id};
 
 id!(
@@ -27,7 +29,8 @@ pub struct Function {
     values: PrimaryMap<Value, Inst>,
     operand_pool: Vec<Value>,
     block_pool: Vec<Block>,
-    leaves: FxHashMap<(Op, Type), Value>,
+    /// Each with its hash.
+    leaves: HashTable<(u32, Value)>,
 }
 
 impl Function {
@@ -103,19 +106,26 @@ impl Function {
     /// The one value for this leaf, so that equal leaves have equal ids. Parameters come from `add_param`.
     #[inline]
     pub fn leaf(&mut self, op: Op, ty: Type) -> Value {
-        *self.leaves.entry((op, ty)).or_insert_with(|| self.values.push(Inst::new(op, ty)))
+        let hash = operation_hash(op, ty, 0);
+        let is_equal = |&(known, value): &(u32, Value)| known == hash && self.values[value].computes(op, ty);
+        match self.leaves.entry(spread(hash), is_equal, |entry| spread(entry.0)) {
+            Entry::Occupied(known) => known.get().1,
+            Entry::Vacant(place) => place.insert((hash, self.values.push(Inst::new(op, ty)))).get().1,
+        }
     }
 
     /// Gives each symbol's leaf its new id, or makes it poison where there is none.
     pub(crate) fn renumber_globals(&mut self, new_id: impl Fn(GlobalId) -> Option<GlobalId>) {
-        let symbols: Vec<_> = self.leaves.extract_if(|key, _| matches!(key.0, Op::Global(_))).collect();
-        for ((op, ty), value) in symbols {
+        let symbols: Vec<_> = self.leaves.extract_if(|leaf| matches!(self.values[leaf.1].op, Op::Global(_))).collect();
+        for (_, value) in symbols {
+            let Inst { op, ty, .. } = self[value];
             self.values[value].op = Op::Poison;
             if let Op::Global(old) = op
                 && let Some(new) = new_id(old)
             {
                 self.values[value].op = Op::Global(new);
-                self.leaves.insert((Op::Global(new), ty), value);
+                let hash = operation_hash(Op::Global(new), ty, 0);
+                self.leaves.insert_unique(spread(hash), (hash, value), |entry| spread(entry.0));
             }
         }
     }

@@ -507,6 +507,12 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// Whether it has this operation and this type. Constants are most of what is compared, and take a short way.
+    #[inline]
+    pub fn computes(&self, op: Op, ty: Type) -> bool {
+        self.ty == ty && if let (Op::Const(own), Op::Const(bits)) = (self.op, op) { own == bits } else { self.op == op }
+    }
+
     /// It gets its operands when it is added to a function.
     #[inline]
     pub fn new(op: Op, ty: Type) -> Self {

@@ -13,6 +13,7 @@ mod dominators;
 mod error;
 mod function;
 mod global;
+pub mod hashing;
 mod instruction;
 mod intrinsic;
 mod layout;

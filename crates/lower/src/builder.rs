@@ -56,8 +56,7 @@ impl<'a> Builder<'a> {
 
     /// Reuses values across blocks from now on. The control flow must stay as it is.
     pub fn number_globally(&mut self, dominators: Dominators) {
-        self.numbering.reserve(self.function.blocks.values().map(Vec::len).sum::<usize>() / 2);
-        self.numbering.dominators = Some(dominators);
+        self.numbering.span(self.function, dominators);
     }
 
     /// Whether `above` is known to dominate `below`, which takes `number_globally`.
@@ -131,7 +130,7 @@ impl<'a> Builder<'a> {
         self.function[value].flags = inst.flags;
         self.place(value);
         if let Some(hash) = hash {
-            self.numbering.insert(hash, value, self.block);
+            self.numbering.insert(hash, operands, value, self.block);
         }
         value
     }

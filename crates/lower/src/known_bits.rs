@@ -75,13 +75,17 @@ impl KnownBits {
 }
 
 #[derive(Default)]
-pub struct KnownBitsCache(Vec<Option<KnownBits>>);
+pub struct KnownBitsCache {
+    /// For each value, one more than its index in `known`, or 0.
+    places: Vec<u32>,
+    known: Vec<KnownBits>,
+}
 
 impl KnownBitsCache {
     /// For a vector, or anything wider than 64 bits, every bit is unknown.
     pub fn get(&mut self, module: &Module, function: &Function, value: Value) -> KnownBits {
-        self.0.resize(function.value_count(), None);
-        Query { module, function, cache: &mut self.0 }.bits(value, 0)
+        self.places.resize(function.value_count(), 0);
+        Query { module, function, cache: self }.bits(value, 0)
     }
 
     /// How many bits below the sign are known to equal it, in an integer of at most 64 bits.
@@ -105,13 +109,13 @@ impl KnownBitsCache {
 struct Query<'a> {
     module: &'a Module,
     function: &'a Function,
-    cache: &'a mut [Option<KnownBits>],
+    cache: &'a mut KnownBitsCache,
 }
 
 impl Query<'_> {
     fn bits(&mut self, value: Value, depth: u32) -> KnownBits {
-        if let Some(known) = self.cache[value.index()] {
-            return known;
+        if let Some(index) = self.cache.places[value.index()].checked_sub(1) {
+            return self.cache.known[index as usize];
         }
         let ty = self.function.ty(value);
         let width = self.module.types.bits(ty);
@@ -123,9 +127,11 @@ impl Query<'_> {
             return cut(KnownBits::UNKNOWN);
         }
         // A cycle of phis finds this.
-        self.cache[value.index()] = Some(cut(KnownBits::UNKNOWN));
+        let index = self.cache.known.len();
+        self.cache.known.push(cut(KnownBits::UNKNOWN));
+        self.cache.places[value.index()] = index as u32 + 1;
         let known = cut(self.derive(value, width, depth + 1));
-        self.cache[value.index()] = Some(known);
+        self.cache.known[index] = known;
         known
     }
 

@@ -117,7 +117,10 @@ impl Linearizer<'_> {
 
     fn add_phi(&mut self, block: BlockId, sources: impl IntoIterator<Item = Operand>) -> Operand {
         let dst = self.out.new_regs(mir::Bank::Scalar, self.out.target.mask_dwords());
-        self.out.blocks[block].phis.push(Phi { dst, sources: sources.into_iter().collect() });
+        let phis = &mut self.out.blocks[block].phis;
+        // Most blocks get one or two.
+        phis.reserve_exact(usize::from(phis.len() < 2));
+        phis.push(Phi { dst, sources: sources.into_iter().collect() });
         dst.into()
     }
 

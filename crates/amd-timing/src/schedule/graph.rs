@@ -171,7 +171,7 @@ impl Builder<'_> {
     }
 
     fn add_block(&mut self, id: BlockId, block: &Block, liveness: &[Liveness; 2]) {
-        let mut entry = liveness.each_ref().map(|liveness| liveness.live_in(id).count() as i32);
+        let mut entry = liveness.each_ref().map(|liveness| liveness.count_in(id) as i32);
         block.phis.iter().for_each(|phi| entry[self.class(phi.dst.first())] += i32::from(phi.dst.dwords()));
         let live_out = liveness.iter().flat_map(|liveness| liveness.live_out(id));
         live_out.for_each(|reg| self.regs[reg.index()].outlives = id.as_u32());

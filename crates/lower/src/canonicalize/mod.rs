@@ -22,7 +22,7 @@ type Operands = SmallVec<[Value; 8]>;
 
 pub fn canonicalize(module: &Module, source: &Function) -> Result<Function> {
     let cfg = Cfg::new(source);
-    let mut function = Function::with_capacity(source.value_count() * 3 / 2);
+    let mut function = Function::with_capacity(source.value_count() * 5 / 4);
     let mut values = vec![None; source.value_count()];
     for &param in &source.params {
         values[param.index()] = Some(function.add_param(source.ty(param)));

@@ -1,8 +1,11 @@
 //! Names, and tables from names to what they stand for.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use warpwave_ir::hashing::spread;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Name<'a> {
@@ -20,17 +23,24 @@ impl Name<'_> {
     }
 }
 
+#[inline]
+fn hash(text: &[u8]) -> u32 {
+    FxBuildHasher.hash_one(text) as u32
+}
+
 /// Numbers index a vector, unless they are so far apart that it would be mostly empty.
 pub(super) struct Table<'a, T> {
     dense: Vec<Option<T>>,
     sparse: FxHashMap<u32, T>,
-    texts: FxHashMap<Cow<'a, [u8]>, T>,
+    /// A hash and an index into `entries`. This is all that is reached at random, so it is kept small.
+    texts: HashTable<(u32, u32)>,
+    entries: Vec<(Cow<'a, [u8]>, T)>,
     len: usize,
 }
 
 impl<T> Default for Table<'_, T> {
     fn default() -> Self {
-        Self { dense: Vec::new(), sparse: FxHashMap::default(), texts: FxHashMap::default(), len: 0 }
+        Self { dense: Vec::new(), sparse: FxHashMap::default(), texts: HashTable::new(), entries: Vec::new(), len: 0 }
     }
 }
 
@@ -42,7 +52,11 @@ impl<'a, T: Copy> Table<'a, T> {
                 Some(Some(entry)) => Some(*entry),
                 _ => self.sparse.get(number).copied(),
             },
-            Name::Text(text) => self.texts.get(&**text).copied(),
+            Name::Text(text) => {
+                let hash = hash(text);
+                let is_equal = |&(known, index): &(u32, u32)| known == hash && self.entries[index as usize].0 == *text;
+                self.texts.find(spread(hash), is_equal).map(|&(_, index)| self.entries[index as usize].1)
+            }
         }
     }
 
@@ -58,7 +72,11 @@ impl<'a, T: Copy> Table<'a, T> {
                 self.dense[number as usize] = Some(entry);
             }
             Name::Number(number) => drop(self.sparse.insert(number, entry)),
-            Name::Text(text) => drop(self.texts.insert(text, entry)),
+            Name::Text(text) => {
+                let hash = hash(&text);
+                self.texts.insert_unique(spread(hash), (hash, self.entries.len() as u32), |known| spread(known.0));
+                self.entries.push((text, entry));
+            }
         }
     }
 
@@ -67,7 +85,8 @@ impl<'a, T: Copy> Table<'a, T> {
         self.dense.clear();
         self.sparse = FxHashMap::default();
         self.texts.clear();
-        self.texts.shrink_to(4 * self.len + 1024);
+        self.entries.clear();
+        self.texts.shrink_to(4 * self.len + 1024, |known| spread(known.0));
         self.len = 0;
     }
 }

@@ -20,6 +20,9 @@ use warpwave::{ErrorKind, Options, Output};
 
 use parse::{Action, Command};
 
+#[global_allocator]
+static HEAP: heap::Heap = heap::Heap;
+
 const INPUT_IS_WRONG: u8 = 1;
 const COMMAND_IS_WRONG: u8 = 2;
 const KERNEL_FAULTED: u8 = 3;

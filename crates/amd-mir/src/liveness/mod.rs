@@ -1,15 +1,16 @@
 //! Which virtual registers are live where blocks start and end.
 //!
-//! Only registers that are read outside their own block take part. They are numbered densely and followed backward from
-//! their uses, 64 at a time, so that time and memory grow with the live ranges and not with blocks times registers.
+//! Only registers that are read outside their own block take part. They get [`seats`], and are followed backward from
+//! their uses, 64 seats at a time, so that time and memory grow with the live ranges and not with blocks times registers.
 
-use std::collections::BinaryHeap;
+mod seats;
 
 use cranelift_entity::EntityRef;
 
+use self::seats::{Loops, Seats, Tenant};
 use crate::{Bank, BlockId, Function, Operand, Reg, Regs};
 
-/// Some of the registers from number `64 * word` on, at one block.
+/// Some of the seats from number `64 * word` on, at one block.
 #[derive(Clone, Copy, Default)]
 struct Chunk {
     block: u32,
@@ -47,7 +48,7 @@ impl Sets {
 /// block, and its sources are live out of the predecessors.
 #[derive(Default)]
 pub struct Liveness {
-    regs: Vec<Reg>,
+    seats: Seats,
     live_in: Sets,
     live_out: Sets,
 }
@@ -123,28 +124,32 @@ impl Liveness {
             return Self::default();
         }
         uses.sort_unstable_by_key(|found| found.reg);
-        let mut by_reg: Vec<&[Use]> = uses.chunk_by(|a, b| a.reg == b.reg).collect();
-        if by_reg.len() > 256 {
-            // Lives of like length go together, or each level of a deep nest would fill a chunk of its own in every block.
-            let span = |found: &Use| found.block.index().abs_diff(homes[found.reg.index()].index());
-            by_reg.sort_by_cached_key(|uses| uses.iter().map(span).fold(1, usize::max).ilog2() / 4);
-        }
+        let (loops, mut end) = (Loops::new(function, bank), 0);
+        let tenant = |uses: &[Use]| {
+            let (reg, first, start) = (uses[0].reg, homes[uses[0].reg.index()], end);
+            end += uses.len() as u32;
+            let last = uses.iter().map(|found| loops.last_needed(first, found.block)).fold(first, BlockId::max);
+            Tenant { reg, first, last, seat: 0, uses: (start, end) }
+        };
+        let seats = Seats::new(uses.chunk_by(|a, b| a.reg == b.reg).map(tenant).collect());
 
         let blocks = function.blocks.len();
         let mut walk = Walk {
             states: vec![State::default(); blocks],
             touched: Vec::with_capacity(blocks),
-            pending: BinaryHeap::new(),
+            pending: vec![0; blocks.div_ceil(64)],
+            pending_words: (usize::MAX, 0),
         };
         let (mut live_in, mut live_out) = (Vec::with_capacity(blocks), Vec::with_capacity(blocks));
-        for (word, batch) in (0..).zip(by_reg.chunks(64)) {
-            for (index, uses) in batch.iter().enumerate() {
-                walk.touch(homes[uses[0].reg.index()]).defined |= 1 << index;
-                for found in *uses {
-                    (if found.is_at_end { Walk::leave } else { Walk::enter })(&mut walk, found.block, 1 << index);
+        for (word, batch) in (0..).zip(seats.tenants.chunk_by(|a, b| a.seat / 64 == b.seat / 64)) {
+            for tenant in batch {
+                let bit = 1 << (tenant.seat % 64);
+                walk.touch(tenant.first).defined |= bit;
+                for found in &uses[tenant.uses.0 as usize..tenant.uses.1 as usize] {
+                    (if found.is_at_end { Walk::leave } else { Walk::enter })(&mut walk, found.block, bit);
                 }
             }
-            while let Some(block) = walk.pending.pop() {
+            while let Some(block) = walk.next() {
                 let bits = std::mem::take(&mut walk.states[block.index()].new);
                 function.blocks[block].predecessors(bank).iter().for_each(|&from| walk.leave(from, bits));
             }
@@ -155,12 +160,15 @@ impl Liveness {
                 live_out.extend(chunk(state.live_out));
             }
         }
-        let regs = by_reg.iter().map(|uses| uses[0].reg).collect();
-        Self { regs, live_in: Sets::new(&live_in, blocks), live_out: Sets::new(&live_out, blocks) }
+        Self { seats, live_in: Sets::new(&live_in, blocks), live_out: Sets::new(&live_out, blocks) }
     }
 
     pub fn live_in(&self, block: BlockId) -> impl Iterator<Item = Reg> {
         self.members(self.live_in.of(block))
+    }
+
+    pub fn count_in(&self, block: BlockId) -> u32 {
+        self.live_in.of(block).iter().map(|chunk| chunk.bits.count_ones()).sum()
     }
 
     pub fn live_out(&self, block: BlockId) -> impl Iterator<Item = Reg> {
@@ -168,17 +176,17 @@ impl Liveness {
     }
 
     fn members(&self, chunks: &[Chunk]) -> impl Iterator<Item = Reg> {
-        chunks.iter().flat_map(move |&Chunk { word, mut bits, .. }| {
+        chunks.iter().flat_map(move |&Chunk { block, word, mut bits }| {
             (0..bits.count_ones()).map(move |_| {
-                let index = 64 * word + bits.trailing_zeros();
+                let seat = 64 * word + bits.trailing_zeros();
                 bits &= bits - 1;
-                self.regs[index as usize]
+                self.seats.tenant(seat, BlockId::from_u32(block))
             })
         })
     }
 }
 
-/// What a block has of the 64 registers at hand.
+/// What a block has of the 64 seats at hand.
 #[derive(Clone, Copy, Default)]
 struct State {
     defined: u64,
@@ -192,11 +200,22 @@ struct State {
 struct Walk {
     states: Vec<State>,
     touched: Vec<BlockId>,
-    /// The latest block first, so that few are visited twice.
-    pending: BinaryHeap<BlockId>,
+    /// A bit for each block that has something new, and the first and the last word that may have any.
+    pending: Vec<u64>,
+    pending_words: (usize, usize),
 }
 
 impl Walk {
+    /// The latest block first, so that few are visited twice.
+    fn next(&mut self) -> Option<BlockId> {
+        let (first, last) = self.pending_words;
+        let word = (first..=last).rev().find(|&word| self.pending[word] != 0);
+        self.pending_words = word.map_or((usize::MAX, 0), |word| (first, word));
+        let bit = self.pending[word?].ilog2() as usize;
+        self.pending[word?] ^= 1 << bit;
+        Some(BlockId::new(64 * word? + bit))
+    }
+
     #[inline]
     fn touch(&mut self, block: BlockId) -> &mut State {
         let state = &mut self.states[block.index()];
@@ -219,7 +238,9 @@ impl Walk {
         state.live_in |= new;
         state.new |= new;
         if becomes_pending {
-            self.pending.push(block);
+            let (word, (first, last)) = (block.index() / 64, self.pending_words);
+            self.pending[word] |= 1 << (block.index() % 64);
+            self.pending_words = (first.min(word), last.max(word));
         }
     }
 }
