@@ -9,7 +9,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::{Result, USAGE, build_release, root};
+use crate::{Result, USAGE, build_release, geometric_mean, root};
 
 const CPUS: [&str; 3] = ["sm_90", "gfx942", "gfx1100"];
 /// On the geometric mean, for each vendor.
@@ -24,7 +24,7 @@ pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     let mut folders: Vec<PathBuf> = fs::read_dir(&cases)?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
     folders.retain(|folder| folder.join("kernel.cpp").exists());
     folders.sort();
-    let mut logarithms = [Vec::new(), Vec::new()];
+    let mut ratios = [Vec::new(), Vec::new()];
     for from in &folders {
         let name = from.file_name().unwrap_or_default();
         let case = Case::copy(from, out.join(name), &cases)?;
@@ -34,15 +34,15 @@ pub fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
                 let ratio =
                     case.ratio(&warpwave, cpu).map_err(|error| format!("{}, {cpu}: {error}", name.display()))?;
                 println!("{ratio:.3} {}.{cpu}", name.display());
-                logarithms[usize::from(cpu.starts_with("gfx"))].push(ratio.ln());
+                ratios[usize::from(cpu.starts_with("gfx"))].push(ratio);
             }
         }
     }
-    let [ptx, amd] = logarithms.each_ref().map(|all| (all.iter().sum::<f64>() / all.len() as f64).exp());
+    let [ptx, amd] = ratios.clone().map(geometric_mean);
     println!(
         "executed instructions: {ptx:.3} on {} PTX cases, {amd:.3} on {} AMD ones",
-        logarithms[0].len(),
-        logarithms[1].len()
+        ratios[0].len(),
+        ratios[1].len()
     );
     if ptx <= MOST_RATIO && amd <= MOST_RATIO {
         Ok(())

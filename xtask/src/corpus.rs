@@ -1,6 +1,7 @@
 //! Finds the modules in a folder, and how to compile each.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{fs, io};
 
 pub struct Module {
@@ -9,6 +10,21 @@ pub struct Module {
     pub path: PathBuf,
     pub cpu: String,
     pub flags: Vec<String>,
+    pub needs_libdevice: bool,
+}
+
+impl Module {
+    pub fn is_amd(&self) -> bool {
+        self.cpu.starts_with("gfx")
+    }
+
+    /// Makes PTX or an object, with llc or with warpwave.
+    pub fn command(&self, compiler: &Path, input: &Path, level: &str, output: &Path) -> Command {
+        let mut command = Command::new(compiler);
+        command.arg(input).args([level, "-mcpu", &self.cpu, "-o"]).arg(output).args(&self.flags);
+        command.args(self.is_amd().then_some("-filetype=obj"));
+        command
+    }
 }
 
 pub fn find(root: &Path, default_cpu: &str) -> io::Result<Vec<Module>> {
@@ -25,7 +41,8 @@ pub fn find(root: &Path, default_cpu: &str) -> io::Result<Vec<Module>> {
                 let flags =
                     cell(&manifest, &file, "flags").unwrap_or_default().split_whitespace().map(str::to_owned).collect();
                 let name = path.strip_prefix(root).unwrap_or(&path).display().to_string();
-                modules.push(Module { name, path, cpu, flags });
+                let needs_libdevice = cell(&manifest, &file, "needs") == Some("libdevice");
+                modules.push(Module { name, path, cpu, flags, needs_libdevice });
             }
         }
     }

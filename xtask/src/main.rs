@@ -8,8 +8,8 @@ mod check_memory_model;
 mod check_optimizer;
 mod corpus;
 mod list_intrinsics;
+mod matrix_loops;
 mod process;
-mod simulators;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -17,20 +17,18 @@ use std::process::{Command, ExitCode};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "\
-usage: cargo xtask bench [DIR] [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
+usage: cargo xtask bench [DIR] [--cpu CPU] [--only TEXT,...] [--optimize] [--chart FILE]
+           [--warpwave PROGRAM] [--llc PROGRAM] [--ptxas PROGRAM] [--libnvvm FILE] [--libdevice FILE]
        cargo xtask check-drivers [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-intrinsics [--cpu TEXT] [--only TEXT] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-isa [--llvm-mc PROGRAM] [CPU]...
        cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-optimizer CASES OUT [WARPWAVE]
        cargo xtask list-intrinsics
+       cargo xtask matrix-loops DIR [WARPWAVE]
 
 bench times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
-Then times the simulators.
-
-A file's processor and flags come from the columns `cpu` and `flags` of a manifest.tsv beside it. Without one, the
-processor comes from its name, as in kernel.sm_80.ll, or else from --cpu (default: sm_90).
---warpwave times that program in place of a fresh release build.
+Then times the simulators. docs/command-line.md describes its flags.
 
 check-drivers compares the settings for PAL and Mesa with llc's (default: llc-22).
 
@@ -44,7 +42,9 @@ check-memory-model compares the code for AMD's atomic operations and fences with
 check-optimizer compiles the C++ kernels in CASES without clang's passes, into OUT, and compares the instructions that
 they execute after --optimize with those after opt -O3 and llc.
 
-list-intrinsics writes docs/intrinsics-list.md from the tables of intrinsics.";
+list-intrinsics writes docs/intrinsics-list.md from the tables of intrinsics.
+
+matrix-loops compares the MFMA and WMMA loops of the modules under DIR with llc's, using llvm-mca.";
 
 fn main() -> ExitCode {
     match run(std::env::args().skip(1)) {
@@ -58,35 +58,24 @@ fn main() -> ExitCode {
 
 fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
     match arguments.next().as_deref() {
-        Some("bench") => run_bench(arguments),
+        Some("bench") => bench::run(arguments),
         Some("check-drivers") => check_drivers::run(arguments),
         Some("check-intrinsics") => check_intrinsics::run(arguments),
         Some("check-isa") => check_isa::run(arguments),
         Some("check-memory-model") => check_memory_model::run(arguments),
         Some("check-optimizer") => check_optimizer::run(arguments),
         Some("list-intrinsics") => list_intrinsics::run(),
+        Some("matrix-loops") => matrix_loops::run(arguments),
+        // The benchmark calls these two.
+        Some("nvvm") => bench::compile_with_nvvm(arguments),
+        Some("table-bytes") => bench::print_table_bytes(arguments),
         _ => Err(USAGE.into()),
     }
 }
 
-fn run_bench(mut arguments: impl Iterator<Item = String>) -> Result<()> {
-    let root = root();
-    let (mut folder, mut cpu, mut llc, mut warpwave) = (root.join("examples"), "sm_90".to_owned(), None, None);
-    while let Some(argument) = arguments.next() {
-        match argument.as_str() {
-            "--cpu" => cpu = arguments.next().ok_or(USAGE)?,
-            "--llc" => llc = Some(arguments.next().ok_or(USAGE)?.into()),
-            "--warpwave" => warpwave = Some(arguments.next().ok_or(USAGE)?.into()),
-            flag if flag.starts_with('-') => return Err(USAGE.into()),
-            _ => folder = argument.into(),
-        }
-    }
-    let modules = corpus::find(&folder, &cpu).map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
-    let warpwave = warpwave.map_or_else(|| build_release(&root), Ok)?;
-    let llc = llc.or_else(|| find_llvm_tool("llc"));
-    bench::run(&modules, &warpwave, llc.as_deref())?;
-    let scratch = std::env::current_exe()?.with_file_name("bench");
-    simulators::run(&warpwave, &scratch)
+fn geometric_mean(numbers: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = numbers.into_iter().fold((0.0, 0.0), |(sum, count), number| (sum + number.ln(), count + 1.0));
+    f64::exp(sum / count)
 }
 
 fn root() -> PathBuf {

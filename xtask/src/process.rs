@@ -12,6 +12,7 @@ use crate::Result;
 const MOST_RUNS: usize = 5;
 const ENOUGH: Duration = Duration::from_secs(1);
 
+#[derive(Default)]
 pub struct Run {
     /// User and system time.
     pub time: Duration,

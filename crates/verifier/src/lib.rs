@@ -22,7 +22,12 @@ mod operations;
 mod symbols;
 mod types;
 
+use std::thread;
+
 use warpwave_ir::{Error, Function, GlobalId, Module, Op, Result, Type, Types};
+
+/// With less work than this, a thread costs more to start than it saves.
+const VALUES_PER_THREAD: usize = 10_000;
 
 /// See `docs/architecture.md`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,15 +39,35 @@ pub enum Form {
 
 /// Checks a module whose functions are in source form.
 pub fn verify(module: &Module) -> Result<()> {
+    verify_on(module, 1)
+}
+
+/// As [`verify`], with the same error on any number of threads.
+pub fn verify_on(module: &Module, threads: usize) -> Result<()> {
     let rules = Rules::new(module, Form::Source);
     rules.compound_types()?;
     rules.constants()?;
     rules.symbols()?;
-    let mut scratch = body::Scratch::default();
-    for (id, function) in module.bodies.iter().filter_map(|(id, body)| Some((id, body.as_deref()?))) {
-        rules.body(id, function, &mut scratch)?;
+    let bodies: Vec<_> = module.bodies.iter().filter_map(|(id, body)| Some((id, body.as_deref()?))).collect();
+    let check = |share: &[(GlobalId, &Function)]| {
+        let mut scratch = body::Scratch::default();
+        share.iter().try_for_each(|&(id, function)| rules.body(id, function, &mut scratch))
+    };
+    let threads = threads.min(bodies.iter().map(|(_, body)| body.value_count()).sum::<usize>() / VALUES_PER_THREAD);
+    if threads <= 1 {
+        return check(&bodies);
     }
-    Ok(())
+    thread::scope(|scope| {
+        let (own, others) = bodies.split_at(bodies.len().div_ceil(threads));
+        let start = |share| (share, thread::Builder::new().spawn_scoped(scope, move || check(share)));
+        let workers: Vec<_> = others.chunks(own.len()).map(start).collect();
+        check(own)?;
+        // A share whose thread did not start, or panicked, is checked here.
+        let finish = |(share, worker): (_, std::io::Result<thread::ScopedJoinHandle<_>>)| {
+            worker.ok().and_then(|worker| worker.join().ok()).unwrap_or_else(|| check(share))
+        };
+        workers.into_iter().try_for_each(finish)
+    })
 }
 
 /// Checks a body for the function `id` of a module that is itself well formed.

@@ -7,7 +7,7 @@ use warpwave_ir::{GlobalId, Module};
 use warpwave_lower::{Target, inline, link, remove_unreached};
 use warpwave_printer::print_function;
 use warpwave_reader::{ReadOptions, read, read_library};
-use warpwave_verifier::verify;
+use warpwave_verifier::{verify, verify_on};
 
 use crate::diagnostic::Input;
 use crate::recorder::Recorder;
@@ -150,7 +150,7 @@ impl<'a> Driver<'a> {
     }
 
     fn verify(&self, module: &Module) -> Result<(), Error> {
-        verify(module).map_err(|error| self.input.explain(error))?;
+        verify_on(module, self.threads(module)).map_err(|error| self.input.explain(error))?;
         self.recorder.after_stage("verify");
         Ok(())
     }
@@ -226,7 +226,7 @@ impl<'a> Driver<'a> {
     /// Asking the system for its cores takes as long as compiling a small kernel, so it is asked only when that matters.
     fn threads(&self, module: &Module) -> usize {
         match self.options.threads {
-            0 if module.bodies.values().flatten().nth(1).is_none() => 1,
+            0 if module.bodies.values().flatten().nth(1).is_none() || count_instructions(module) < 2000 => 1,
             0 => std::thread::available_parallelism().map_or(1, NonZero::get),
             threads => threads,
         }

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use crate::{Result, process};
 
-const KERNEL: &str = include_str!("../../examples/logistic.ll");
+const KERNEL: &str = include_str!("../../../examples/logistic.ll");
 const THREADS: usize = 256;
 const ROUNDS: usize = 50_000;
 const AMD_PROCESSORS: [&str; 2] = ["gfx942", "gfx1100"];
