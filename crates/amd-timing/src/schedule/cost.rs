@@ -14,6 +14,7 @@ pub struct Cost {
 
 /// The highest [`Cost::reach`].
 pub const REACH: u32 = 256;
+pub const MEMORY_LATENCY: u32 = 300;
 
 impl Cost {
     #[inline]
@@ -24,7 +25,7 @@ impl Cost {
             (_, Some((Format::Smem, _))) => (1, 30, 64),
             (_, Some((Format::Ds | Format::Ldsdir, _))) => (2, 30, 48),
             (_, Some((Format::Scratch, _))) => (4, 100, 100),
-            (_, Some((format, _))) if format.is_vector_memory() => (4, 300, REACH),
+            (_, Some((format, _))) if format.is_vector_memory() => (4, MEMORY_LATENCY, REACH),
             (_, Some((_, Kind::Mfma(_) | Kind::Smfmac(_) | Kind::Wmma(_)))) => (8, 32, 0),
             (_, Some((_, Kind::Transcendental))) => (4, 16, 0),
             (_, Some((_, Kind::Double))) => (2, 8, 0),

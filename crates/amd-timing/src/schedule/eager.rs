@@ -5,8 +5,8 @@
 //! come first; then the earliest node that would not stall.
 
 use super::Orders;
-use super::cost::REACH;
-use super::graph::{Pressure, Region};
+use super::cost::{MEMORY_LATENCY, REACH};
+use super::graph::{Pressure, Region, VECTOR};
 use super::progress::Progress;
 
 /// How many ready nodes of each list are weighed at each step.
@@ -20,6 +20,8 @@ pub struct Limits {
     pub loads: Pressure,
     /// For filling a stall.
     pub others: Pressure,
+    /// The vector registers that the occupancy allows, even for a moment.
+    pub room: i32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -92,10 +94,11 @@ impl Eager {
         self.timings.resize(order.len(), Timing::default());
         for (position, &node) in order.iter().enumerate().rev() {
             let (position, reach) = (position as u32, progress.graph.nodes[node as usize].cost.reach);
+            let start = if progress.graph.nodes[node as usize].is_held_up { MEMORY_LATENCY } else { 0 };
             let readers = progress.graph.successors(node).iter().filter(|edge| edge.is_data);
             let own = (reach > 0).then_some(position + REACH - reach);
             let urgency = readers.filter_map(|edge| self.timing(edge.node).urgency).chain(own).min();
-            self.timings[(node - self.first_node) as usize] = Timing { position, start: 0, urgency };
+            self.timings[(node - self.first_node) as usize] = Timing { position, start, urgency };
         }
     }
 
@@ -114,7 +117,7 @@ impl Eager {
     /// The position of the node to place next.
     fn choose(&self, progress: &Progress, order: &[u32], limits: Limits) -> u32 {
         let start = |position: u32| self.timing(order[position as usize]).start.max(self.clock);
-        let fits = |position: u32, limit| self.fits(progress, order[position as usize], position, limit);
+        let fits = |position: u32, limit| self.fits(progress, order[position as usize], position, limit, limits.room);
         let mut best = (start(self.head), self.head);
         let urgent = self.urgent.iter().take(CHOICES).take_while(|&&(urgency, _)| urgency <= self.head + REACH);
         for &(_, position) in urgent {
@@ -159,11 +162,14 @@ impl Eager {
     }
 
     #[inline]
-    fn fits(&self, progress: &Progress, node: u32, position: u32, limit: Pressure) -> bool {
+    fn fits(&self, progress: &Progress, node: u32, position: u32, limit: Pressure, room: i32) -> bool {
         if position == self.head {
             return true;
         }
-        let growth = progress.growth(node);
+        let (growth, own) = (progress.growth(node), &progress.graph.nodes[node as usize]);
+        if own.starts_sum && own.summit(progress.pressure)[VECTOR] > room {
+            return false;
+        }
         (0..2).filter(|&class| growth[class] > 0).all(|class| {
             let passed = &self.profiles[class][self.head as usize..position as usize];
             let room = limit[class] - growth[class];

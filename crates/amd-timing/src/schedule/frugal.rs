@@ -52,6 +52,7 @@ impl Frugal {
         while let Some(&node) = self.released.get(next) {
             next += 1;
             if node == first || is_free(progress, node) {
+                self.peak = higher(self.peak, progress.graph.nodes[node as usize].summit(progress.pressure));
                 progress.place(node, |ready| self.released.push(ready));
                 self.order.nodes.push(node);
                 self.order.pressures.push(progress.pressure);
@@ -75,5 +76,5 @@ fn is_due(progress: &Progress, node: u32) -> bool {
 #[inline]
 fn is_free(progress: &Progress, node: u32) -> bool {
     let growth = progress.growth(node);
-    (growth[VECTOR], growth[SCALAR]) <= (0, 0)
+    (growth[VECTOR], growth[SCALAR]) <= (0, 0) && !progress.graph.nodes[node as usize].starts_sum
 }

@@ -11,6 +11,7 @@ use warpwave_amd_mir::{Bank, Block, BlockId, Exit, Function, Inst, Liveness, Op,
 
 use super::barriers::Barriers;
 use super::cost::Cost;
+use super::in_flight::InFlight;
 use super::memory::MemoryOrder;
 
 /// The dwords in vector and accumulation registers, and those in scalar registers.
@@ -21,7 +22,7 @@ pub const SCALAR: usize = 1;
 #[derive(Clone, Copy, Default)]
 pub struct Edge {
     pub node: u32,
-    /// Whether a value passes along it.
+    /// Whether a value passes along it, or the later node waits for the earlier one to complete.
     pub is_data: bool,
 }
 
@@ -38,9 +39,21 @@ pub struct Node {
     pub cost: Cost,
     /// The results that are live after it.
     pub defines: Pressure,
+    /// Whether it reads what a load of an earlier block has yet to bring.
+    pub is_held_up: bool,
+    /// Whether it is a product without an addend, whose result needs new registers while its factors are still live.
+    pub starts_sum: bool,
     predecessors: Range<u32>,
     successors: Range<u32>,
     reads: Range<u32>,
+}
+
+impl Node {
+    /// The pressure while it runs, unless that after it is higher.
+    #[inline]
+    pub fn summit(&self, before: Pressure) -> Pressure {
+        [before[VECTOR] + if self.starts_sum { self.defines[VECTOR] } else { 0 }, before[SCALAR]]
+    }
 }
 
 /// The nodes of one block, and the pressure before them.
@@ -74,7 +87,8 @@ impl Graph {
         };
         let regs = vec![RegState::default(); function.reg_count()];
         let ((starts, memory, barriers), edge_of) = (Default::default(), Vec::with_capacity(count));
-        let mut builder = Builder { function, graph, regs, starts, edge_of, memory, barriers };
+        let mut builder =
+            Builder { function, graph, regs, starts, edge_of, memory, barriers, in_flight: InFlight::new(function) };
         let liveness = Liveness::of_both(function);
         function.blocks.iter().for_each(|(id, block)| builder.add_block(id, block, &liveness));
         builder.graph.link_successors();
@@ -144,6 +158,7 @@ struct Builder<'a> {
     edge_of: Vec<u32>,
     memory: MemoryOrder,
     barriers: Barriers,
+    in_flight: InFlight,
 }
 
 fn is_m0(operand: Operand) -> bool {
@@ -177,6 +192,7 @@ impl Builder<'_> {
         live_out.for_each(|reg| self.regs[reg.index()].outlives = id.as_u32());
         self.cut(block);
         self.memory.clear();
+        self.in_flight.start(block);
         self.barriers.start(&block.insts);
         let (first, first_read) = (self.graph.nodes.len() as u32, self.graph.reads.len());
         let (mut barrier, count) = (None, self.starts.len() - 1);
@@ -294,7 +310,8 @@ impl Builder<'_> {
             }
         });
         self.barriers.add(node, inst, |earlier| link(&mut self.graph, &mut self.edge_of, earlier, false));
-        self.memory.add(node, inst, |earlier| link(&mut self.graph, &mut self.edge_of, earlier, false));
+        let waits = matches!(inst.op, Op::Wait(_));
+        self.memory.add(node, inst, |earlier| link(&mut self.graph, &mut self.edge_of, earlier, waits));
         inst.results().filter_map(Operand::regs).for_each(|regs| {
             let class = self.class(regs.first());
             for reg in regs.iter() {
@@ -304,6 +321,10 @@ impl Builder<'_> {
             }
         });
         let own = &mut self.graph.nodes[node as usize];
+        own.starts_sum |= inst.traits.contains(Traits::EARLY_CLOBBER)
+            && inst.src[2].regs().is_none()
+            && inst.row().is_some_and(|row| row.kind.matrix().is_some());
+        own.is_held_up |= self.in_flight.add(inst);
         (own.cost, own.reads.end) = (own.cost.then(Cost::of(inst)), self.graph.reads.len() as u32);
     }
 }

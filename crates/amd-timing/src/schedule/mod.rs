@@ -9,6 +9,7 @@ mod cost;
 mod eager;
 mod frugal;
 mod graph;
+mod in_flight;
 mod memory;
 mod progress;
 mod sink;
@@ -109,5 +110,6 @@ fn limits(function: &Function, vgprs: i32, sgprs: i32) -> Limits {
     Limits {
         loads: [within_room((vgprs + vgprs / 2 + 4).max(LOAD_VGPRS)), sgprs],
         others: [within_room(vgprs + 2), sgprs / 2],
+        room: room + MARGIN[VECTOR],
     }
 }

@@ -79,7 +79,8 @@ impl<'a> Progress<'a> {
         }
         self.graph.all_reads(region).iter().for_each(|read| self.readers[read.reg as usize] = 0);
         let (mut current, mut peak) = (region.entry, region.entry);
-        for pressure in pressures {
+        for (node, pressure) in self.graph.nodes[region.nodes.clone()].iter().zip(pressures) {
+            peak = higher(peak, node.summit(current));
             current = [current[0] + pressure[0], current[1] + pressure[1]];
             (*pressure, peak) = (current, higher(peak, current));
         }

@@ -56,11 +56,11 @@ pub fn sink_past_loads(function: &mut Function) {
     }
 }
 
-fn regs_of(operand: Operand) -> impl Iterator<Item = Reg> {
+pub fn regs_of(operand: Operand) -> impl Iterator<Item = Reg> {
     operand.regs().into_iter().flat_map(Regs::iter)
 }
 
-fn is_load(inst: &Inst) -> bool {
+pub fn is_load(inst: &Inst) -> bool {
     inst.row().is_some_and(|row| row.format().is_vector_memory() && matches!(row.kind, Kind::Load(_)))
 }
 

@@ -111,3 +111,21 @@ fn a_scheduling_barrier_holds_only_its_classes() {
         assert_eq!(place(Opcode::ds_load_b32) < place(Opcode::v_bfrev_b32), is_early);
     }
 }
+
+#[test]
+fn work_goes_before_the_wait_for_a_load_of_an_earlier_block() {
+    let mut program = Program::new();
+    let address = program.vector(Opcode::v_mov_b32, &[Operand::ZERO]);
+    let loaded = program.vector(Opcode::scratch_load_b32, &[address]);
+    let first = Block { insts: std::mem::take(&mut program.1), ..Block::default() };
+    let first = program.0.blocks.push(first);
+    program.store(address, 0, loaded);
+    let square = program.vector(Opcode::v_mul_f32, &[address, address]);
+    let power = program.vector(Opcode::v_mul_f32, &[square, square]);
+    program.store(address, 4, power);
+    let second = Block { insts: program.1, lane_predecessors: [first].into_iter().collect(), ..Block::default() };
+    let second = program.0.blocks.push(second);
+    schedule(&mut program.0);
+    let opcodes: Vec<_> = program.0.blocks[second].insts.iter().filter_map(Inst::opcode).collect();
+    assert_eq!(opcodes[..2], [Opcode::v_mul_f32; 2]);
+}
