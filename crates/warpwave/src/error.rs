@@ -8,13 +8,15 @@ use std::fmt;
 pub enum ErrorKind {
     /// The module or a library is wrong, or needs something unsupported.
     Input,
-    /// The [`Options`](crate::Options) are wrong.
+    /// The [`Options`](crate::Options) are wrong, or a [`Launch`](crate::Launch) does not fit its kernel.
     Options,
     /// A bug in warpwave.
     Internal,
+    /// A kernel that was run did something that the hardware forbids or leaves undefined.
+    Fault,
 }
 
-/// Why a compilation failed. It displays as a whole diagnostic, with the offending line or instruction.
+/// Why a compilation or a run failed. It displays as a whole diagnostic, with the offending line or instruction.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,

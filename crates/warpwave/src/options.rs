@@ -86,6 +86,17 @@ impl Options {
         Self::default()
     }
 
+    /// Applies a flag of the command line, for a caller that has llc's already. Its value must be in the same word.
+    ///
+    /// ```
+    /// let options = warpwave::Options::new().flag("-mcpu=sm_90")?.flag("-O3")?.flag("--optimize")?;
+    /// assert!(options.flag("-mcpus=sm_90").unwrap_err().message().contains("did you mean `-mcpu`?"));
+    /// # Ok::<(), warpwave::Error>(())
+    /// ```
+    pub fn flag(self, flag: &str) -> Result<Self, crate::Error> {
+        crate::command::apply_flag(self, flag)
+    }
+
     /// What messages call the input.
     pub fn input_name(self, name: impl Into<String>) -> Self {
         Self { input_name: Some(name.into()), ..self }
@@ -149,6 +160,15 @@ impl Options {
 
     /// Adds a library of text or bitcode, such as libdevice, from which the module takes the definitions that it lacks.
     /// `name` is for messages. Clones of these options share the content.
+    ///
+    /// ```
+    /// let library = "define i32 @seven() { ret i32 7 }  define i32 @eight() { ret i32 8 }";
+    /// let ir = "declare i32 @seven()  define i32 @f() { %n = call i32 @seven()  ret i32 %n }";
+    /// let options = warpwave::Options::new().cpu("sm_90").link("numbers.ll", library);
+    /// let ptx = String::from_utf8(warpwave::compile(ir.as_bytes(), &options)?.into_bytes())?;
+    /// assert!(ptx.contains(", 7;") && !ptx.contains("eight"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn link(mut self, name: impl Into<String>, content: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
         self.libraries.push(Library { name: name.into(), content: Arc::new(content) });
         self

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::Kernel;
+use crate::command::report;
 
 /// The result of [`compile`](crate::compile).
 #[derive(Clone, Debug, Default)]
@@ -38,6 +39,11 @@ impl Output {
     /// The stages in the order in which they ran. Empty without [`Options::measure`](crate::Options::measure).
     pub fn stages(&self) -> &[Stage] {
         &self.stages
+    }
+
+    /// The sizes, the stages and the kernels as one object of JSON, as `--report=json` writes it.
+    pub fn report_json(&self) -> String {
+        report::render(self, report::Format::Json)
     }
 
     /// The IR that [`Options::print_after`](crate::Options::print_after) asked for.

@@ -1,4 +1,4 @@
-//! Turns a panic into a message. The command has this file as a module too, which keeps it out of the interface.
+//! Turns a panic into a message.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

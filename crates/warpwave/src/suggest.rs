@@ -1,4 +1,4 @@
-//! Messages about misspelt names. The command has this file as a module too, which keeps it out of the interface.
+//! Messages about misspelt names.
 
 /// Says that `name` is no known `what`, and suggests the nearest of `known` if one is near.
 pub(crate) fn unknown(what: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{Failure, INPUT_IS_WRONG};
+use crate::command::{Failure, INPUT_IS_WRONG};
 
 /// The name of standard input and output.
 pub const STANDARD: &str = "-";

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use warpwave::{FileType, FpContract};
+use crate::{FileType, FpContract};
 
-use crate::parse::{Action, Command};
-use crate::report::Format;
+use crate::command::parse::{Action, Command};
+use crate::command::report::Format;
 
 /// How a flag gets its value, and what it does with it. `None` means that the value is not valid.
 pub enum Takes {
@@ -18,7 +18,7 @@ pub enum Takes {
 pub struct Flag {
     pub usage: &'static str,
     /// Empty for a flag that the help leaves out.
-    help: &'static str,
+    pub help: &'static str,
     pub takes: Takes,
 }
 
@@ -194,6 +194,7 @@ Usage:
   warpwave disasm FILE              shows an AMD code object as assembly, with its metadata
   warpwave abi INPUT [FLAG]...      shows where each argument and result lives
   warpwave targets                  lists the processors and their features
+  warpwave completions SHELL        writes completions for bash, zsh or fish
 
 Flags take one dash or two, and = or a space:
 {flags}
@@ -201,6 +202,7 @@ Examples:
   warpwave kernel.bc -mcpu=sm_90 -o kernel.ptx
   warpwave kernel.ll -mcpu=sm_80 -mattr=+ptx88 --link libdevice.10.bc -o -
   warpwave kernel.bc -mcpu=gfx942 -filetype=hsaco -o kernel.hsaco
+  warpwave naive.ll -mcpu=gfx1100 --optimize --report -o naive.s
   warpwave kernel.bc -filetype=llvm
 
 Exit status: 0 done, 1 the input is wrong or unsupported, 2 the command line is wrong.

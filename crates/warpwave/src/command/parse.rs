@@ -3,11 +3,11 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use warpwave::{FileType, Options};
+use crate::{FileType, Options};
 
-use crate::flags::{FLAGS, Flag, IGNORED, Takes};
+use crate::command::flags::{FLAGS, Flag, IGNORED, Takes};
+use crate::command::{Failure, files, report, run};
 use crate::suggest::unknown;
-use crate::{Failure, files, report, run};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Action {
@@ -17,6 +17,7 @@ pub enum Action {
     Disasm,
     Abi,
     Targets,
+    Completions,
     Help,
     RunHelp,
     Version,
@@ -37,12 +38,13 @@ pub struct Command {
 }
 
 impl Command {
-    pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, Failure> {
-        let (mut command, mut arguments) = (Self::default(), arguments.peekable());
+    pub fn parse(self, arguments: impl Iterator<Item = OsString>) -> Result<Self, Failure> {
+        let (mut command, mut arguments) = (self, arguments.peekable());
         command.action = match arguments.peek().and_then(|first| first.to_str()) {
             Some("run") => Action::Run,
             Some("abi") => Action::Abi,
             Some("targets") => Action::Targets,
+            Some("completions") => Action::Completions,
             Some("disasm") => Action::Disasm,
             _ => Action::Compile,
         };
@@ -62,6 +64,9 @@ impl Command {
         }
         if command.action == Action::Disasm && command.input.is_none() {
             return Err(Failure::usage("`warpwave disasm` needs a file"));
+        }
+        if command.action == Action::Completions && command.input.is_none() {
+            return Err(Failure::usage("`warpwave completions` needs a shell: bash, zsh or fish"));
         }
         command.options = command.options.file_type(command.file_type);
         Ok(command)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use warpwave::{Kernel, MachineUse, OccupancyLimit, Output};
+use crate::{Kernel, MachineUse, OccupancyLimit, Output};
 
 #[derive(Clone, Copy)]
 pub enum Format {

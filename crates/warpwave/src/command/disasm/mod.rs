@@ -9,7 +9,7 @@ use warpwave_amd::System;
 use warpwave_amd_isa::{PROCESSORS, Processor};
 use warpwave_code_object::{CodeObject, Name, Place, Registers, Relocation, write_metadata};
 
-use crate::{Failure, INPUT_IS_WRONG, files};
+use crate::command::{Failure, INPUT_IS_WRONG, files};
 
 pub fn disassemble(path: &Path) -> Result<String, Failure> {
     let fail = |cause: &dyn fmt::Display| Failure::new(INPUT_IS_WRONG, format!("{}: {cause}", files::name(path)));

@@ -7,7 +7,7 @@ use warpwave_float::{F16, F32, F64, Format, Rounding};
 use warpwave_sim::{Argument, Parameter, check_arguments, list_parameters};
 
 use super::npy::Array;
-use crate::{Failure, INPUT_IS_WRONG, files};
+use crate::command::{Failure, INPUT_IS_WRONG, files};
 
 pub struct Arguments {
     pub values: Vec<Argument>,

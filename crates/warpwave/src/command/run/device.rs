@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use warpwave_cuda::{Error, Gpu, Program};
-use warpwave_sim::Grid;
 
 use super::{Arguments, Source, choose_kernel, deliver, print};
-use crate::parse::Command;
-use crate::{Failure, INPUT_IS_WRONG};
+use crate::Launch;
+use crate::command::parse::Command;
+use crate::command::{Failure, INPUT_IS_WRONG};
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -18,16 +18,16 @@ impl From<Error> for Failure {
     }
 }
 
-pub fn run(command: &Command, source: &Source, grid: Grid) -> Result<(), Failure> {
+pub fn run(command: &Command, source: &Source, launch: &Launch) -> Result<(), Failure> {
     let Source::Ptx(modules) = source else {
         return Err(Failure::new(INPUT_IS_WRONG, "--device runs only PTX"));
     };
     let gpu = Gpu::open()?;
     let program = Program::load(&gpu, &super::source::borrowed(modules))?;
-    let name = choose_kernel(command, program.kernel_names()?)?;
+    let name = choose_kernel(launch, program.kernel_names()?)?;
     let kernel = program.kernel(&name)?;
     let mut arguments = Arguments::read(&command.run.arguments, &name, kernel.parameters())?;
-    let mut times = kernel.run(grid, &mut arguments.values, command.run.timed_launches.map_or(0, u32::from))?;
+    let mut times = kernel.run(launch.grid, &mut arguments.values, command.run.timed_launches.map_or(0, u32::from))?;
     deliver(command, &arguments)?;
     if times.is_empty() {
         return Ok(());

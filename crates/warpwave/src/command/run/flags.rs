@@ -6,12 +6,12 @@ use std::path::PathBuf;
 
 use warpwave_sim::Grid;
 
-use crate::Failure;
-use crate::flags::Takes::{Optional, Path, Value};
-use crate::flags::{Flag, flag, listing, truth};
+use crate::Launch;
+use crate::command::Failure;
+use crate::command::flags::Takes::{Optional, Path, Value};
+use crate::command::flags::{Flag, flag, listing, truth};
+use crate::launch::DEFAULT_MAX_STEPS;
 
-/// An endless loop gets there in seconds.
-pub const DEFAULT_MAX_STEPS: u64 = 100_000_000;
 /// The compiler's flags that are about its output, which a run does not write.
 pub const REFUSED: &[&str] = &["o", "filetype"];
 
@@ -32,7 +32,7 @@ pub struct Settings {
 
 impl Settings {
     /// Also refuses flags that do not go together.
-    pub fn grid(&self) -> Result<Grid, Failure> {
+    pub fn launch(&self, host_threads: usize) -> Result<Launch, Failure> {
         Err(Failure::usage(match (self.blocks, self.threads) {
             _ if self.device && (self.stats || self.races || self.max_steps.is_some()) => {
                 "--stats, --races and --max-steps are for the simulator, and do not go with --device"
@@ -40,7 +40,16 @@ impl Settings {
             _ if !self.device && self.timed_launches.is_some() => {
                 "--time needs --device; --stats gives the simulator's cycles"
             }
-            (Some(blocks), Some(threads)) => return Ok(Grid { blocks, threads, shared: self.shared }),
+            (Some(blocks), Some(threads)) => {
+                return Ok(Launch {
+                    kernel: self.kernel.clone(),
+                    grid: Grid { blocks, threads, shared: self.shared },
+                    max_steps: self.max_steps.unwrap_or(DEFAULT_MAX_STEPS),
+                    races: self.races,
+                    cycles: self.stats,
+                    threads: host_threads,
+                });
+            }
             _ => "a run needs --grid and --block; `warpwave run --help` explains them",
         }))
     }

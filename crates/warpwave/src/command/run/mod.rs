@@ -11,10 +11,11 @@ mod summary;
 use std::fs;
 use std::path::Path;
 
-use warpwave_sim::{Class, Grid, Kernel, Launch, Memory, Stats};
+use warpwave_sim::{Class, Kernel, Memory, Stats};
 
-use crate::parse::Command;
-use crate::{Failure, INPUT_IS_WRONG, files, panics};
+use crate::command::parse::Command;
+use crate::command::{Failure, INPUT_IS_WRONG, files};
+use crate::{Launch, panics};
 use arguments::Arguments;
 use progress::Progress;
 use source::Source;
@@ -29,57 +30,41 @@ impl From<warpwave_sim::Failure> for Failure {
 }
 
 pub fn run(command: &Command) -> Result<(), Failure> {
-    let grid = command.run.grid()?;
+    let launch = command.run.launch(command.threads)?;
     let source = Source::read(command)?;
     let run = if command.run.device { device::run } else { simulate };
-    panics::caught(|| run(command, &source, grid)).map_err(|message| Failure::new(INPUT_IS_WRONG, message))?
+    panics::caught(|| run(command, &source, &launch)).map_err(|message| Failure::new(INPUT_IS_WRONG, message))?
 }
 
-fn simulate(command: &Command, source: &Source, grid: Grid) -> Result<(), Failure> {
+fn simulate(command: &Command, source: &Source, launch: &Launch) -> Result<(), Failure> {
     let mut memory = Memory::default();
     match source {
         Source::Ptx(modules) => {
             let modules = source::borrowed(modules);
             let program = warpwave_sim_ptx::Program::load(&modules, &mut memory)?;
-            let mut kernel = program.kernel(&choose_kernel(command, program.kernel_names())?)?;
-            launch(command, &mut kernel, &mut memory, grid)
+            let mut kernel = program.kernel(&choose_kernel(launch, program.kernel_names())?)?;
+            start(command, &mut kernel, &mut memory, launch)
         }
         Source::CodeObject(bytes) => {
             let program = warpwave_sim_amd::Program::load(bytes, &mut memory)?;
-            let mut kernel = program.kernel(&choose_kernel(command, program.kernel_names())?)?;
-            launch(command, &mut kernel, &mut memory, grid)
+            let mut kernel = program.kernel(&choose_kernel(launch, program.kernel_names())?)?;
+            start(command, &mut kernel, &mut memory, launch)
         }
     }
 }
 
-fn choose_kernel(command: &Command, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<String, Failure> {
-    let names: Vec<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
-    let problem = match (&command.run.kernel, names.as_slice()) {
-        (_, []) => return Err(Failure::new(INPUT_IS_WRONG, "the program has no kernel")),
-        (None, [only]) => return Ok(only.clone()),
-        (Some(name), _) if names.contains(name) => return Ok(name.clone()),
-        (Some(name), _) => format!("there is no kernel `{name}`"),
-        (None, _) => "--kernel must say which kernel to run".to_owned(),
-    };
-    Err(Failure::usage(format!("{problem}; the program has:\n  {}", names.join("\n  "))))
+fn choose_kernel(launch: &Launch, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<String, Failure> {
+    let names: Vec<_> = names.into_iter().collect();
+    let hint = if launch.kernel.is_none() && names.len() > 1 { "\n--kernel names one" } else { "" };
+    launch.choose(names).map_err(Failure::from).map_err(|failure| Failure { text: failure.text + hint, ..failure })
 }
 
-fn launch(command: &Command, kernel: &mut dyn Kernel, memory: &mut Memory, grid: Grid) -> Result<(), Failure> {
+fn start(command: &Command, kernel: &mut dyn Kernel, memory: &mut Memory, launch: &Launch) -> Result<(), Failure> {
     let settings = &command.run;
     let mut arguments = Arguments::read(&settings.arguments, kernel.name(), &kernel.parameters())?;
-    let progress = Progress::start(grid.block_count());
-    let launch = Launch {
-        grid,
-        max_steps: settings.max_steps.unwrap_or(flags::DEFAULT_MAX_STEPS),
-        races: settings.races,
-        timed: settings.stats,
-        host_threads: match command.threads {
-            0 => std::thread::available_parallelism().map_or(1, usize::from),
-            threads => threads,
-        },
-        progress: &|done| progress.show(done),
-    };
-    let mut outcome = warpwave_sim::launch(kernel, memory, &launch, &mut arguments.values);
+    let progress = Progress::start(launch.grid.block_count());
+    let show = |done| progress.show(done);
+    let mut outcome = warpwave_sim::launch(kernel, memory, &launch.for_simulator(&show), &mut arguments.values);
     progress.clear();
     // Whatever follows starts on a line of its own.
     if outcome.output.last().is_some_and(|&last| last != b'\n') {

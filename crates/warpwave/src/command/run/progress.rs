@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use crate::tell;
+use crate::command::tell;
 
 const FIRST_AFTER: Duration = Duration::from_secs(1);
 const THEN_EVERY: Duration = Duration::from_millis(200);

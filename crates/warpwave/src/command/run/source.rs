@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use warpwave::FileType;
+use crate::FileType;
 
-use crate::parse::Command;
-use crate::{Failure, INPUT_IS_WRONG, files};
+use crate::command::parse::Command;
+use crate::command::{Failure, INPUT_IS_WRONG, files};
 
 pub enum Source {
     /// The name and the text of each module.
@@ -34,8 +34,8 @@ impl Source {
             for library in linked.extract_if(.., |file| file.kind() == Kind::Ir) {
                 options = options.link(library.name, library.bytes);
             }
-            let output = warpwave::compile(&main.bytes, &options)?;
-            crate::tell_about(&output, command);
+            let output = crate::compile(&main.bytes, &options)?;
+            crate::command::tell_about(&output, command);
             main = File { name: format!("<{} compiled>", main.name), bytes: output.into_bytes() };
         }
         if let Some(odd) = linked.iter().find(|file| file.kind() != Kind::Ptx || main.kind() != Kind::Ptx) {
