@@ -48,7 +48,7 @@ pub use global_pointers::{mark_global_pointers, pointer_sources};
 pub use image::Image;
 pub use inline::{Inliner, Policy, callees_first, inline};
 pub use known_bits::{KnownBits, KnownBitsCache, low_bits, sign_extend};
-pub use link::link;
+pub use link::{link, merge};
 pub use link_time::{LinkTimeValue, NullOf};
 pub use loops::{Loops, move_loop_hints};
 pub use parts::{MAX_PARTS, Part, is_register, parts_of};

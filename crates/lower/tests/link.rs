@@ -2,7 +2,7 @@
 
 use warpwave_interpreter::{Argument, Interpreter, assert_refines};
 use warpwave_ir::{Linkage, Module, Op};
-use warpwave_lower::{answer_queries, inline, link, remove_unreached};
+use warpwave_lower::{answer_queries, inline, link, merge, remove_unreached};
 use warpwave_verifier::verify;
 
 fn parse(text: &str) -> Module {
@@ -214,4 +214,25 @@ fn doubling_at_every_level_stays_bounded() {
     let mut module = parse(&((0..60).map(level).collect::<String>() + "declare void @f60()"));
     assert!(inline(&mut module, &[]));
     assert!(module.bodies.values().flatten().map(|body| body.value_count()).sum::<usize>() < 300_000);
+}
+
+#[test]
+fn merged_modules_keep_their_symbols_and_the_strong_definition_wins() {
+    let mut module = parse(
+        "@n = internal constant i32 1
+         define weak i32 @g() { ret i32 10 }
+         define linkonce_odr i32 @h() { ret i32 300 }
+         define i32 @f() { %g = call i32 @g()  %n = load i32, ptr @n  %r = add i32 %g, %n  ret i32 %r }",
+    );
+    let other = parse(
+        "@n = internal constant i32 20
+         define linkonce_odr i32 @h() { ret i32 400 }
+         define i32 @g() { %h = call i32 @h()  %n = load i32, ptr @n  %r = add i32 %h, %n  ret i32 %r }
+         define void @unused() { ret void }",
+    );
+    merge(&mut module, &other).unwrap();
+    verify(&module).unwrap();
+    assert!(assert_refines(&parse("define i32 @f() { ret i32 321 }"), &module, "f", &[]));
+    assert_eq!(module[module.find_global("unused").unwrap()].linkage, Linkage::External);
+    assert_eq!(merge(&mut module, &other).unwrap_err().message(), "@g is defined in two modules");
 }

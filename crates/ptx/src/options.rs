@@ -13,6 +13,8 @@ pub struct Options {
     pub contract: Contract,
     /// Whether to write `mad.wide` even for a power of two.
     pub wide_multiply_add: bool,
+    /// Whether any division of `float` may be wrong by 2 units in the last place.
+    pub approximates_division: bool,
     /// False at `-O0`.
     pub optimize: bool,
     /// The most threads that compile functions.
@@ -26,6 +28,7 @@ impl Options {
             ptx_version: None,
             contract: Contract::On,
             wide_multiply_add: false,
+            approximates_division: false,
             optimize: true,
             threads: 1,
         }

@@ -4,15 +4,16 @@ use std::num::NonZero;
 
 use warpwave_amd::{Format, Stage};
 use warpwave_ir::{GlobalId, Module};
-use warpwave_lower::{Target, inline, link, remove_unreached};
+use warpwave_lower::{Target, inline, link, merge, remove_unreached};
 use warpwave_printer::print_function;
 use warpwave_reader::{ReadOptions, read, read_library};
 use warpwave_verifier::{verify, verify_on};
 
 use crate::diagnostic::Input;
+use crate::options::Library;
 use crate::recorder::Recorder;
 use crate::target::{self, Cpu};
-use crate::{Error, ErrorKind, FileType, Kernel, Options, Output, amd, nvidia};
+use crate::{Error, ErrorKind, FileType, Kernel, Options, Output, amd, nvidia, nvvm};
 
 enum BackEnd {
     Nvidia(warpwave_ptx::Options),
@@ -42,6 +43,11 @@ impl<'a> Driver<'a> {
             FileType::Llvm if self.options.middle_end => self.print_optimized(),
             FileType::Llvm => self.print(),
         }
+    }
+
+    /// Only reads and verifies.
+    pub fn check(mut self) -> Result<(), Error> {
+        self.read_for_back_end().map(drop)
     }
 
     pub fn describe_abi(mut self) -> Result<String, Error> {
@@ -183,7 +189,10 @@ impl<'a> Driver<'a> {
         let linked = self.link(module)?;
         self.recorder.after_module_pass("link", module);
         match cpu {
-            Some(Cpu::Nvidia(processor)) => nvidia::reflect(module, self.options, processor).map_err(explain)?,
+            Some(Cpu::Nvidia(processor)) => {
+                nvvm::set_attributes(module, self.options);
+                nvidia::reflect(module, self.options, processor).map_err(explain)?;
+            }
             Some(Cpu::Amd(processor)) => {
                 let back_end = amd::back_end_options(self.options, processor)?;
                 warpwave_amd::configure_libraries(module, &linked, &back_end).map_err(explain)?;
@@ -204,23 +213,26 @@ impl<'a> Driver<'a> {
     }
 
     fn link(&self, module: &mut Module) -> Result<Vec<GlobalId>, Error> {
-        let libraries = &self.options.libraries;
-        if libraries.is_empty() {
+        let Options { libraries, more_modules, .. } = self.options;
+        if libraries.is_empty() && more_modules.is_empty() {
             return Ok(Vec::new());
         }
         let (triple, layout) = (module.triple.clone(), module.types.data_layout().text().to_owned());
         let options = ReadOptions { triple: None, data_layout: Some(&layout) };
-        let input =
-            |index: usize| Input { name: &libraries[index].name, bytes: (*libraries[index].content).as_ref(), options };
-        let read = |bytes, wanted: &[&str]| {
-            let library = read_library(bytes, &options, wanted)?;
-            if !target::are_compatible(&library.triple, &triple) {
-                warpwave_ir::bail!("the library is for `{}`, and the module for `{triple}`", library.triple);
+        let explain =
+            |other: &Library, error| Input { name: &other.name, bytes: other.bytes(), options }.explain(error);
+        let check = |other: Module| {
+            if !target::are_compatible(&other.triple, &triple) {
+                warpwave_ir::bail!("the library is for `{}`, and the module for `{triple}`", other.triple);
             }
-            verify(&library).map(|()| library)
+            verify(&other).map(|()| other)
         };
-        link(module, libraries.len(), |index, wanted| read(input(index).bytes, wanted))
-            .map_err(|(index, error)| input(index).explain(error))
+        for other in more_modules {
+            let merged = read(other.bytes(), &options).and_then(check).and_then(|other| merge(module, &other));
+            merged.map_err(|error| explain(other, error))?;
+        }
+        link(module, libraries.len(), |index, wanted| check(read_library(libraries[index].bytes(), &options, wanted)?))
+            .map_err(|(index, error)| explain(&libraries[index], error))
     }
 
     /// Asking the system for its cores takes as long as compiling a small kernel, so it is asked only when that matters.

@@ -24,6 +24,8 @@ mod error;
 mod kernel;
 mod launch;
 mod nvidia;
+#[doc(hidden)]
+pub mod nvvm;
 mod options;
 mod output;
 mod panics;

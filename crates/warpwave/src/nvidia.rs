@@ -31,6 +31,7 @@ pub(crate) fn back_end_options(options: &Options, processor: Processor) -> Resul
     back_end.ptx_version = ptx_version(&options.features)?;
     back_end.optimize = !options.unoptimized;
     back_end.wide_multiply_add = options.wide_multiply_add;
+    back_end.approximates_division = options.approximates_division;
     back_end.contract = options.fp_contract.for_back_end();
     Ok(back_end)
 }

@@ -51,6 +51,12 @@ pub(crate) struct Library {
     pub content: Arc<dyn AsRef<[u8]> + Send + Sync>,
 }
 
+impl Library {
+    pub fn bytes(&self) -> &[u8] {
+        (*self.content).as_ref()
+    }
+}
+
 impl fmt::Debug for Library {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.name.fmt(f)
@@ -78,6 +84,12 @@ pub struct Options {
     pub(crate) threads: usize,
     pub(crate) print_after: Vec<String>,
     pub(crate) measure: bool,
+    // Only libNVVM's interface sets the rest.
+    /// They join the input whole.
+    pub(crate) more_modules: Vec<Library>,
+    pub(crate) flushes_denormals: bool,
+    pub(crate) approximates_division: bool,
+    pub(crate) most_registers: Option<u32>,
 }
 
 impl Options {

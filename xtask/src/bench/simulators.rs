@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use crate::{Result, process};
 
-const KERNEL: &str = include_str!("../../../examples/logistic.ll");
+const KERNEL: &str = "examples/logistic.ll";
 const THREADS: usize = 256;
 const ROUNDS: usize = 50_000;
 const AMD_PROCESSORS: [&str; 2] = ["gfx942", "gfx1100"];
@@ -33,9 +33,10 @@ pub fn run(warpwave: &Path, scratch: &Path) -> Result<()> {
         println!("simulator: {:.0} million thread-instructions a second for {cpu}", count / seconds / 1e6);
         Ok(())
     };
-    fs::write(&ir, KERNEL)?;
+    let kernel = fs::read_to_string(crate::root().join(KERNEL))?;
+    fs::write(&ir, &kernel)?;
     time("sm_90", &ir)?;
-    fs::write(&ir, FOR_AMD.iter().fold(KERNEL.to_owned(), |text, (old, new)| text.replace(old, new)))?;
+    fs::write(&ir, FOR_AMD.iter().fold(kernel, |text, (old, new)| text.replace(old, new)))?;
     AMD_PROCESSORS.iter().try_for_each(|cpu| time(cpu, &ir))
 }
 

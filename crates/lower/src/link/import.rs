@@ -25,6 +25,7 @@ pub(super) struct Importer<'a> {
     symbols: &'a mut Symbols,
     library: &'a Module,
     library_index: usize,
+    keeps_linkage: bool,
     pending: Vec<Pending>,
     error: Option<Error>,
     globals: SecondaryMap<GlobalId, Option<GlobalId>>,
@@ -54,6 +55,7 @@ impl<'a> Importer<'a> {
             symbols,
             library,
             library_index,
+            keeps_linkage: false,
             pending: Vec::new(),
             error: None,
             globals: SecondaryMap::new(),
@@ -76,6 +78,23 @@ impl<'a> Importer<'a> {
                 self.global(definition);
             }
         }
+        self.finish()
+    }
+
+    /// Brings in these symbols of the library as they are, and what is said of them elsewhere.
+    pub fn import_whole(mut self, roots: &[GlobalId]) -> Result<()> {
+        const ANNOTATIONS: &str = "nvvm.annotations";
+        self.keeps_linkage = true;
+        roots.iter().for_each(|&id| _ = self.global(id));
+        let nodes: Vec<_> = self.library.metadata.named(ANNOTATIONS).iter().map(|&node| self.node(node)).collect();
+        match self.module.metadata.named.iter_mut().find(|named| named.0 == ANNOTATIONS) {
+            Some((_, own)) => own.extend(nodes),
+            None => self.module.metadata.named.push((ANNOTATIONS.to_owned(), nodes)),
+        }
+        self.finish()
+    }
+
+    fn finish(mut self) -> Result<()> {
         if !self.pending.is_empty() && !self.module.asm.contains(&self.library.asm) {
             self.module.asm.push_str(&self.library.asm);
         }
@@ -123,7 +142,7 @@ impl<'a> Importer<'a> {
             }
             GlobalKind::Alias(target) => *target = self.constant(*target),
         }
-        if !is_undefined(original) {
+        if !is_undefined(original) && !self.keeps_linkage {
             if !global.linkage.is_local() {
                 global.linkage = Linkage::Internal;
             }

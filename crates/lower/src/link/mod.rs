@@ -7,7 +7,8 @@
 mod import;
 mod symbols;
 
-use warpwave_ir::{Error, GlobalId, Module};
+use rustc_hash::FxHashMap;
+use warpwave_ir::{Error, Global, GlobalId, Linkage, Module};
 
 use import::Importer;
 use symbols::Symbols;
@@ -35,6 +36,30 @@ pub fn link(
         asked[index] = module.globals.len();
     }
     Ok(symbols.defined)
+}
+
+/// Brings in all that another module defines, with the linkage that it has. A strong definition wins over a weak one,
+/// and of two weak ones the first.
+pub fn merge(module: &mut Module, other: &Module) -> Result<(), Error> {
+    let is_shared = |global: &Global| !global.linkage.is_local() && !symbols::is_undefined(global);
+    let defined = module.globals.iter().filter(|(_, global)| is_shared(global));
+    let defined: FxHashMap<String, GlobalId> = defined.map(|(id, global)| (global.name.clone(), id)).collect();
+    // These lists only keep symbols, and all that can be named from outside are kept.
+    let is_list_of_used = |global: &Global| matches!(global.name.as_str(), "llvm.used" | "llvm.compiler.used");
+    let is_root = |global: &Global| is_shared(global) && !is_list_of_used(global) || global.is_kernel();
+    let roots: Vec<GlobalId> = other.globals.keys().filter(|&id| is_root(&other[id])).collect();
+    for global in roots.iter().map(|&id| &other[id]).filter(|global| is_shared(global)) {
+        let Some(&own) = defined.get(&global.name) else { continue };
+        match (module[own].linkage, global.linkage) {
+            (Linkage::External, Linkage::External) | (Linkage::Appending, _) | (_, Linkage::Appending) => {
+                return Err(Error::new(format!("@{} is defined in two modules", global.name)).at_origin(global.origin));
+            }
+            (_, Linkage::External) => module.globals[own].linkage = Linkage::AvailableExternally,
+            _ => {}
+        }
+    }
+    let mut symbols = Symbols::new(module, 1);
+    Importer::new(module, &mut symbols, other, 0).import_whole(&roots)
 }
 
 fn is_needed(module: &Module, id: GlobalId) -> bool {

@@ -87,8 +87,14 @@ pub fn divide(w: &mut Writer, value: Value) {
     let [dividend, divisor] = operands(w, value);
     let single = w.function.ty(value) == Type::F32;
     let one = if single { 1f32.to_bits().into() } else { 1f64.to_bits() };
-    let rounding = if single && may_approximate(w, value) { ".approx" } else { ".rn" };
-    if w.function.const_bits(dividend) != Some(one) {
+    let is_reciprocal = w.function.const_bits(dividend) == Some(one);
+    let rounding = match single && w.options.approximates_division {
+        _ if single && may_approximate(w, value) => ".approx",
+        true if is_reciprocal => ".approx",
+        true => ".full",
+        false => ".rn",
+    };
+    if !is_reciprocal {
         return emit!(w, "div", rounding, typed(w, value); value, dividend, divisor);
     }
     match matching(w, divisor, Op::Intrinsic(Intrinsic::Sqrt)) {
