@@ -1,0 +1,109 @@
+"""Times each framework's whole compilation, with and without warpwave: `python python/benchmarks/frameworks.py`.
+
+Each sample is a new process with empty caches. It counts CPU time from the first compilation on, with that of the
+programs that it starts, such as ptxas. Imports are left out. The two sides take turns, and the least time counts.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import warpwave
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
+SAMPLES = 5
+
+Work = Callable[[], object]
+
+
+def triton(cpu: str, is_ours: bool) -> Work:
+    import triton_kernels as kernels
+
+    if is_ours:
+        warpwave.triton.enable()
+    half, single, size = np.zeros(1, np.float16), np.zeros(1, np.float32), np.int32(1024)
+    # The first compilation would hash all of Triton's files, which is the same for both.
+    sys.modules["triton.runtime.cache"].triton_key()
+    return lambda: [
+        kernels.compile_for(cpu, kernels.add, single, single, single, size, block=1024),
+        kernels.compile_for(cpu, kernels.softmax, single, single, size, block=1024),
+        kernels.compile_for(cpu, kernels.matmul, half, half, single, size, size, block=128),
+        kernels.compile_for(cpu, kernels.attention, half, half, half, single, size, block=128),
+    ]
+
+
+def numba(is_ours: bool) -> Work:
+    import numba_kernels as kernels
+
+    if is_ours:
+        warpwave.numba.enable()
+    single, whole = np.zeros(1, np.float32), np.zeros(1, np.int32)
+    return lambda: [
+        kernels.compile_for(kernels.saxpy, np.float32(2), single, single),
+        kernels.compile_for(kernels.wave, single, single),
+        kernels.compile_for(kernels.total, whole, whole),
+    ]
+
+
+def tinygrad(is_ours: bool) -> Work:
+    os.environ.update(DEV="NULL:AMDLLVM:gfx1100", CACHELEVEL="0", PARALLEL="0")
+    from tinygrad import Tensor
+
+    if is_ours:
+        warpwave.tinygrad.enable()
+    matrix, image = Tensor.empty(1024, 1024, dtype="half"), Tensor.empty(8, 32, 64, 64)
+    return lambda: [
+        (matrix @ matrix).realize(),
+        image.sin().softmax().realize(),
+        image.conv2d(Tensor.empty(32, 32, 3, 3)).gelu().realize(),
+    ]
+
+
+FRAMEWORKS: dict[str, Callable[[bool], Work]] = {
+    "Triton, sm_90": partial(triton, "sm_90"),
+    "Triton, gfx942": partial(triton, "gfx942"),
+    "Numba, sm_90": numba,
+    "tinygrad, gfx1100": tinygrad,
+}
+
+
+def cpu_seconds() -> float:
+    used = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
+    return sum(it.ru_utime + it.ru_stime for it in used)
+
+
+def measure_here(name: str, side: str) -> float:
+    sys.path.insert(0, str(EXAMPLES / "python"))
+    work = FRAMEWORKS[name](side == "ours")
+    start = cpu_seconds()
+    work()
+    return cpu_seconds() - start
+
+
+def sample(name: str, side: str) -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = os.environ | {"TRITON_CACHE_DIR": scratch, "PYTHONWARNINGS": "ignore"}
+        command = [sys.executable, os.path.abspath(__file__), name, side]
+        return float(subprocess.check_output(command, env=environment, cwd=scratch))
+
+
+def main() -> None:
+    print(f"{'':20}{'own ms':>10}{'warpwave':>10}{'ratio':>8}")
+    for name in FRAMEWORKS:
+        pairs = [(sample(name, "own"), sample(name, "ours")) for _ in range(SAMPLES)]
+        own, ours = map(min, zip(*pairs, strict=True))
+        print(f"{name:20}{own * 1e3:10.0f}{ours * 1e3:10.0f}{own / ours:8.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        print(measure_here(*sys.argv[1:]))
+    else:
+        main()
