@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numba import cuda, typeof
-from numba.cuda.extending import register_jitable
 
 import warpwave
 
@@ -16,14 +15,9 @@ def saxpy(a: Any, x: Any, y: Any) -> None:
         y[i] += a * x[i]
 
 
-@register_jitable
-def bell(x: Any) -> Any:
-    return math.exp(-x * x / 2) / math.sqrt(2 * math.pi)
-
-
 def wave(x: Any, out: Any) -> None:
     i = cuda.grid(1)
-    out[i] = bell(x[i]) * math.sin(x[i])
+    out[i] = math.exp(-x[i] * x[i]) * math.sin(x[i])
 
 
 def total(x: Any, out: Any) -> None:
@@ -48,6 +42,6 @@ def simulate(ptx: str, *arguments: Any, grid: int, block: int) -> None:
     """Numba passes an array as two unused pointers, its size, that of an item, its data, its shape and its strides."""
     flat: list[Any] = []
     for it in arguments:
-        numbers = np.int64([it.size, it.itemsize, *it.shape, *it.strides])
+        numbers = np.array([it.size, it.itemsize, *it.shape, *it.strides], np.int64)
         flat += [None, None, *numbers[:2], it, *numbers[2:]] if it.ndim else [it]
     warpwave.run(ptx, *flat, grid=grid, block=block, races=True)

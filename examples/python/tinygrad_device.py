@@ -31,7 +31,7 @@ class SimProgram(Program):
         self.name, self.code = obj.name, link(obj.lib)
 
     def __call__(self, *bufs: Any, global_size: Any, local_size: Any, vals: Any = (), **_: Any) -> None:
-        arguments = [*(np.frombuffer(buffer, np.uint8) for buffer in bufs), *map(np.int32, vals)]
+        arguments: list[Any] = [*(np.frombuffer(buffer, np.uint8) for buffer in bufs), *map(np.int32, vals)]
         warpwave.run(self.code, *arguments, kernel=self.name, grid=global_size, block=local_size, races=True)
 
 

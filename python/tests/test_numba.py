@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numba_kernels as kernels
 import numpy as np
 import pytest
@@ -30,11 +32,24 @@ def test_saxpy(options):
 @pytest.mark.parametrize(
     ("dtype", "fastmath", "error"), [("f8", False, 1e-15), ("f4", False, 1e-6), ("f4", True, 1e-5)]
 )
-def test_a_device_function_and_libdevice_are_linked(dtype, fastmath, error):
+def test_libdevice_is_linked(dtype, fastmath, error):
     x, out = np.linspace(-3, 3, 128, dtype=dtype), np.zeros(128, dtype)
     ptx = launch(kernels.wave, x, out, fastmath=fastmath)
-    np.testing.assert_allclose(out, np.exp(-x * x / 2) / np.sqrt(2 * np.pi) * np.sin(x), atol=error, rtol=0)
+    np.testing.assert_allclose(out, np.exp(-x * x) * np.sin(x), atol=error, rtol=0)
     assert (".ftz" in ptx and "sin.approx" in ptx) == fastmath
+
+
+def test_the_modules_of_device_functions_are_linked(monkeypatch):
+    # Numba asks the GPU what to compile a device function for.
+    monkeypatch.setattr("numba.cuda.dispatcher.get_current_device", lambda: SimpleNamespace(compute_capability=(9, 0)))
+    square = cuda.jit(lambda x: x * x, device=True, lto=False)
+    norm = cuda.jit(lambda x, y: square(x) + square(y), device=True, lto=False)
+
+    def kernel(x):
+        x[cuda.grid(1)] = norm(x[cuda.grid(1)], 3)
+
+    x = np.arange(128)
+    assert "call" not in launch(kernel, x) and (x == np.arange(128) ** 2 + 9).all()
 
 
 def test_shuffles_shared_memory_and_atomics():
