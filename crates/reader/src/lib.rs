@@ -20,7 +20,7 @@ pub struct ReadOptions<'a> {
 impl ReadOptions<'_> {
     /// Gives `module` its triple and data layout. The arguments are the input's own, and empty where it has none.
     fn apply(&self, module: &mut Module, triple: &str, data_layout: &str) -> Result<()> {
-        module.triple = upgrade::triple(self.triple.unwrap_or(triple));
+        module.triple = self.triple.unwrap_or(triple).to_owned();
         let data_layout = match self.data_layout.unwrap_or(data_layout) {
             "" => default_data_layout(&module.triple),
             written => written,
@@ -34,7 +34,7 @@ fn default_data_layout(triple: &str) -> &'static str {
     match triple.split('-').next() {
         Some("nvptx64") => DataLayout::NVPTX64,
         Some("nvptx") => "e-p:32:32-p6:32:32-p7:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
-        Some("amdgcn") => DataLayout::AMDGCN,
+        Some(architecture) if architecture == "amdgcn" || architecture.starts_with("amdgpu") => DataLayout::AMDGCN,
         _ => "",
     }
 }
@@ -55,9 +55,9 @@ pub fn read_library(bytes: &[u8], options: &ReadOptions, wanted: &[&str]) -> Res
 }
 
 fn read_wanted(bytes: &[u8], options: &ReadOptions, wanted: Option<&[&str]>) -> Result<Module> {
-    let mut module =
+    let (mut module, seen) =
         if is_bitcode(bytes) { bitcode::read(bytes, options, wanted)? } else { text::read(bytes, options)? };
-    let replaced = upgrade::upgrade(&mut module)?;
+    let replaced = upgrade::upgrade(&mut module, seen)?;
     match wanted {
         // The linker may come back for more, and knows a library's local symbols by their ids.
         Some(_) => replaced.iter().for_each(|id| module.globals[id] = Global::vacant(module[id].space)),

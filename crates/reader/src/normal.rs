@@ -22,6 +22,30 @@ pub fn old_memory_attribute(word: &str) -> Option<Attribute> {
     Some(Attribute::Memory { arguments, inaccessible, other })
 }
 
+/// The denormal modes in the order of their numbers: as `denormal_fpenv` spells them, and as LLVM 22's strings do.
+pub const DENORMAL_MODES: [(&str, &str); 4] =
+    [("ieee", "ieee"), ("preservesign", "preserve-sign"), ("positivezero", "positive-zero"), ("dynamic", "dynamic")];
+
+/// LLVM 23's `denormal_fpenv`, as the strings that LLVM 22 has. Each pair is the mode of outputs and that of inputs.
+pub fn denormal_attributes(general: [usize; 2], float: [usize; 2]) -> impl Iterator<Item = Attribute> {
+    let strings = [("denormal-fp-math", general, [0; 2]), ("denormal-fp-math-f32", float, general)];
+    strings
+        .into_iter()
+        .filter(|(_, modes, implied)| modes != implied)
+        .map(|(key, modes, _)| Attribute::Text(key.to_owned(), modes.map(|mode| DENORMAL_MODES[mode].1).join(",")))
+}
+
+/// A string attribute that has no value, with the one that LLVM 22 needs where later versions write the key alone.
+pub fn bare_key(key: String) -> Attribute {
+    let value = if key == "uniform-work-group-size" { "true" } else { "" };
+    Attribute::Text(key, value.to_owned())
+}
+
+/// LLVM 22's name for a kind of attachment.
+pub fn metadata_kind(name: &str) -> &str {
+    if name == "atomic.ignore.denormal.mode" { "amdgpu.ignore.denormal.mode" } else { name }
+}
+
 /// Sorts a set. Of two attributes of one kind the later wins, except that limits on memory both hold.
 pub fn normalize(set: &mut AttributeSet) {
     set.0.sort_by(|left, right| left.key().cmp(&right.key()));

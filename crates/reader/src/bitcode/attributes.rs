@@ -8,7 +8,7 @@ use warpwave_ir::{
 use super::Reader;
 use super::record::{Fields, Record, damaged, lookup, lookup_optional};
 use super::stream::Block;
-use crate::normal::{ANY, normalize, old_memory_attribute};
+use crate::normal::{ANY, bare_key, denormal_attributes, normalize, old_memory_attribute};
 
 const LIST: u64 = 2;
 const GROUP: u64 = 3;
@@ -21,6 +21,9 @@ const PREALLOCATED: u64 = 65;
 const MEMORY: u64 = 86;
 const RANGE: u64 = 92;
 const CAPTURES: u64 = 102;
+const DENORMAL_MODES: u64 = 106;
+/// Up to here, whatever [`kind`] leaves out is known to be a mere hint.
+const LAST_KNOWN_KIND: u64 = 109;
 
 fn kind(number: u64) -> Option<AttributeKind> {
     use AttributeKind::*;
@@ -137,6 +140,10 @@ impl<'a> Reader<'a> {
             if let (0, FUNCTION_SLOT, Some(memory)) = (form, slot, fields.0.first().copied().and_then(old_memory)) {
                 attributes.0.push(memory);
                 fields.next()?;
+            } else if let (1, [DENORMAL_MODES, ..]) = (form, fields.0) {
+                let [_, modes] = fields.array()?;
+                let mode = |index: u32| (modes >> (2 * index) & 3) as usize;
+                attributes.0.extend(denormal_attributes([mode(0), mode(1)], [mode(2), mode(3)]));
             } else {
                 attributes.0.extend(self.read_attribute(form, &mut fields)?);
             }
@@ -149,6 +156,12 @@ impl<'a> Reader<'a> {
     /// `None` for an attribute that we drop.
     fn read_attribute(&self, form: u64, fields: &mut Fields) -> Result<Option<Attribute>> {
         Ok(match form {
+            0 | 1 | 5..=8
+                if let Some(&number) = fields.0.first()
+                    && number > LAST_KNOWN_KIND =>
+            {
+                return Err(self.producer.unknown(format_args!("attribute {number}")));
+            }
             0 | 5 | 6 if matches!(fields.0.first(), Some(&(IN_ALLOCA | PREALLOCATED))) => {
                 bail!("`inalloca` and `preallocated` are not supported")
             }
@@ -160,7 +173,7 @@ impl<'a> Reader<'a> {
                 [_, 0] => None,
                 [number, value] => kind(number).map(|kind| Attribute::Number(kind, value)),
             },
-            3 => Some(Attribute::Text(fields.terminated_text()?, String::new())),
+            3 => Some(bare_key(fields.terminated_text()?)),
             4 => Some(Attribute::Text(fields.terminated_text()?, fields.terminated_text()?)),
             6 => {
                 let [number, ty] = fields.array()?;

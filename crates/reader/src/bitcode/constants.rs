@@ -44,6 +44,8 @@ const NO_CFI: u64 = 29;
 const ASM: u64 = 30;
 const RANGED_GEP: u64 = 31;
 const GEP: u64 = 32;
+const BYTE: u64 = 35;
+const WIDE_BYTE: u64 = 36;
 
 #[derive(Clone, Copy)]
 enum Slot {
@@ -213,13 +215,17 @@ impl<'a> Reader<'a> {
             NULL => Op::Const(0),
             UNDEF => Op::Undef,
             POISON => Op::Poison,
-            INTEGER if ty.kind() == TypeKind::Int => {
+            INTEGER | BYTE if ty.kind() == TypeKind::Int => {
                 let value = signed(fields.next()?);
                 self.number(ty, std::iter::once(value).chain(std::iter::repeat((value as i64 >> 63) as u64)))?
             }
-            WIDE_INTEGER if ty.kind() == TypeKind::Int => self.number(ty, fields.0.iter().copied().map(signed))?,
+            WIDE_INTEGER | WIDE_BYTE if ty.kind() == TypeKind::Int => {
+                self.number(ty, fields.0.iter().copied().map(signed))?
+            }
             FLOAT if ty.element().is_float() => self.number(ty, fields.0.iter().copied())?,
-            INTEGER | WIDE_INTEGER | FLOAT => return Err(damaged("a number has a type of another kind")),
+            INTEGER | WIDE_INTEGER | BYTE | WIDE_BYTE | FLOAT => {
+                return Err(damaged("a number has a type of another kind"));
+            }
             STRING | DATA | C_STRING => self.data(ty, fields.0, code == C_STRING)?,
             LLVM_7_ASM | LLVM_13_ASM | ASM => {
                 fields.take(usize::from(code == ASM))?;

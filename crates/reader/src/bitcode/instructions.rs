@@ -6,6 +6,7 @@ use super::body::Body;
 use super::operations;
 use super::record::{Fields, alignment, damaged, lookup, signed};
 use super::types::address_space;
+use crate::upgrade::ELEMENTWISE;
 
 const BINARY: u64 = 2;
 const CAST: u64 = 3;
@@ -236,13 +237,20 @@ impl Body<'_, '_> {
     }
 
     #[inline]
-    fn access(&self, ty: Type, atomic: bool, fields: &mut Fields) -> Result<(Access, Flags)> {
+    fn access(&mut self, ty: Type, atomic: bool, fields: &mut Fields) -> Result<(Access, Flags)> {
         let [align, volatile] = fields.array()?;
         let mut access = Access::plain(alignment(align)?.unwrap_or_else(|| self.reader.module.types.align(ty)));
+        let mut flags = flag_if(volatile, Flags::VOLATILE);
         if atomic {
             (access.ordering, access.scope) = (ordering(fields.next()?)?, self.sync_scope(fields.next()?)?);
+            flags |= self.elementwise_if(fields.or_zero());
         }
-        Ok((access, flag_if(volatile, Flags::VOLATILE)))
+        Ok((access, flags))
+    }
+
+    fn elementwise_if(&mut self, field: u64) -> Flags {
+        self.reader.seen.elementwise |= field != 0;
+        flag_if(field, ELEMENTWISE)
     }
 
     /// Before LLVM 13, an atomic update had no alignment of its own.
@@ -252,6 +260,9 @@ impl Body<'_, '_> {
     }
 
     fn atomic_rmw(&mut self, code: u64, fields: &mut Fields) -> Result<()> {
+        const MAXIMUM_NUMBER: u64 = 21;
+        const MINIMUM_NUMBER: u64 = 22;
+        const EACH_LANE: u64 = 1 << 5;
         let (address, _) = self.typed_value(fields)?;
         let (value, ty) = if code == ATOMIC_RMW {
             self.typed_value(fields)?
@@ -261,8 +272,13 @@ impl Body<'_, '_> {
         };
         let [op, volatile, order, scope] = fields.array()?;
         let access = self.update_access(ty, order, scope, fields.or_zero())?;
-        let op = Op::AtomicRmw(*lookup(RmwOp::ALL, op, "atomic operation")?, access);
-        self.add(op, ty, flag_if(volatile, Flags::VOLATILE), &[address, value])
+        let flags = flag_if(volatile, Flags::VOLATILE) | self.elementwise_if(op & EACH_LANE);
+        let op = match op & !EACH_LANE {
+            MAXIMUM_NUMBER => bail!("`fmaximumnum` is not supported"),
+            MINIMUM_NUMBER => bail!("`fminimumnum` is not supported"),
+            op => *lookup(RmwOp::ALL, op, "atomic operation")?,
+        };
+        self.add(Op::AtomicRmw(op, access), ty, flags, &[address, value])
     }
 
     fn cmpxchg(&mut self, fields: &mut Fields) -> Result<()> {

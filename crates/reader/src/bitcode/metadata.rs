@@ -12,6 +12,7 @@ use super::Reader;
 use super::debug::DebugNode;
 use super::record::{Fields, Record, damaged, lookup, text};
 use super::stream::{Bits, Block};
+use crate::normal;
 
 const OLD_STRING: u64 = 1;
 const VALUE: u64 = 2;
@@ -103,7 +104,7 @@ impl<'a> Reader<'a> {
             self.spend(gap.saturating_mul(size_of::<Kind>()))?;
             self.metadata.kinds.resize(id + 1, None);
         }
-        let mut other = |flags| Kind::Other(self.module.metadata.intern_kind(&name), flags);
+        let mut other = |flags| Kind::Other(self.module.metadata.intern_kind(normal::metadata_kind(&name)), flags);
         let kind = match name.as_str() {
             "dbg" => Kind::Debug,
             "invariant.load" => other(Flags::INVARIANT),

@@ -1,4 +1,4 @@
-//! Reads bitcode from LLVM 7 to 22, and from the writers of libNVVM and Zig.
+//! Reads bitcode from LLVM 7 to 24, and from the writers of libNVVM and Zig.
 //!
 //! One sweep over the module's block reads its tables and symbols, and steps over the function bodies. Those are then
 //! decoded straight into the IR: all of them, or only those that the wanted symbols reach. Names of values, use lists
@@ -14,6 +14,7 @@ mod debug;
 mod instructions;
 mod metadata;
 mod operations;
+mod producer;
 mod reach;
 mod record;
 mod stream;
@@ -24,9 +25,11 @@ use std::cell::Cell;
 
 use warpwave_ir::{DataLayout, Error, Module, Result, SyncScope, bail};
 
+use self::producer::Producer;
 use self::record::{Record, damaged, text};
 use self::stream::{Bits, Block, BlockInfo, Entry};
 use crate::ReadOptions;
+use crate::upgrade::Seen;
 
 pub const MAGIC: &[u8] = b"BC\xC0\xDE";
 pub const WRAPPER_MAGIC: &[u8] = b"\xDE\xC0\x17\x0B";
@@ -62,6 +65,7 @@ const COMDAT: u64 = 12;
 const ALIAS: u64 = 14;
 const IFUNC: u64 = 15;
 const SOURCE_FILENAME: u64 = 16;
+const LAST_KNOWN_RECORD: u64 = 20;
 
 /// How much the input may have us copy: this much, and more for each of its bytes.
 const BASE_BUDGET: usize = 64 << 20;
@@ -70,7 +74,8 @@ const BUDGET_PER_BYTE: usize = 128;
 #[derive(Default)]
 struct Reader<'a> {
     module: Module,
-    producer: String,
+    seen: Seen,
+    producer: Producer,
     block_info: BlockInfo,
     types: types::TypeTable,
     attributes: attributes::AttributeTable,
@@ -88,7 +93,7 @@ struct Reader<'a> {
     budget: Cell<usize>,
 }
 
-pub(crate) fn read(bytes: &[u8], options: &ReadOptions, wanted: Option<&[&str]>) -> Result<Module> {
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions, wanted: Option<&[&str]>) -> Result<(Module, Seen)> {
     let mut reader = Reader {
         sync_scopes: vec![SyncScope::SINGLE_THREAD, SyncScope::SYSTEM],
         budget: bytes.len().saturating_mul(BUDGET_PER_BYTE).saturating_add(BASE_BUDGET).into(),
@@ -99,7 +104,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, wanted: Option<&[&str]>)
     reader.complete_symbols()?;
     options.apply(&mut reader.module, &reader.triple, &reader.data_layout)?;
     reader.read_bodies(wanted)?;
-    Ok(reader.module)
+    Ok((reader.module, reader.seen))
 }
 
 /// The bitstream after its magic number, out of its wrapper if it has one.
@@ -114,15 +119,9 @@ fn unwrap(mut bytes: &[u8]) -> Result<&[u8]> {
     bytes.strip_prefix(MAGIC).ok_or_else(|| damaged("its wrapper holds no bitcode"))
 }
 
-#[cold]
-fn unknown_record(kind: &str, code: u64, producer: &str) -> Error {
-    let writer = if producer.is_empty() { "an unknown writer".to_owned() } else { format!("{producer:?}") };
-    Error::new(format!("unknown {kind} record {code} in bitcode from {writer}: bitcode up to LLVM 22 is supported"))
-}
-
 impl<'a> Reader<'a> {
     fn unknown_record(&self, kind: &str, code: u64) -> Error {
-        unknown_record(kind, code, &self.producer)
+        self.producer.unknown_record(kind, code)
     }
 
     /// Accounts for bytes that a record asks for without holding them, so that no small input takes much memory.
@@ -137,9 +136,7 @@ impl<'a> Reader<'a> {
         let (mut bits, mut module, mut record) = (Bits::new(bytes), None, Record::default());
         while let Some(block) = bits.outer_block()? {
             match block.id {
-                block_id::IDENTIFICATION => {
-                    self.producer = self.read_names(block)?.into_iter().next().unwrap_or_default()
-                }
+                block_id::IDENTIFICATION => self.producer = Producer::read(block.enter(&self.block_info))?,
                 block_id::MODULE if module.is_some() => bail!("bitcode with several modules is not supported"),
                 block_id::MODULE => module = Some(block),
                 block_id::STRINGS if block.enter(&self.block_info).next_record(&mut record)? => {
@@ -186,7 +183,7 @@ impl<'a> Reader<'a> {
                 self.stack_space = DataLayout::parse(&self.data_layout).map_or(0, |layout| layout.stack_space);
             }
             SOURCE_FILENAME => self.module.source_filename = text(fields.0),
-            ASM => self.module.asm = text(fields.0).lines().flat_map(|line| [line, "\n"]).collect(),
+            ASM => self.module.asm.extend(text(fields.0).lines().flat_map(|line| [line, "\n"])),
             SECTION => self.symbols.sections.push(text(fields.0)),
             COMDAT => self.read_comdat(fields)?,
             VARIABLE => self.read_symbol(fields, Self::variable)?,
@@ -194,7 +191,7 @@ impl<'a> Reader<'a> {
             ALIAS => self.read_symbol(fields, Self::alias)?,
             // The first version of the format gave this number to a count that we do not need.
             IFUNC if self.symbols.strings.is_some() => bail!("`ifunc` is not supported"),
-            OLD_ALIAS => return Err(self.unknown_record("module", record.code)),
+            code if code == OLD_ALIAS || code > LAST_KNOWN_RECORD => return Err(self.unknown_record("module", code)),
             _ => {}
         }
         Ok(())

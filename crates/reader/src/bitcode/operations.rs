@@ -55,10 +55,11 @@ pub fn flags(op: Op, field: u64) -> Flags {
         Add | Sub | Mul | Shl | Trunc => bit(0, Flags::NUW) | bit(1, Flags::NSW),
         UDiv | SDiv | LShr | AShr => bit(0, Flags::EXACT),
         Or => bit(0, Flags::DISJOINT),
-        ZExt | UiToFp => bit(0, Flags::NNEG),
+        ZExt => bit(0, Flags::NNEG),
+        UiToFp => bit(0, Flags::NNEG) | flags(FAdd, field >> 1),
         ICmp(_) => bit(0, Flags::SAME_SIGN),
         Gep(_) => bit(0, Flags::INBOUNDS | Flags::NSW) | bit(1, Flags::NSW) | bit(2, Flags::NUW),
-        FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp(_) | FpTrunc | FpExt | Select | Phi(_) | Call(_) => {
+        FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp(_) | FpTrunc | FpExt | SiToFp | Select | Phi(_) | Call(_) => {
             bit(0, Flags::FAST)
                 | bit(1, Flags::NO_NANS)
                 | bit(2, Flags::NO_INFS)

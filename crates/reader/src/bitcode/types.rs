@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use warpwave_ir::{Compound, Error, Result, Type, Types, bail};
 
 use super::Reader;
+use super::producer::Producer;
 use super::record::{Fields, Record, damaged, lookup, text};
 use super::stream::Block;
 
@@ -35,6 +36,7 @@ const BFLOAT: u64 = 23;
 const X86_AMX: u64 = 24;
 const POINTER: u64 = 25;
 const TARGET: u64 = 26;
+const BYTE: u64 = 27;
 
 struct TypeRecord {
     code: u64,
@@ -101,6 +103,7 @@ impl<'a> Reader<'a> {
             }
         }
         make_names_unique(&mut records);
+        self.seen.byte_types = records.iter().any(|record| record.code == BYTE);
         let mut resolver = Resolver {
             records: &records,
             resolved: vec![None; records.len()],
@@ -131,7 +134,7 @@ struct Resolver<'r> {
     records: &'r [TypeRecord],
     resolved: Vec<Option<Result<Type>>>,
     types: &'r mut Types,
-    producer: &'r str,
+    producer: &'r Producer,
 }
 
 impl Resolver<'_> {
@@ -167,7 +170,7 @@ impl Resolver<'_> {
             LABEL => Type::LABEL,
             METADATA => Type::METADATA,
             TOKEN => Type::TOKEN,
-            INTEGER => match fields.next()? {
+            INTEGER | BYTE => match fields.next()? {
                 bits if (1..=Type::MAX_INT_BITS.into()).contains(&bits) => Type::int(bits as u32),
                 bits => bail!("`i{bits}` is not supported: integers have 1 to {} bits", Type::MAX_INT_BITS),
             },
@@ -195,7 +198,7 @@ impl Resolver<'_> {
             X86_MMX => bail!("the type `x86_mmx` is not supported"),
             X86_AMX => bail!("the type `x86_amx` is not supported"),
             TARGET => bail!("the type `target(\"{name}\")` is not supported"),
-            code => return Err(super::unknown_record("type", code, self.producer)),
+            code => return Err(self.producer.unknown_record("type", code)),
         })
     }
 

@@ -7,7 +7,7 @@ use warpwave_ir::{Align, Attribute, AttributeKind, AttributeList, Attributes, Co
 use super::lexer::Token;
 use super::names::{Name, Table};
 use super::{Parser, error_at};
-use crate::normal::{ANY, NONE, normalize, old_memory_attribute};
+use crate::normal::{ANY, DENORMAL_MODES, NONE, bare_key, denormal_attributes, normalize, old_memory_attribute};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Place {
@@ -83,11 +83,6 @@ fn is_dropped(word: &str) -> bool {
         | "uwtable" | "vscale_range" | "writable")
 }
 
-/// The value that LLVM 22 needs where later versions write the key alone.
-fn implied_value(key: &str) -> &'static str {
-    if key == "uniform-work-group-size" { "true" } else { "" }
-}
-
 fn float_classes(word: &str) -> Option<u64> {
     const SINGLE: [&str; 10] = ["snan", "qnan", "ninf", "nnorm", "nsub", "nzero", "pzero", "psub", "pnorm", "pinf"];
     Some(match word {
@@ -141,8 +136,9 @@ impl Parser<'_> {
                 Token::Word if self.keyword_attribute(place)? => {}
                 Token::String => {
                     let key = self.lex.string()?;
-                    let value = if self.lex.eat(b'=') { self.lex.string()? } else { implied_value(&key).to_owned() };
-                    self.add_attribute(place, Attribute::Text(key, value));
+                    let attribute =
+                        if self.lex.eat(b'=') { Attribute::Text(key, self.lex.string()?) } else { bare_key(key) };
+                    self.add_attribute(place, attribute);
                 }
                 // As in LLVM, a group that is never defined is empty.
                 Token::Group if place == Place::Function => {
@@ -305,29 +301,27 @@ impl Parser<'_> {
         })
     }
 
-    /// LLVM 23's `denormal_fpenv(output|input, float: output|input)`, as the strings that LLVM 22 has.
+    /// `denormal_fpenv(output|input, float: output|input)`.
     fn denormal_attributes(&mut self, place: Place) -> Result<()> {
         let mode = |parser: &mut Self| {
-            parser.lex.expect_keyword("a denormal mode", |word| match word {
-                "ieee" | "dynamic" => Some(word),
-                "preservesign" => Some("preserve-sign"),
-                "positivezero" => Some("positive-zero"),
-                _ => None,
-            })
+            parser.lex.expect_keyword("a denormal mode", |word| DENORMAL_MODES.iter().position(|mode| mode.0 == word))
         };
+        let (mut general, mut float) = (None, None);
         self.lex.advance();
         self.list(*b"()", |parser| {
             let position = parser.lex.start;
-            let key = match parser.item_label().as_str() {
-                "" => "denormal-fp-math",
-                "float" => "denormal-fp-math-f32",
+            let modes = match parser.item_label().as_str() {
+                "" => &mut general,
+                "float" => &mut float,
                 _ => return Err(parser.lex.error_about(position, "has no denormal mode of its own")),
             };
             let output = mode(parser)?;
-            let input = if parser.lex.eat(b'|') { mode(parser)? } else { output };
-            parser.add_attribute(place, Attribute::Text(key.to_owned(), format!("{output},{input}")));
+            *modes = Some([output, if parser.lex.eat(b'|') { mode(parser)? } else { output }]);
             Ok(())
-        })
+        })?;
+        let general = general.unwrap_or_default();
+        denormal_attributes(general, float.unwrap_or(general)).for_each(|modes| self.add_attribute(place, modes));
+        Ok(())
     }
 
     /// Parses `align N`, if that comes next.

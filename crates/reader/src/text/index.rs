@@ -156,15 +156,28 @@ impl<'a> Parser<'a> {
             "source_filename" => self.module.source_filename = self.assigned_string()?,
             "module" => {
                 self.lex.expect_word("asm")?;
-                self.module.asm += &self.lex.string()?;
-                if !self.module.asm.is_empty() && !self.module.asm.ends_with('\n') {
-                    self.module.asm.push('\n');
-                }
+                self.module_asm()?;
             }
             // Summaries, the order of uses and lists of libraries have no bearing on the code.
             _ => drop(self.skip_entry()?),
         }
         Ok(())
+    }
+
+    /// Since LLVM 23, the processor and its features may come first, and several lines may follow.
+    fn module_asm(&mut self) -> Result<()> {
+        if self.lex.is(b'(') {
+            self.lex.skip()?;
+        }
+        loop {
+            self.module.asm += &self.lex.string()?;
+            if !self.module.asm.is_empty() && !self.module.asm.ends_with('\n') {
+                self.module.asm.push('\n');
+            }
+            if self.lex.token != Token::String {
+                return Ok(());
+            }
+        }
     }
 
     fn assigned_string(&mut self) -> Result<String> {

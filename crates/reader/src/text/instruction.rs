@@ -10,6 +10,7 @@ use super::body::Binding;
 use super::lexer::Token;
 use super::names::Name;
 use super::{Parser, error_at};
+use crate::upgrade::ELEMENTWISE;
 
 fn flag(word: &str) -> Option<Flags> {
     Some(match word {
@@ -296,15 +297,27 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
+    fn access_flags(&mut self, atomic: bool) -> Flags {
+        let flags = self.flags(Flags::VOLATILE);
+        if atomic && self.lex.eat_word("elementwise") {
+            self.seen.elementwise = true;
+            return flags | ELEMENTWISE;
+        }
+        flags
+    }
+
     fn load(&mut self) -> Result<Inst> {
-        let (atomic, flags, ty) = (self.lex.eat_word("atomic"), self.flags(Flags::VOLATILE), self.ty()?);
+        let atomic = self.lex.eat_word("atomic");
+        let (flags, ty) = (self.access_flags(atomic), self.ty()?);
         self.lex.expect(b',')?;
         self.typed_operand()?;
         Ok(Inst::new(Op::Load(self.access(ty, atomic)?), ty).with_flags(flags))
     }
 
     fn store(&mut self) -> Result<Inst> {
-        let (atomic, flags, ty) = (self.lex.eat_word("atomic"), self.flags(Flags::VOLATILE), self.typed_operand()?);
+        let atomic = self.lex.eat_word("atomic");
+        let (flags, ty) = (self.access_flags(atomic), self.typed_operand()?);
         self.lex.expect(b',')?;
         self.typed_operand()?;
         self.body.operands.swap(0, 1);
@@ -312,7 +325,10 @@ impl<'a> Parser<'a> {
     }
 
     fn atomic_rmw(&mut self) -> Result<Inst> {
-        let flags = self.flags(Flags::VOLATILE);
+        let flags = self.access_flags(true);
+        if matches!(self.lex.word(), "fmaximumnum" | "fminimumnum") {
+            return Err(self.lex.unsupported());
+        }
         let operation = self.lex.expect_keyword("an atomic operation", RmwOp::from_keyword)?;
         self.typed_operand()?;
         self.lex.expect(b',')?;

@@ -9,6 +9,7 @@ use super::Parser;
 use super::debug::Meaning;
 use super::lexer::{Token, unescape};
 use super::names::Table;
+use crate::normal;
 
 /// An index into [`State::nodes`].
 pub(super) type NodeId = usize;
@@ -172,7 +173,7 @@ impl<'a> Parser<'a> {
     fn attach(&mut self, list: &mut AttachmentList, kind: &str, node: NodeId) -> Result<()> {
         if self.is_tuple(node) {
             let kind = if kind.contains('\\') { &name::from_bytes(&unescape(kind.as_bytes())) } else { kind };
-            list.push((self.module.metadata.intern_kind(kind), self.metadata_id(node)?));
+            list.push((self.module.metadata.intern_kind(normal::metadata_kind(kind)), self.metadata_id(node)?));
         }
         Ok(())
     }

@@ -30,11 +30,13 @@ use warpwave_ir::{AsmId, ComdatKind, ConstId, Constant, Error, GlobalId, Module,
 use self::lexer::Lexer;
 use self::names::Table;
 use crate::ReadOptions;
+use crate::upgrade::Seen;
 
 #[derive(Default)]
 struct Parser<'a> {
     lex: Lexer<'a>,
     module: Module,
+    seen: Seen,
     /// How many types and constants enclose the one being parsed.
     nesting: u32,
     types: types::State<'a>,
@@ -51,14 +53,14 @@ struct Parser<'a> {
     undeclared_intrinsics: FxHashMap<(Cow<'a, [u8]>, Type), GlobalId>,
 }
 
-pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Module> {
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<(Module, Seen)> {
     let text = match std::str::from_utf8(bytes) {
         Ok(text) => Cow::Borrowed(text),
         Err(_) => bytes.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { '?' }).collect(),
     };
     let mut parser = Parser { lex: Lexer::new(bytes, &text), ..Parser::default() };
     parser.read_module(options)?;
-    Ok(parser.module)
+    Ok((parser.module, parser.seen))
 }
 
 impl Parser<'_> {

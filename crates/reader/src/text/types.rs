@@ -102,7 +102,10 @@ impl Parser<'_> {
             "x86_fp80" | "x86_mmx" | "x86_amx" | "ppc_fp128" | "target" => return Err(self.lex.unsupported()),
             // The byte types of LLVM 23 are integers that may also carry a pointer's provenance.
             word => match word.strip_prefix(['i', 'b']).and_then(|digits| decimal(digits.as_bytes())) {
-                Some(bits) if (1..=Type::MAX_INT_BITS.into()).contains(&bits) => Type::int(bits as u32),
+                Some(bits) if (1..=Type::MAX_INT_BITS.into()).contains(&bits) => {
+                    self.seen.byte_types |= word.starts_with('b');
+                    Type::int(bits as u32)
+                }
                 Some(_) => return Err(self.lex.error(format!("an integer has 1 to {} bits", Type::MAX_INT_BITS))),
                 None => return Err(self.lex.expected("a type")),
             },

@@ -1,5 +1,7 @@
 //! The bitcode reader, on modules assembled from the text beside them.
 
+mod newer;
+
 use warpwave_ir::{Loc, Module};
 use warpwave_printer::print;
 use warpwave_reader::{ReadOptions, read, read_library};
@@ -88,7 +90,7 @@ fn truncated_bitcode_is_refused() {
 fn damaged_bitcode_gives_an_error_or_a_module() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut messages = Vec::new();
-    for (fixture, rounds) in [(CURRENT, 1000), (TYPED, 400), (DEBUG, 400)] {
+    for (fixture, rounds) in [(CURRENT, 1000), (TYPED, 400), (DEBUG, 400), (newer::LLVM_24, 400)] {
         for _ in 0..rounds {
             let mut bytes = fixture.to_vec();
             bytes[random.usize(4..fixture.len())] ^= 1 << random.u8(..8);
@@ -96,7 +98,7 @@ fn damaged_bitcode_gives_an_error_or_a_module() {
             messages.extend(result.err().map(|error| error.to_string()));
         }
     }
-    for expected in ["in @arithmetic: the bitcode is damaged", "in bitcode from \"LLVM22"] {
+    for expected in ["in @arithmetic: the bitcode is damaged", "in bitcode from LLVM 22"] {
         assert!(messages.iter().any(|message| message.contains(expected)), "no message has `{expected}`");
     }
 }
