@@ -100,7 +100,7 @@ impl<'a> Driver<'a> {
         self.verify(&module)?;
         let instructions = count_instructions(&module);
         if !self.options.libraries.is_empty() {
-            let cpu = self.given_cpu().ok().flatten().or_else(|| Cpu::of_module(&module)?.ok());
+            let cpu = self.given_cpu().ok().flatten().or_else(|| Cpu::of_module(&module, self.options)?.ok());
             self.complete(&mut module, cpu)?;
         }
         Ok(self.finish_text(&module, instructions))
@@ -143,7 +143,7 @@ impl<'a> Driver<'a> {
     }
 
     fn given_cpu(&self) -> Result<Option<Cpu>, Error> {
-        self.options.cpu.as_deref().map(|name| Cpu::from_name(name, ErrorKind::Options)).transpose()
+        self.options.cpu.as_deref().map(|name| Cpu::from_name(name, self.options, ErrorKind::Options)).transpose()
     }
 
     fn read(&self) -> Result<Module, Error> {
@@ -169,7 +169,7 @@ impl<'a> Driver<'a> {
         target::check_triple(&module.triple)?;
         let missing =
             || Err(Error::new(ErrorKind::Options, "no processor: give -mcpu, as no function has a `target-cpu`"));
-        let cpu = given.map(Ok).or_else(|| Cpu::of_module(&module)).unwrap_or_else(missing)?;
+        let cpu = given.map(Ok).or_else(|| Cpu::of_module(&module, self.options)).unwrap_or_else(missing)?;
         // Reading depends on the layout, which was a guess if only the module names the processor.
         if self.input.options.data_layout.replace(cpu.data_layout(options)) != Some(cpu.data_layout(options)) {
             module = self.read()?;

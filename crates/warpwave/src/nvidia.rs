@@ -8,6 +8,11 @@ use crate::{Error, ErrorKind, FileType, Options};
 
 pub(crate) const TRIPLE: &str = "nvptx64-nvidia-cuda";
 
+/// llc's processors that CUDA has dropped. llc 22 and rustc 1.95 default to sm_30.
+pub(crate) const RETIRED: &[&str] = &["sm_20", "sm_21", "sm_30", "sm_32", "sm_35", "sm_37"];
+/// Its PTX runs on every GPU that CUDA still supports.
+pub(crate) const OLDEST: &str = "sm_50";
+
 const PTX_VERSIONS: &[u32] = &[
     32, 40, 41, 42, 43, 50, 60, 61, 62, 63, 64, 65, 70, 71, 72, 73, 74, 75, 76, 77, 78, 80, 81, 82, 83, 84, 85, 86, 87,
     88, 90, 91, 92, 93, 94,
@@ -48,7 +53,7 @@ fn ptx_version(features: &[String]) -> Result<Option<u32>, Error> {
         {
             Some(version) if feature.starts_with('-') => versions.retain(|&other| other != version),
             Some(version) => versions.push(version),
-            None if Processor::from_name(name).is_some() => {}
+            None if Processor::from_name(name).is_some() || RETIRED.contains(&name) => {}
             None => {
                 let known = PTX_VERSIONS.iter().rev().map(|version| format!("ptx{version}"));
                 return Err(Error::new(ErrorKind::Options, unknown("feature", name, known)));

@@ -84,6 +84,8 @@ pub struct Options {
     pub(crate) threads: usize,
     pub(crate) print_after: Vec<String>,
     pub(crate) measure: bool,
+    /// The program is named `llc`, so a missing or retired NVIDIA processor means the oldest one.
+    pub(crate) stands_in_for_llc: bool,
     // Only libNVVM's interface sets the rest.
     /// They join the input whole.
     pub(crate) more_modules: Vec<Library>,

@@ -49,7 +49,8 @@ pub(crate) enum Cpu {
 
 impl Cpu {
     /// `blame` is the kind of error for a name that is not known.
-    pub fn from_name(name: &str, blame: ErrorKind) -> Result<Self, Error> {
+    pub fn from_name(name: &str, options: &Options, blame: ErrorKind) -> Result<Self, Error> {
+        let name = if options.stands_in_for_llc && nvidia::RETIRED.contains(&name) { nvidia::OLDEST } else { name };
         let nvidia = warpwave_ptx::Processor::from_name(name).map(Self::Nvidia);
         let known = nvidia.or_else(|| warpwave_amd_isa::Processor::named(name).map(Self::Amd));
         known.ok_or_else(|| {
@@ -63,11 +64,12 @@ impl Cpu {
     }
 
     /// The `target-cpu` of the module's functions. Where they differ, the newest runs the code of them all.
-    pub fn of_module(module: &Module) -> Option<Result<Self, Error>> {
+    pub fn of_module(module: &Module, options: &Options) -> Option<Result<Self, Error>> {
         let defined = module.globals.keys().filter(|&id| !module[id].is_declaration());
         let names = defined.filter_map(|id| module.function_attributes(id).function.text("target-cpu"));
-        let newest = names.max_by_key(|&name| targets().position(|target| target.name() == name))?;
-        Some(Self::from_name(newest, ErrorKind::Input))
+        let newest = names.max_by_key(|&name| targets().position(|target| target.name() == name));
+        let default = (options.stands_in_for_llc && family(&module.triple) == "nvptx64").then_some(nvidia::OLDEST);
+        Some(Self::from_name(newest.or(default)?, options, ErrorKind::Input))
     }
 
     fn name(self) -> &'static str {

@@ -45,8 +45,7 @@ pub const FLAGS: &[Flag] = &[
         Value(|command, triple| command.set(|options| options.triple(triple)))),
     flag("-march=ARCH", "replaces the first part of the triple",
         Value(|command, arch| command.set(|options| options.arch(arch)))),
-    flag("-mattr=+FEATURE,..", "such as +ptx88, +wavefrontsize64, +cumode or -xnack",
-        Value(|command, list| command.set(|options| options.features(list)))),
+    flag("-mattr=+FEATURE,..", "such as +ptx88, +wavefrontsize64, +cumode or -xnack", Value(features)),
     flag("-fp-contract=fast|on|off", "when a multiplication and an addition fuse (default: on)", Value(fp_contract)),
     flag("--optimize", "optimises the IR first, in place of opt -O3", Optional(optimize)),
     flag("--link FILE", "takes missing definitions from a library; may be repeated",
@@ -68,26 +67,39 @@ pub const FLAGS: &[Flag] = &[
 /// Flags of llc that tune its own passes, mean nothing for a GPU, or only permit a less exact result. With each, whether
 /// it needs a value.
 pub const IGNORED: &[(&str, bool)] = &[
+    ("addrsig", false),
     ("amdgpu-early-inline-all", false),
     ("amdgpu-function-calls", false),
     ("amdgpu-internalize-symbols", false),
+    ("amdgpu-kernarg-preload-count", true),
     ("amdgpu-mfma-vgpr-form", false),
+    ("amdgpu-prelink", false),
     ("amdgpu-scalarize-global-loads", false),
     ("amdgpu-sched-strategy", true),
+    ("amdgpu-spill-vgpr-to-agpr", false),
     ("amdgpu-use-amdgpu-trackers", false),
     ("asm-verbose", false),
     ("code-model", true),
     ("data-sections", false),
+    ("debugger-tune", true),
+    ("disable-tail-calls", false),
     ("disable-verify", false),
+    ("dwarf-directory", false),
+    ("dwarf-version", true),
+    ("enable-approx-func-fp-math", false),
     ("enable-misched", false),
     ("enable-no-infs-fp-math", false),
     ("enable-no-nans-fp-math", false),
     ("enable-no-signed-zeros-fp-math", false),
+    ("enable-no-trapping-fp-math", false),
     ("enable-post-misched", false),
     ("enable-unsafe-fp-math", false),
+    ("fast-isel", false),
+    ("float-abi", true),
     ("frame-pointer", true),
     ("function-sections", false),
     ("global-isel", false),
+    ("mtune", true),
     ("nvptx-approx-log2f32", false),
     ("nvptx-prec-divf32", true),
     ("nvptx-prec-sqrtf32", false),
@@ -95,6 +107,7 @@ pub const IGNORED: &[(&str, bool)] = &[
     ("opaque-pointers", false),
     ("relocation-model", true),
     ("verify-machineinstrs", false),
+    ("x", true),
 ];
 
 fn choose<T: Copy>(word: &str, choices: &[(&str, T)]) -> Option<T> {
@@ -112,6 +125,10 @@ fn ask_for_help(command: &mut Command, _: Option<&str>) -> Option<()> {
 
 fn cpu(command: &mut Command, name: &str) -> Option<()> {
     if name == "help" { act(command, Action::Targets) } else { command.set(|options| options.cpu(name)) }
+}
+
+fn features(command: &mut Command, list: &str) -> Option<()> {
+    if list == "help" { act(command, Action::Targets) } else { command.set(|options| options.features(list)) }
 }
 
 fn opt_level(command: &mut Command, level: &str) -> Option<()> {

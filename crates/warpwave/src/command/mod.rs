@@ -4,6 +4,7 @@ mod completions;
 mod disasm;
 mod files;
 mod flags;
+mod llc;
 mod parse;
 pub(crate) mod report;
 mod run;
@@ -52,8 +53,10 @@ impl From<Error> for Failure {
 }
 
 /// Takes the program's name and its arguments, and gives the exit status.
-pub fn main(arguments: impl Iterator<Item = OsString>, prepare_heap: PrepareHeap) -> u8 {
-    match Command::default().parse(arguments.skip(1)).and_then(|command| perform(&command, prepare_heap)) {
+pub fn main(mut arguments: impl Iterator<Item = OsString>, prepare_heap: PrepareHeap) -> u8 {
+    let mut command = Command::default();
+    command.options.stands_in_for_llc = arguments.next().is_some_and(|program| llc::is_its_name(program.as_ref()));
+    match command.parse(arguments).and_then(|command| perform(&command, prepare_heap)) {
         Ok(()) => 0,
         Err(failure) => {
             tell(&(failure.text + "\n"));
@@ -96,6 +99,7 @@ fn perform(command: &Command, prepare_heap: PrepareHeap) -> Result<(), Failure> 
         Action::Completions => completions::script(&command.input_path().to_string_lossy())?,
         Action::Help => flags::help(),
         Action::RunHelp => run::flags::help(),
+        Action::Version if command.options.stands_in_for_llc => llc::version(),
         Action::Version => format!("warpwave {}\n", crate::VERSION),
     };
     let output = command.output.as_deref().filter(|_| matches!(command.action, Action::Abi | Action::Disasm));

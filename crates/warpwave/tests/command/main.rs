@@ -4,6 +4,8 @@ mod amd;
 #[cfg(target_os = "linux")]
 mod device;
 mod disasm;
+#[cfg(unix)]
+mod llc;
 mod run;
 
 use std::fs;
@@ -62,8 +64,7 @@ impl Folder {
 #[test]
 fn every_example_compiles() {
     let folder = Folder::new("examples");
-    for example in fs::read_dir(EXAMPLES).unwrap() {
-        let path = example.unwrap().path();
+    for path in fs::read_dir(EXAMPLES).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
         let is_amd = path.to_string_lossy().ends_with(".gfx942.ll");
         let (cpu, kernel) = if is_amd { ("gfx942", ".amdhsa_kernel") } else { ("sm_90", ".visible .entry") };
         fs::copy(path, folder.0.join("example.ll")).unwrap();
