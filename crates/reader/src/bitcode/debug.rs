@@ -12,9 +12,17 @@ use crate::normal;
 
 const LOCATION: u64 = 7;
 const FILE: u64 = 16;
+const COMPILE_UNIT: u64 = 20;
 const SUBPROGRAM: u64 = 21;
 const LEXICAL_BLOCK: u64 = 22;
 const LEXICAL_BLOCK_FILE: u64 = 23;
+
+/// The field of a compile unit that is 0 for `NoDebug`.
+const EMISSION_KIND: usize = 8;
+/// The field of a subprogram that names its unit. It stands later if the first field lacks this flag, as before LLVM 8.
+const UNIT: usize = 12;
+const OLD_UNIT: usize = 15;
+const HAS_PACKED_FLAGS: u64 = 4;
 
 /// A line, a column, a scope and the location of the call that was inlined.
 pub type LocationFields = [u32; 4];
@@ -31,7 +39,10 @@ pub enum DebugNode {
         linkage_name: u32,
         file: u32,
         line: u32,
+        unit: u32,
     },
+    /// A compile unit that asks for no debug information. Code inlined from one stands at its call.
+    NoDebugUnit,
     Block {
         parent: u32,
         file: u32,
@@ -45,6 +56,7 @@ pub enum DebugNode {
 
 impl DebugNode {
     pub fn read(code: u64, mut fields: Fields) -> Result<Self> {
+        let all = fields.0;
         let mut after = |skipped| fields.take(skipped).map(|_| std::array::from_fn(|_| fields.or_zero() as u32));
         Ok(match code {
             LOCATION => {
@@ -52,8 +64,11 @@ impl DebugNode {
                 Self::Location([line, column, scope.wrapping_add(1), inlined_at])
             }
             FILE => after(1).map(|[name, directory, ..]| Self::File { name, directory })?,
+            COMPILE_UNIT if all.get(EMISSION_KIND) == Some(&0) => Self::NoDebugUnit,
             SUBPROGRAM => {
-                after(2).map(|[name, linkage_name, file, line]| Self::Subprogram { name, linkage_name, file, line })?
+                let [name, linkage_name, file, line] = after(2)?;
+                let unit = all.get(if all[0] & HAS_PACKED_FLAGS != 0 { UNIT } else { OLD_UNIT });
+                Self::Subprogram { name, linkage_name, file, line, unit: unit.map_or(0, |&unit| unit as u32) }
             }
             LEXICAL_BLOCK | LEXICAL_BLOCK_FILE => after(1).map(|[parent, file, ..]| Self::Block { parent, file })?,
             _ => Self::Other,
@@ -110,7 +125,9 @@ impl Reader<'_> {
             _ => None,
         })?;
         let mut scope = self.debug_node(outer)?;
-        if let DebugNode::Subprogram { name, linkage_name, file, line } = scope {
+        if let DebugNode::Subprogram { name, linkage_name, file, line, unit } = scope
+            && !matches!(self.debug_node(unit)?, DebugNode::NoDebugUnit)
+        {
             let (name, linkage_name) = (self.debug_string(name)?, self.debug_string(linkage_name)?);
             scope = self.add_scope(Scope { name, linkage_name, line, ..Scope::default() }, file)?;
             self.replace_node(outer, scope);
@@ -156,7 +173,7 @@ impl Reader<'_> {
     }
 
     fn add_location(&mut self, [line, column, scope, _]: LocationFields, inlined_at: Loc) -> Result<Loc> {
-        let Some(scope) = self.scope(scope)? else { return Ok(Loc::NONE) };
+        let Some(scope) = self.scope(scope)? else { return Ok(inlined_at) };
         Ok(self.module.source.add(Location { line, column, scope, inlined_at }))
     }
 }

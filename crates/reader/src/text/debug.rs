@@ -1,6 +1,7 @@
 //! Reduces locations, subprograms, lexical blocks and files to the module's source map.
 //!
-//! A location or scope that makes no sense is left out, as LLVM leaves out invalid debug information.
+//! A location or scope that makes no sense is left out, as LLVM leaves out invalid debug information. So are
+//! those of a compile unit that asks for no debug information: code inlined from one stands at its call.
 
 use smallvec::SmallVec;
 use warpwave_ir::{Loc, Location, Result, Scope, ScopeId};
@@ -19,6 +20,8 @@ pub(super) enum Meaning {
     /// Also while a node is being resolved, which ends any cycle.
     Nothing,
     Location(Loc),
+    /// A compile unit that asks for line tables at least.
+    Unit,
     /// With the node of its file.
     Scope(ScopeId, Option<NodeId>),
 }
@@ -31,6 +34,8 @@ struct Fields {
     scope: Option<NodeId>,
     inlined_at: Option<NodeId>,
     file: Option<NodeId>,
+    unit: Option<NodeId>,
+    is_no_debug: bool,
     name: Option<usize>,
     linkage_name: Option<usize>,
     directory: Option<usize>,
@@ -57,9 +62,12 @@ impl Parser<'_> {
     fn resolve_location(&mut self, node: NodeId) -> Result<()> {
         for (node, fields) in self.unresolved_chain(node, "!DILocation", |fields| fields.inlined_at)?.into_iter().rev()
         {
-            let Some(scope) = fields.scope.map_or(Ok(None), |scope| self.scope(scope))? else { continue };
+            let Fields { line, column, .. } = fields;
             let inlined_at = self.known_location(fields.inlined_at);
-            let loc = self.module.source.add(Location { line: fields.line, column: fields.column, scope, inlined_at });
+            let loc = match fields.scope.map_or(Ok(None), |scope| self.scope(scope))? {
+                Some(scope) => self.module.source.add(Location { line, column, scope, inlined_at }),
+                None => inlined_at,
+            };
             self.metadata.nodes[node].meaning = Meaning::Location(loc);
         }
         Ok(())
@@ -79,12 +87,23 @@ impl Parser<'_> {
     }
 
     fn resolve_subprogram(&mut self, node: NodeId) -> Result<()> {
-        if let Some((node, fields)) = self.unresolved_chain(node, "!DISubprogram", |_| None)?.pop() {
+        if let Some((node, fields)) = self.unresolved_chain(node, "!DISubprogram", |_| None)?.pop()
+            && !fields.unit.map_or(Ok(false), |unit| self.is_no_debug(unit))?
+        {
             let (name, linkage_name) = (self.string_at(fields.name)?, self.string_at(fields.linkage_name)?);
             let scope = Scope { name, linkage_name, line: fields.line, ..Scope::default() };
             self.metadata.nodes[node].meaning = self.add_scope(scope, fields.file)?;
         }
         Ok(())
+    }
+
+    fn is_no_debug(&mut self, unit: NodeId) -> Result<bool> {
+        if let Some((_, fields)) = self.unresolved_chain(unit, "!DICompileUnit", |_| None)?.pop()
+            && !fields.is_no_debug
+        {
+            self.metadata.nodes[unit].meaning = Meaning::Unit;
+        }
+        Ok(matches!(self.metadata.nodes[unit].meaning, Meaning::Nothing))
     }
 
     /// A block gets a scope of its own only if it lies in another file than its parent.
@@ -156,6 +175,8 @@ impl Parser<'_> {
             "scope:" if self.lex.peek().token != Token::String => fields.scope = Some(self.node()?),
             "inlinedAt:" => fields.inlined_at = Some(self.node()?),
             "file:" => fields.file = Some(self.node()?),
+            "unit:" => fields.unit = Some(self.node()?),
+            "emissionKind:" => fields.is_no_debug = matches!(self.lex.spelling(), "NoDebug" | "0"),
             "name:" | "filename:" => fields.name = Some(self.lex.start),
             "linkageName:" => fields.linkage_name = Some(self.lex.start),
             "directory:" => fields.directory = Some(self.lex.start),
