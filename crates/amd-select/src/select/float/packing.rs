@@ -1,7 +1,7 @@
 //! Joins two lanes of a `float` vector's sum, product or `fma` in one packed instruction.
 //!
 //! It needs selected code without dead instructions. Legal form has split vectors into scalars, but the lanes of one
-//! operation still stand together and have its site. A packed operand is an aligned pair of registers, so two lanes are
+//! operation still stand together and have its origin. A packed operand is an aligned pair of registers, so two lanes are
 //! joined only if that costs no copy: each operand is in a pair already, or in registers that belong to no group and
 //! can be renamed into one, wherever they are defined.
 
@@ -85,7 +85,9 @@ pub(crate) fn pack_floats(function: &mut Function) {
 fn neighbour(insts: &[Inst]) -> Option<([Lane; 2], usize)> {
     let (first, rest) = insts.split_first()?;
     let low = Lane::of(first)?;
-    for (index, inst) in rest.iter().enumerate().take(WINDOW).take_while(|(_, inst)| inst.site == first.site) {
+    // Source locations must not count, since line tables never change the code.
+    let has_same_origin = |inst: &&Inst| inst.site.origin == first.site.origin;
+    for (index, inst) in rest.iter().take(WINDOW).take_while(has_same_origin).enumerate() {
         if inst.operands().any(|operand| operand == first.dst[0]) || !inst.traits.is_empty() {
             break;
         }
