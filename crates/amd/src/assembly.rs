@@ -8,6 +8,7 @@ use std::fmt::{self, Result, Write};
 use warpwave_amd_isa::{Instruction, Isa};
 use warpwave_code_object::write::{Binding, Content, Relocation, Section, Symbol, Visibility};
 use warpwave_code_object::{Name, RelocationKind, SymbolKind, write_metadata};
+use warpwave_ir::Position;
 
 use crate::code::WORD;
 use crate::object::{Form, Image, Piece};
@@ -57,7 +58,8 @@ impl<'a> Writer<'a> {
             Metadata::Hsa(_) => writeln!(self.out, "\t.amdhsa_code_object_version {}", image.unit.code_object_version)?,
             _ => writeln!(self.out, "\t.amd_amdgpu_isa \"{}\"", self.runtime.target_id)?,
         }
-        let mut is_written = vec![false; object.symbols.len()];
+        self.source_files()?;
+        let mut is_written: Vec<_> = object.symbols.iter().map(|symbol| symbol.kind == SymbolKind::Section).collect();
         for run in image.pieces.chunk_by(|first, second| first.section == second.section) {
             self.section(run[0].section)?;
             for piece in run {
@@ -77,6 +79,26 @@ impl<'a> Writer<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn source_files(&mut self) -> Result {
+        for (number, path) in (1..).zip(self.image.source_files.iter().flat_map(|files| &files.paths)) {
+            write!(self.out, "\t.file {number} \"")?;
+            for &byte in warpwave_ir::name::to_bytes(path).iter() {
+                let is_plain = matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+                if is_plain { self.out.push(byte.into()) } else { write!(self.out, "\\{byte:03o}")? }
+            }
+            self.out.push_str("\"\n");
+        }
+        Ok(())
+    }
+
+    fn loc(&mut self, Position { file, line, column }: Position) {
+        self.out.push_str("\t.loc");
+        for number in [file, line, column.into()] {
+            self.out.extend([" ", itoa::Buffer::new().format(number)]);
+        }
+        self.out.push('\n');
     }
 
     fn section(&mut self, index: usize) -> Result {
@@ -117,6 +139,7 @@ impl<'a> Writer<'a> {
         let relocations = &section.relocations[from(piece.bytes.start)..from(piece.bytes.end)];
         match piece.form {
             Form::Code(isa) => self.code(piece, isa, &section.data[..piece.bytes.end as usize], relocations)?,
+            Form::LineProgram => {}
             _ => self.data(piece, section, relocations)?,
         }
         match symbol {
@@ -146,7 +169,7 @@ impl<'a> Writer<'a> {
             SymbolKind::Function => writeln!(self.out, "\t.type {},@function", Name(&text)),
             SymbolKind::Object => writeln!(self.out, "\t.type {},@object", Name(&text)),
             SymbolKind::Kernel => writeln!(self.out, "\t.amdgpu_hsa_kernel {}", Name(&text)),
-            SymbolKind::Other => Ok(()),
+            SymbolKind::Section | SymbolKind::Other => Ok(()),
         }
     }
 
@@ -159,7 +182,10 @@ impl<'a> Writer<'a> {
     }
 
     fn expression(&self, relocation: &'a Relocation) -> impl fmt::Display + use<'a> {
-        let symbol = name(&self.image.object.symbols[relocation.symbol]);
+        let symbol = match &self.image.object.symbols[relocation.symbol] {
+            Symbol { kind: SymbolKind::Section, section: Some(section), .. } => format!(".Lsection{section}").into(),
+            symbol => name(symbol),
+        };
         let specifier = match relocation.kind {
             RelocationKind::Abs32Low => "@abs32@lo",
             RelocationKind::Abs32High => "@abs32@hi",
@@ -187,9 +213,23 @@ impl<'a> Writer<'a> {
         let targets: BTreeSet<usize> =
             lines.iter().filter_map(|(own, line)| target_of(own.end, line.as_ref()?)).collect();
         let mut relocations = relocations.iter().peekable();
+        let mut runs = piece.lines.iter().flat_map(|lines| &lines.runs).peekable();
+        let files = self.image.source_files.as_ref();
+        if files.is_some() && piece.lines.is_none() {
+            // The assembler would let the last line of the function before this one go on.
+            self.loc(Position { file: 1, line: 0, column: 0 });
+        }
+        let mut last_position = None;
         for (own, instruction) in &lines {
             if targets.contains(&own.start) {
                 writeln!(self.out, ".L{}_{:x}:", piece.section, own.start)?;
+            }
+            if let Some(files) = files
+                && let Some((_, location)) = runs.next_if(|run| piece.bytes.start + run.0.start < own.end as u64)
+                && let position = files.position(location)
+                && last_position.replace(position) != Some(position)
+            {
+                self.loc(position);
             }
             let relocation = relocations.next_if(|relocation| relocation.offset < own.end as u64);
             match (instruction, relocation) {
@@ -233,14 +273,16 @@ impl<'a> Writer<'a> {
     }
 
     fn bytes(&mut self, mut bytes: &[u8]) -> Result {
-        while let [first, ..] = bytes {
+        while !bytes.is_empty() {
             let zeros = bytes.iter().take_while(|&&byte| byte == 0).count();
             let line = &bytes[..bytes.len().min(BYTES_PER_LINE)];
             if zeros >= line.len() {
                 write!(self.out, "\t.zero {zeros}")?;
             } else {
-                write!(self.out, "\t.byte {first}")?;
-                line[1..].iter().try_for_each(|byte| write!(self.out, ", {byte}"))?;
+                for (index, &byte) in line.iter().enumerate() {
+                    self.out.push_str(if index == 0 { "\t.byte " } else { ", " });
+                    self.out.push_str(itoa::Buffer::new().format(byte));
+                }
             }
             self.out.push('\n');
             bytes = &bytes[zeros.max(line.len())..];

@@ -7,6 +7,7 @@ mod features;
 mod graphics;
 mod hsa;
 mod libraries;
+mod lines;
 mod module;
 mod object;
 mod pipeline;

@@ -70,6 +70,8 @@ pub enum SymbolKind {
     Object,
     /// Code after a header, as Mesa has its kernels.
     Kernel,
+    /// The start of a section, for relocations. It has no name.
+    Section,
     Other,
 }
 
@@ -218,6 +220,7 @@ fn symbol<'a>(table: &SymbolTable<'a, Header>, index: SymbolIndex) -> Result<Sym
             elf::STT_FUNC => SymbolKind::Function,
             elf::STT_OBJECT => SymbolKind::Object,
             KERNEL_SYMBOL => SymbolKind::Kernel,
+            elf::STT_SECTION => SymbolKind::Section,
             _ => SymbolKind::Other,
         },
         place: match table.symbol_section(LE, entry, index)? {

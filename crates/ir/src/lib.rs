@@ -42,7 +42,7 @@ pub use intrinsic::Intrinsic;
 pub use layout::DataLayout;
 pub use metadata::{Attachments, Metadata, MetadataId, MetadataKind, MetadataTable};
 pub use module::{AsmId, InlineAsm, Module};
-pub use source::{Loc, Location, Origin, Scope, ScopeId, Site, SourceMap};
+pub use source::{Loc, Location, Origin, Position, Scope, ScopeId, Site, SourceFiles, SourceMap};
 pub use types::{Compound, Type, TypeKind, Types};
 
 /// Declares an enum whose variants are spelled as keywords in LLVM text.

@@ -8,6 +8,7 @@ mod convention;
 mod copies;
 mod images;
 mod legality;
+mod lines;
 mod module;
 mod names;
 mod nvvm;

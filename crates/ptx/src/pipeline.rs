@@ -15,6 +15,7 @@ use crate::asm::DIALECT;
 use crate::byval::lower_byval;
 use crate::copies::copy_functions;
 use crate::images::find_images;
+use crate::lines::source_files;
 use crate::module::{Variables, write_module};
 use crate::names::Names;
 use crate::nvvm::Intrinsics;
@@ -113,6 +114,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
         has_tied_operands,
         address_taken,
         images,
+        source_files: source_files(&module),
         uses_clusters: OnceLock::new(),
     };
     let variables = Variables::new(&unit)?;

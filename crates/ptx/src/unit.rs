@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use cranelift_entity::SecondaryMap;
-use warpwave_ir::{ConstantKind, Global, GlobalId, Metadata, MetadataId, Module, Result};
+use warpwave_ir::{ConstantKind, Global, GlobalId, Metadata, MetadataId, Module, Result, SourceFiles};
 use warpwave_lower::asm::Assemblies;
 
 use crate::Options;
@@ -22,6 +22,8 @@ pub struct Unit<'a> {
     pub has_tied_operands: bool,
     pub address_taken: SecondaryMap<GlobalId, bool>,
     pub images: Images,
+    /// Only if the module has locations.
+    pub source_files: Option<SourceFiles>,
     pub uses_clusters: OnceLock<bool>,
 }
 

@@ -12,6 +12,7 @@ use warpwave_sim::{Block, Cause, Failure, Grid, Kernel, Memory, Parameter};
 use crate::code::Code;
 use crate::control::Flow;
 use crate::dispatch::{self, Dispatch};
+use crate::lines::LineTables;
 use crate::memory::{Ports, Stack, scratch};
 use crate::mode::Mode;
 use crate::program::{Entry, input_error};
@@ -24,6 +25,7 @@ const TURN: u64 = 4096;
 pub struct Runner<'a> {
     entry: &'a Entry,
     code: Code<'a>,
+    lines: &'a LineTables,
     /// The index of the first step.
     start: usize,
     dispatch: Dispatch,
@@ -104,8 +106,8 @@ fn pass_barrier(tasks: &mut [Task], block: &mut Block) {
 }
 
 impl<'a> Runner<'a> {
-    pub(crate) fn new(entry: &'a Entry, code: Code<'a>, start: usize) -> Self {
-        Self { entry, code, start, dispatch: Dispatch::default(), spare_files: Mutex::default() }
+    pub(crate) fn new(entry: &'a Entry, code: Code<'a>, lines: &'a LineTables, start: usize) -> Self {
+        Self { entry, code, lines, start, dispatch: Dispatch::default(), spare_files: Mutex::default() }
     }
 
     fn start_wave(&self, first_thread: u32, block: &mut Block) -> Task<'_> {
@@ -197,7 +199,8 @@ impl<'a> Runner<'a> {
         let lane = cause.lane().unwrap_or(task.wave.exec().trailing_zeros() % 64);
         let thread = (task.first_thread + lane).min(block.launch.grid.threads_per_block() - 1);
         let (place, text) = self.code.describe(task.next);
-        Err(block.fault(thread, place, text, &cause))
+        let source = self.lines.find_source(self.code.address_of(task.next));
+        Err(block.fault(thread, place, text, source, &cause))
     }
 
     /// Gives what ended the turn: `Flow::Next` if the wave has had its share. After an error `task.next` is its step.

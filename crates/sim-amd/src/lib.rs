@@ -11,6 +11,7 @@ mod control;
 mod dispatch;
 mod hardware;
 mod interpolate;
+mod lines;
 mod memory;
 mod mode;
 mod program;

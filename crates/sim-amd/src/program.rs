@@ -11,6 +11,7 @@ use warpwave_sim::{Cause, Failure, Kernel, Memory, fault};
 use crate::block::Runner;
 use crate::code::{Code, Piece};
 use crate::hardware::Hardware;
+use crate::lines::LineTables;
 
 /// Code that preloads arguments starts with a prologue for firmware that cannot, which other firmware skips.
 const PRELOAD_PROLOGUE: u64 = 256;
@@ -21,6 +22,7 @@ pub struct Program {
     pub(crate) pieces: Vec<Piece>,
     /// With their addresses.
     pub(crate) functions: Vec<(String, Range<u64>)>,
+    pub(crate) lines: LineTables,
     kernels: Vec<Entry>,
 }
 
@@ -64,8 +66,8 @@ impl Program {
             let start = base.wrapping_add(symbol.value);
             (symbol.name.to_owned(), start..start.wrapping_add(symbol.size))
         });
-        let (functions, xnack) = (functions.collect(), object.allows_xnack());
-        Ok(Self { processor, xnack, functions, pieces: pieces(object, base), kernels: entries(object, base)? })
+        let (functions, xnack, lines) = (functions.collect(), object.allows_xnack(), LineTables::new(object, base));
+        Ok(Self { processor, xnack, functions, lines, pieces: pieces(object, base), kernels: entries(object, base)? })
     }
 
     pub fn kernel_names(&self) -> Vec<&str> {
@@ -88,7 +90,7 @@ impl Program {
         let skipped = if entry.descriptor.has(Field::PreloadLength) { PRELOAD_PROLOGUE } else { 0 };
         let start = code.index_of(entry.code_address().wrapping_add(skipped));
         let start = start.ok_or_else(|| input_error(format!("the descriptor of {name} points to no instruction")))?;
-        Ok(Runner::new(entry, code, start))
+        Ok(Runner::new(entry, code, &self.lines, start))
     }
 }
 

@@ -96,7 +96,8 @@ impl Program {
         if let Err(cause) = shader.run(addresses, start.max_steps, memory, self.xnack) {
             let (place, instruction) = code.describe(shader.next);
             let (kernel, thread) = (name.to_owned(), [cause.lane().unwrap_or(0), 0, 0]);
-            let fault = Fault { kernel, block: [0; 3], thread, instruction, place, cause: cause.to_string() };
+            let source = self.lines.find_source(code.address_of(shader.next));
+            let fault = Fault { kernel, block: [0; 3], thread, instruction, place, source, cause: cause.to_string() };
             return Err(Failure::Fault(Box::new(fault)));
         }
         Ok(shader.finish())

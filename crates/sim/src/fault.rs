@@ -51,7 +51,19 @@ pub struct Fault {
     /// The instruction as text, and where it stands: a line of PTX, or a function and an offset.
     pub instruction: String,
     pub place: String,
+    /// Its place in the source, then those of the calls that it was inlined into. Empty without line tables.
+    pub source: Vec<String>,
     pub cause: String,
+}
+
+/// `file:line:column`, without the numbers that are 0, which stands for unknown.
+pub fn source_place(file: &str, line: u64, column: u64) -> String {
+    let file = file.replace(char::is_control, "?");
+    match (line, column) {
+        (0, _) => file,
+        (_, 0) => format!("{file}:{line}"),
+        _ => format!("{file}:{line}:{column}"),
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -66,11 +78,13 @@ impl fmt::Display for Failure {
         match self {
             Self::Input(message) => f.write_str(message),
             Self::Fault(fault) => {
-                let Fault { kernel, block, thread, instruction, place, cause } = &**fault;
+                let Fault { kernel, block, thread, instruction, place, source, cause } = &**fault;
                 write!(
                     f,
                     "{cause}\n  in kernel {kernel}, block {block:?}, thread {thread:?}\n  at {place}: {instruction}"
-                )
+                )?;
+                let relations = std::iter::once("from").chain(std::iter::repeat("inlined at"));
+                relations.zip(source).try_for_each(|(relation, place)| write!(f, "\n  {relation} {place}"))
             }
         }
     }

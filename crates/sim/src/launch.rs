@@ -100,7 +100,14 @@ pub struct Block<'a> {
 impl Block<'_> {
     /// `thread` is the index in the block of the thread to blame.
     #[cold]
-    pub fn fault(&self, thread: u32, place: String, instruction: String, cause: &Cause) -> Failure {
+    pub fn fault(
+        &self,
+        thread: u32,
+        place: String,
+        instruction: String,
+        source: Vec<String>,
+        cause: &Cause,
+    ) -> Failure {
         let (kernel, thread) = (self.kernel.to_owned(), self.launch.grid.thread_position(thread));
         Failure::Fault(Box::new(Fault {
             kernel,
@@ -108,6 +115,7 @@ impl Block<'_> {
             thread,
             instruction,
             place,
+            source,
             cause: cause.to_string(),
         }))
     }

@@ -12,7 +12,7 @@ mod races;
 mod shared;
 mod stats;
 
-pub use fault::{Cause, Failure, Fault};
+pub use fault::{Cause, Failure, Fault, source_place};
 pub use junk::Junk;
 pub use launch::{Argument, Block, Grid, Kernel, Launch, Outcome, Parameter, check_arguments, launch, list_parameters};
 pub use memory::Memory;

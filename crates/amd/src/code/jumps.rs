@@ -106,8 +106,11 @@ impl Jumps {
             }
         }
         code.bytes.extend_from_slice(&old[copied..]);
-        for reference in &mut code.references {
-            reference.offset += shifts[self.jumps.partition_point(|jump| jump.offset < reference.offset)];
+        if shifts[self.jumps.len()] > 0 {
+            let references = code.references.iter_mut().map(|reference| &mut reference.offset);
+            for offset in references.chain(code.locs.iter_mut().map(|(offset, _)| offset)) {
+                *offset += shifts[self.jumps.partition_point(|jump| jump.offset < *offset)];
+            }
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use warpwave_amd_isa::immediate::Depctr;
 use warpwave_amd_isa::{Encoding, Features, File, Instruction, Isa, Opcode, Operand, Register};
 use warpwave_amd_mir::{self as mir, Exit, Function, Inst, Op, Target, Traits};
 use warpwave_code_object::{Registers, RelocationKind};
-use warpwave_ir::{Align, Error, GlobalId, Result, bail};
+use warpwave_ir::{Align, Error, GlobalId, Loc, Result, bail};
 
 use crate::usage::Usage;
 
@@ -33,6 +33,8 @@ pub(crate) struct Code {
     pub bytes: Vec<u8>,
     /// In the order of their offsets.
     pub references: Vec<Reference>,
+    /// Each offset from which on the code has another source location.
+    pub locs: Vec<(usize, Loc)>,
     registers: Registers,
     numbered_sgprs: u32,
 }
@@ -58,6 +60,7 @@ pub(crate) fn encode(function: &Function) -> Result<Routine> {
     for (id, block) in &function.blocks {
         jumps.start_block(&code);
         for inst in &block.insts {
+            code.move_to(inst.site.loc);
             code.add(function, inst).map_err(|error| error.at(inst.site))?;
         }
         let falls_off = block.insts.last().is_some_and(|last| last.op == Op::Return && last.src[0].is_none());
@@ -80,8 +83,16 @@ pub(crate) fn encode(function: &Function) -> Result<Routine> {
 
 impl Code {
     pub fn new(isa: Isa) -> Self {
-        let (bytes, references, registers) = Default::default();
-        Self { isa, bytes, references, registers, numbered_sgprs: Target::new(isa).hardware.sgprs }
+        let (bytes, references, locs, registers) = Default::default();
+        Self { isa, bytes, references, locs, registers, numbered_sgprs: Target::new(isa).hardware.sgprs }
+    }
+
+    /// Code without a location goes with the code before it.
+    #[inline]
+    fn move_to(&mut self, loc: Loc) {
+        if loc != Loc::NONE && self.locs.last().is_none_or(|last| last.1 != loc) {
+            self.locs.push((self.bytes.len(), loc));
+        }
     }
 
     fn add(&mut self, function: &Function, inst: &Inst) -> Result<()> {
@@ -130,6 +141,7 @@ impl Code {
     /// Puts `before`, which names no symbol, at the start.
     pub fn prepend(&mut self, before: &Code) {
         self.references.iter_mut().for_each(|reference| reference.offset += before.bytes.len());
+        self.locs.iter_mut().for_each(|(offset, _)| *offset += before.bytes.len());
         self.bytes.splice(..0, before.bytes.iter().copied());
     }
 

@@ -11,9 +11,10 @@ use warpwave_amd_mir::Setting;
 use warpwave_amd_select::{System, Unit, is_entry};
 use warpwave_code_object::SymbolKind;
 use warpwave_code_object::write::{Binding, Content, Object, Relocation, Section};
-use warpwave_ir::{Align, Result, bail};
+use warpwave_ir::{Align, Result, SourceFiles, bail};
 
 use crate::code::{Code, Referent, Routine, WORD, filler};
+use crate::lines::{self, Lines};
 
 pub(crate) const KERNEL_ALIGN: u64 = 256;
 const TEXT: &str = ".text";
@@ -26,6 +27,7 @@ pub(crate) struct Piece {
     /// The symbol that it is the content of.
     pub symbol: Option<usize>,
     pub form: Form,
+    pub lines: Option<Lines>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +36,8 @@ pub(crate) enum Form {
     Data,
     /// That of the kernel with this index.
     Descriptor(usize),
+    /// The DWARF line program, which an assembler makes by itself.
+    LineProgram,
     /// One word over and over, which also fills the gap before the piece.
     Filler([u8; WORD]),
 }
@@ -45,6 +49,8 @@ pub(crate) struct Image<'a> {
     /// What the module's code as a whole requires.
     pub xnack: Setting,
     pub sramecc: Setting,
+    /// Only if the code has locations, and once the image is finished.
+    pub source_files: Option<SourceFiles>,
     symbols: symbols::Symbols<'a>,
     sections: FxHashMap<String, usize>,
     nop: [u8; WORD],
@@ -52,10 +58,10 @@ pub(crate) struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub fn new(unit: &'a Unit<'a>) -> Result<Self> {
-        let (target, (object, pieces, symbols, sections)) = (unit.target, Default::default());
+        let (target, (object, pieces, source_files, symbols, sections)) = (unit.target, Default::default());
+        let (xnack, sramecc) = (target.xnack, target.sramecc);
         let nop = filler(target.isa, Opcode::s_nop)?;
-        let mut image =
-            Self { unit, object, pieces, xnack: target.xnack, sramecc: target.sramecc, symbols, sections, nop };
+        let mut image = Self { unit, object, pieces, xnack, sramecc, source_files, symbols, sections, nop };
         image.section(TEXT, Content::Code)?;
         if !unit.module.asm.is_empty() {
             image.add_module_assembly()?;
@@ -93,7 +99,7 @@ impl<'a> Image<'a> {
         let start = own.pad(align);
         own.data.extend_from_slice(data);
         own.grow_to(start + size);
-        self.pieces.push(Piece { section, bytes: start..start + size, align, symbol: None, form });
+        self.pieces.push(Piece { section, bytes: start..start + size, align, symbol: None, form, lines: None });
         start
     }
 
@@ -114,6 +120,7 @@ impl<'a> Image<'a> {
         let align = checked_align(global.align)?.max(least);
         let section = self.section(global.section.as_deref().unwrap_or(TEXT), Content::Code)?;
         let (symbol, size) = (self.symbol(id), code.bytes.len() as u64);
+        let lines = Lines::new(&self.unit.module.source, global, &code);
         if let Some(header) = header {
             self.add_piece(section, Form::Data, align, header, header.len() as u64);
             self.name_piece(symbol, SymbolKind::Kernel, header.len() as u64 + size);
@@ -121,6 +128,9 @@ impl<'a> Image<'a> {
         } else {
             self.add_code(section, align, code);
             self.name_piece(symbol, SymbolKind::Function, size);
+        }
+        if let Some(piece) = self.pieces.last_mut() {
+            piece.lines = lines;
         }
         Ok(())
     }
@@ -161,6 +171,7 @@ impl<'a> Image<'a> {
         self.add_variables()?;
         self.add_aliases()?;
         self.bind_direct_references();
+        lines::add_tables(self)?;
         let processor = self.unit.target.isa.processor;
         let features = match self.unit.system {
             System::Hsa => {

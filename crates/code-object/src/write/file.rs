@@ -105,6 +105,7 @@ impl SymbolTable {
                 SymbolKind::Function => elf::STT_FUNC,
                 SymbolKind::Object => elf::STT_OBJECT,
                 SymbolKind::Kernel => KERNEL_SYMBOL,
+                SymbolKind::Section => elf::STT_SECTION,
                 SymbolKind::Other => elf::STT_NOTYPE,
             };
             let info = (binding as u8) << 4 | kind.0;

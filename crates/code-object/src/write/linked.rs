@@ -11,7 +11,7 @@ use super::file::{
     File, HEADER_BYTES, Header, RELOCATION_BYTES, SEGMENT_BYTES, SYMBOL_BYTES, SymbolTable, put, put_relocation,
 };
 use super::{Binding, Content, Object, Relocation};
-use crate::RelocationKind as Kind;
+use crate::{RelocationKind as Kind, SymbolKind};
 
 const PAGE: u64 = 4096;
 const WORD: u64 = 8;
@@ -60,7 +60,11 @@ impl Object {
         let segments = linker.lay_out();
         linker.relocate();
         linker.fill_tables();
-        let symbols = SymbolTable::new(self, |_| true, |symbol| !symbol.is_exported() && symbol.section.is_some());
+        let symbols = SymbolTable::new(
+            self,
+            |symbol| symbol.kind != SymbolKind::Section,
+            |symbol| !symbol.is_exported() && symbol.section.is_some(),
+        );
         let table = symbols.to_bytes(self, |section| linker.place(section));
         Ok(linker.file.finish(self, symbols, &table, &segments))
     }
@@ -98,6 +102,7 @@ impl<'a> Linker<'a> {
                         return Err(LinkError { section, relocation, is_undefined: true });
                     }
                     Kind::Rel32Low | Kind::Rel32High | Kind::Rel64 => {}
+                    Kind::Abs32 | Kind::Abs64 if own.content == Content::Unloaded => {}
                     Kind::Abs64 => self.defer(section, relocation),
                     Kind::GotPcRel32Low | Kind::GotPcRel32High => self.add_to_got(relocation.symbol),
                     _ => return Err(LinkError { section, relocation, is_undefined: false }),
@@ -213,14 +218,18 @@ impl<'a> Linker<'a> {
                     Kind::GotPcRel32Low | Kind::GotPcRel32High => self.table_address(Table::Got) + self.got[&symbol],
                     _ => self.symbol_address(symbol),
                 };
-                let distance = target.wrapping_add_signed(addend).wrapping_sub(self.place(section).1 + offset);
-                let bytes = match kind {
-                    Kind::Rel32Low | Kind::GotPcRel32Low => 0..4,
-                    Kind::Rel32High | Kind::GotPcRel32High => 4..8,
-                    Kind::Rel64 => 0..8,
+                let address = target.wrapping_add_signed(addend);
+                let distance = address.wrapping_sub(self.place(section).1 + offset);
+                let (value, bytes) = match kind {
+                    Kind::Rel32Low | Kind::GotPcRel32Low => (distance, 0..4),
+                    Kind::Rel32High | Kind::GotPcRel32High => (distance, 4..8),
+                    Kind::Rel64 => (distance, 0..8),
+                    // What is not loaded has the addresses of the file.
+                    Kind::Abs32 if own.content == Content::Unloaded => (address, 0..4),
+                    Kind::Abs64 if own.content == Content::Unloaded => (address, 0..8),
                     _ => continue,
                 };
-                self.write(section, offset, &distance.to_le_bytes()[bytes]);
+                self.write(section, offset, &value.to_le_bytes()[bytes]);
             }
         }
     }

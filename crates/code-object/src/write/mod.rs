@@ -135,6 +135,11 @@ impl Symbol {
         Self { name, section: None, offset: 0, size: 0, kind, binding, visibility }
     }
 
+    pub fn start_of(section: usize) -> Self {
+        let (kind, binding) = (SymbolKind::Section, Binding::Local);
+        Self { section: Some(section), kind, binding, ..Self::undefined(Vec::new()) }
+    }
+
     /// Whether the loader may give the name another object's definition.
     pub fn is_preemptible(&self) -> bool {
         self.binding != Binding::Local && self.visibility == Visibility::Default

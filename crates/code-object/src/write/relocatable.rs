@@ -21,7 +21,8 @@ impl Object {
         for relocation in object.sections.iter_mut().flat_map(|section| &mut section.relocations) {
             let own = &self.symbols[relocation.symbol];
             let is_indirect = matches!(relocation.kind, RelocationKind::GotPcRel32Low | RelocationKind::GotPcRel32High);
-            let Some(section) = own.section.filter(|_| own.binding == Binding::Local && !is_indirect) else { continue };
+            let needs_anchor = own.binding == Binding::Local && own.kind != SymbolKind::Section && !is_indirect;
+            let Some(section) = own.section.filter(|_| needs_anchor) else { continue };
             relocation.addend = relocation.addend.wrapping_add_unsigned(own.offset);
             relocation.symbol = *anchors[section].get_or_insert_with(|| {
                 object.symbols.push(Symbol { name: Vec::new(), offset: 0, size: 0, kind: SymbolKind::Other, ..*own });

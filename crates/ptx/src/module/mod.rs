@@ -17,7 +17,7 @@ use crate::copies::ALIAS_NEEDS;
 use crate::options::dotted;
 use crate::select::Body;
 use crate::unit::Unit;
-use crate::{Options, space};
+use crate::{Options, lines, space};
 
 /// Text, and the PTX version that it needs.
 struct Text {
@@ -46,9 +46,10 @@ struct Users {
 pub fn write_module(unit: &Unit, variables: &Variables, bodies: Vec<Body>) -> Result<String> {
     let (module, options) = (unit.module, unit.options);
     let users = find_users(variables, &bodies);
+    let line_tables = lines::tables(unit, &bodies);
     let size: usize = bodies.iter().map(|body| body.declarations.len() + body.text.len() + 1024).sum();
     let version = bodies.iter().map(|body| body.version).fold(options.base_version(), u32::max);
-    let mut out = Text { text: String::with_capacity(size + 1024), version };
+    let mut out = Text { text: String::with_capacity(size + line_tables.len() + 1024), version };
 
     let texture_mode = if module.triple.ends_with("nvcl") { ", texmode_independent" } else { "" };
     out.text.push_str(&opening(version));
@@ -84,6 +85,7 @@ pub fn write_module(unit: &Unit, variables: &Variables, bodies: Vec<Body>) -> Re
         out.require(options, "an alias", ALIAS_NEEDS.0, ALIAS_NEEDS.1)?;
         _ = writeln!(out.text, ".alias {}, {};", &unit.names[alias], &unit.names[function]);
     }
+    out.text.push_str(&line_tables);
     out.text.replace_range(..opening(version).len(), &opening(out.version));
     Ok(out.text)
 }

@@ -2,11 +2,12 @@
 //! branches and the copies on their edges. Blocks that turn out to do nothing are passed over.
 
 use cranelift_entity::EntityRef;
-use warpwave_ir::{Block, Cfg, Op, Value};
+use warpwave_ir::{Block, Cfg, Loc, Op, ScopeId, Value};
 
 use super::control::{Edges, branch_of, is_loop_header, stays_rolled};
 use super::moves::Mover;
 use super::webs::Webs;
+use crate::lines::Locator;
 use crate::syntax::{Commas, Move, emit, put};
 use crate::writer::{Hole, Writer};
 
@@ -15,6 +16,7 @@ use crate::writer::{Hole, Writer};
 struct Mark {
     text: usize,
     holes: usize,
+    loc: Loc,
 }
 
 /// The pieces of the text, last to first.
@@ -31,8 +33,8 @@ impl Draft {
 
     /// Starts a piece that stands before all those so far.
     #[inline]
-    pub fn start_piece(&mut self, w: &Writer) {
-        self.marks.push(Mark { text: w.text.len(), holes: w.holes.len() });
+    pub fn start_piece(&mut self, w: &Writer, loc: Loc) {
+        self.marks.push(Mark { text: w.text.len(), holes: w.holes.len(), loc });
     }
 
     pub fn start_block(&mut self) {
@@ -50,6 +52,7 @@ struct Layout<'a> {
     cfg: &'a Cfg,
     edges: &'a Edges,
     mover: Mover,
+    locator: Locator,
     /// Where a branch to each block goes.
     destinations: Vec<Block>,
     has_label: Vec<bool>,
@@ -57,19 +60,25 @@ struct Layout<'a> {
     buffers: [Vec<Move>; 2],
 }
 
-pub fn lay_out(w: &mut Writer, cfg: &Cfg, edges: &Edges, webs: Webs, mut draft: Draft) {
+/// Gives the inlined functions that the line table names.
+pub fn lay_out(w: &mut Writer, cfg: &Cfg, edges: &Edges, webs: Webs, mut draft: Draft) -> Vec<ScopeId> {
     draft.start_block();
-    draft.start_piece(w);
-    let capacity = w.text.len() + 8 * w.holes.len() + 64 * cfg.order().len() + 256;
+    draft.start_piece(w, Loc::NONE);
+    let lines = if w.unit.source_files.is_some() { w.text.len() } else { 0 };
+    let capacity = w.text.len() + lines + 8 * w.holes.len() + 64 * cfg.order().len() + 256;
     let (text, holes) = (std::mem::replace(&mut w.text, Vec::with_capacity(capacity)), std::mem::take(&mut w.holes));
     let (destinations, has_label) = (w.function.blocks.keys().collect(), vec![false; cfg.block_count()]);
-    let mut layout =
-        Layout { cfg, edges, mover: Mover::new(webs), destinations, has_label, buffers: Default::default() };
+    let (locator, buffers) = Default::default();
+    let mut layout = Layout { cfg, edges, mover: Mover::new(webs), locator, destinations, has_label, buffers };
+    layout.locator.start_function(w);
     let order = layout.skip_idle_blocks(w, &draft);
     for (index, &block) in order.iter().enumerate() {
         layout.label(w, block);
         for piece in draft.marks_of(cfg.position(block) as usize).windows(2).rev() {
             let mut start = piece[0].text;
+            if start < piece[1].text {
+                layout.locator.move_to(w, piece[0].loc);
+            }
             for (offset, hole) in &holes[piece[0].holes..piece[1].holes] {
                 put!(w, &text[std::mem::replace(&mut start, *offset)..*offset]);
                 layout.fill(w, hole);
@@ -80,6 +89,7 @@ pub fn lay_out(w: &mut Writer, cfg: &Cfg, edges: &Edges, webs: Webs, mut draft: 
             layout.leave(w, block, terminator, order.get(index + 1).copied());
         }
     }
+    layout.locator.inlined
 }
 
 impl Layout<'_> {
@@ -142,13 +152,23 @@ impl Layout<'_> {
     }
 
     fn leave(&mut self, w: &mut Writer, block: Block, terminator: Value, next: Option<Block>) {
+        let loc = w.function[terminator].site.loc;
         match w.function.op(terminator) {
             Op::Jump(to) => {
                 self.gather(0, block, to);
-                self.follow(w, 0, to, next);
+                if !self.buffers[0].is_empty() || Some(self.destinations[to.index()]) != next {
+                    self.locator.move_to(w, loc);
+                    self.follow(w, 0, to, next);
+                }
             }
-            Op::Branch(_) => self.branch(w, block, terminator, next),
-            Op::Switch(_) => self.table(w, block, terminator),
+            Op::Branch(_) => {
+                self.locator.move_to(w, loc);
+                self.branch(w, block, terminator, next);
+            }
+            Op::Switch(_) => {
+                self.locator.move_to(w, loc);
+                self.table(w, block, terminator);
+            }
             _ => {}
         }
     }

@@ -19,7 +19,7 @@ pub(crate) mod registers;
 mod webs;
 
 use cranelift_entity::EntityRef;
-use warpwave_ir::{Block, Cfg, Error, Function, GlobalId, Intrinsic, Op, Result, Value, bail};
+use warpwave_ir::{Block, Cfg, Error, Function, GlobalId, Intrinsic, Loc, Op, Result, ScopeId, Value, bail};
 
 use self::control::Edges;
 use self::layout::{Draft, lay_out};
@@ -41,6 +41,8 @@ pub struct Body {
     pub version: u32,
     /// The symbols that the text names.
     pub symbols: Vec<GlobalId>,
+    /// The inlined functions that its line table names.
+    pub inlined: Vec<ScopeId>,
     /// Of its variables of a fixed size.
     pub stack_bytes: u64,
 }
@@ -65,7 +67,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
         while let Some(&value) = earlier.split_off_last() {
             time -= 2;
             let holes = w.holes.len();
-            draft.start_piece(w);
+            draft.start_piece(w, function[value].site.loc);
             let written = match function.op(value) {
                 Op::Return => params::write_return(w, &signature.result, value),
                 Op::Phi(_) => break,
@@ -80,7 +82,7 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
             }
         }
     }
-    draft.start_piece(w);
+    draft.start_piece(w, Loc::NONE);
     params::load_params(w, &params)?;
     for leaf in std::mem::take(&mut w.leaves) {
         pointer::fill_leaf(w, leaf)?;
@@ -88,11 +90,11 @@ pub fn select(unit: &Unit, id: GlobalId, function: &Function) -> Result<Body> {
     outcome?;
 
     webs.join(&cfg);
-    lay_out(w, &cfg, &edges, webs, draft);
+    let inlined = lay_out(w, &cfg, &edges, webs, draft);
     let text = w.take_text();
     declare_registers(w);
     let (declarations, symbols) = (w.take_text(), std::mem::take(&mut w.symbols));
-    Ok(Body { id, declarations, text, version: w.version, symbols, stack_bytes })
+    Ok(Body { id, declarations, text, version: w.version, symbols, inlined, stack_bytes })
 }
 
 /// For each value, whether a phi or a tied operand copies to it or from it.

@@ -2,11 +2,13 @@
 
 mod body;
 mod lexer;
+mod lines;
 mod variable;
 
 use warpwave_sim::Failure;
 
 use self::lexer::Lexer;
+pub use self::lines::find_source;
 use self::variable::Element;
 use crate::syntax::{Bounds, Declaration, Definitions, File, Function, Linkage, Module, Symbol, Variable};
 use crate::types::Space;

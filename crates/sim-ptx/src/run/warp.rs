@@ -11,6 +11,7 @@ use crate::decode::{Mbarriers, Step};
 use crate::kernel::Kernel;
 use crate::lanes::{Lanes, Row, Source, WARP_SIZE, lanes_in};
 use crate::op::{Action, Effect};
+use crate::parse::find_source;
 use crate::state::{Common, Threads};
 
 /// After so many polls, or so many instructions, other lanes and other warps get a turn.
@@ -197,7 +198,7 @@ impl<'k> Warp<'k> {
             (self.kernel.program.file(function.module), &function.body.instructions[path.pc as usize].span);
         let text = file.text[span.clone()].split_whitespace().collect::<Vec<_>>().join(" ");
         let lane = cause.lane().unwrap_or(path.mask.trailing_zeros());
-        block.fault(self.first_thread + lane, file.place(span.start), text, cause)
+        block.fault(self.first_thread + lane, file.place(span.start), text, find_source(file, span.start), cause)
     }
 
     /// Blames the first lanes that wait. There must be some.

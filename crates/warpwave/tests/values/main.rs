@@ -18,6 +18,7 @@ mod graphs;
 mod idioms;
 mod images;
 mod indexing;
+mod lines;
 mod memory;
 mod modes;
 mod ptx_symbols;
