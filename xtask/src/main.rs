@@ -4,6 +4,7 @@ mod bench;
 mod check_drivers;
 mod check_intrinsics;
 mod check_isa;
+mod check_lines;
 mod check_memory_model;
 mod check_optimizer;
 mod corpus;
@@ -22,6 +23,7 @@ usage: cargo xtask bench [DIR] [--cpu CPU] [--only TEXT,...] [--optimize] [--cha
        cargo xtask check-drivers [--cpu CPU] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-intrinsics [--cpu TEXT] [--only TEXT] [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-isa [--llvm-mc PROGRAM] [CPU]...
+       cargo xtask check-lines [DIR] [--warpwave PROGRAM] [--ptxas PROGRAM] [--nvdisasm PROGRAM]
        cargo xtask check-memory-model [--llc PROGRAM] [--warpwave PROGRAM]
        cargo xtask check-optimizer CASES OUT [WARPWAVE]
        cargo xtask list-intrinsics
@@ -36,6 +38,9 @@ check-intrinsics compares the code for each row of the tables of intrinsics with
 --cpu and --only keep the processors and the calls whose names contain the text.
 
 check-isa compares the AMD instruction table and the assembler with llvm-mc (default: llvm-mc-22).
+
+check-lines reads the line tables of a test module, and of those under DIR, with nvdisasm and LLVM's tools, and
+compares them with the input's locations. It also checks that they change no instruction.
 
 check-memory-model compares the code for AMD's atomic operations and fences with llc's (default: llc-22).
 
@@ -62,6 +67,7 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
         Some("check-drivers") => check_drivers::run(arguments),
         Some("check-intrinsics") => check_intrinsics::run(arguments),
         Some("check-isa") => check_isa::run(arguments),
+        Some("check-lines") => check_lines::run(arguments),
         Some("check-memory-model") => check_memory_model::run(arguments),
         Some("check-optimizer") => check_optimizer::run(arguments),
         Some("list-intrinsics") => list_intrinsics::run(),
