@@ -120,8 +120,7 @@ impl Options {
             Floor | Ceil | Trunc | Rint | NearbyInt | RoundEven if result.is_vector() => Split,
             Floor | Ceil | Trunc | Rint | NearbyInt | RoundEven => self.float_action(result, 0, 90),
             LRint | LlRint | FpToSiSat | FpToUiSat => legal_if(result.width() >= 16 && operand.is_scalar()),
-            Exp2 => single_only,
-            Sin | Cos | Log2 if approximate => single_only,
+            Exp2 | Sin | Cos | Log2 if approximate => single_only,
             Tanh if approximate && self.permits(75, 70) => single_only,
 
             ArithmeticFence | StackSave | StackRestore | Trap | DebugTrap | UbsanTrap => Legal,

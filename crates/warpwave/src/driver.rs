@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use warpwave_amd::{Format, Stage};
 use warpwave_ir::{GlobalId, Module};
-use warpwave_lower::{Target, inline, link, merge, remove_unreached};
+use warpwave_lower::{Target, inline, link, merge, remove_unreached, runtime_library};
 use warpwave_printer::print_function;
 use warpwave_reader::{ReadOptions, read, read_library};
 use warpwave_verifier::{verify, verify_on};
@@ -186,7 +186,8 @@ impl<'a> Driver<'a> {
     /// Gives the module the definitions that it lacks, and takes away those that it does not need.
     fn complete(&self, module: &mut Module, cpu: Option<Cpu>) -> Result<(), Error> {
         let explain = |error| self.input.explain(error);
-        let linked = self.link(module)?;
+        let mut linked = self.link(module)?;
+        linked.extend(link_runtime(module)?);
         self.recorder.after_module_pass("link", module);
         match cpu {
             Some(Cpu::Nvidia(processor)) => {
@@ -243,6 +244,17 @@ impl<'a> Driver<'a> {
             threads => threads,
         }
     }
+}
+
+/// Our own routines come last, so that anyone else's win.
+fn link_runtime(module: &mut Module) -> Result<Vec<GlobalId>, Error> {
+    let (text, layout) = (runtime_library(module), module.types.data_layout().text().to_owned());
+    let options = ReadOptions { triple: None, data_layout: Some(&layout) };
+    if text.is_empty() {
+        return Ok(Vec::new());
+    }
+    link(module, 1, |_, _| read(text.as_bytes(), &options))
+        .map_err(|(_, error)| Error::new(ErrorKind::Internal, error.message()))
 }
 
 fn count_instructions(module: &Module) -> usize {

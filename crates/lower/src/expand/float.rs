@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use warpwave_ir::{Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Op, Type};
 
 use super::format::Unpacked;
-use super::{Expander, Term, need};
+use super::{Expander, Term, maths, need, soft};
 
 /// Exponents beyond this overflow or underflow every format, from any start.
 const EXPONENT_LIMIT: i32 = 1 << 16;
@@ -51,8 +51,9 @@ impl<'e, 'f> Expander<'e, 'f> {
             }
             (Op::Intrinsic(PowI), &[x, exponent]) => x.integer_power(exponent),
             (Op::Intrinsic(function), &[_, ..]) if is_transcendental(function) => {
-                self.approximate(function, inst, operands).unwrap_or_else(|| self.needs_library(inst))
+                self.approximate(function, inst, operands).unwrap_or_else(|| self.by_routine(inst, operands))
             }
+            _ if inst.ty.element() == Type::F128 => self.by_routine(inst, operands),
             _ => self.unsupported(inst, operands),
         }
     }
@@ -67,11 +68,11 @@ impl<'e, 'f> Expander<'e, 'f> {
         self.build(inst.with_type(operands[0].ty()), &operands).cast(Op::FpTrunc, short.element())
     }
 
-    /// Under `afn`, a function of a `float` from those that the target has. `pow` needs only that those are legal.
+    /// Under `afn`, a function of a `float` from those that the target has.
     fn approximate(&'e self, function: Intrinsic, inst: Inst, operands: &[Term<'e, 'f>]) -> Option<Term<'e, 'f>> {
         use Intrinsic::*;
         let x = operands[0];
-        if !inst.flags.contains(Flags::APPROXIMATE) && function != Pow || inst.ty.element() != Type::F32 {
+        if !inst.flags.contains(Flags::APPROXIMATE) || inst.ty.element() != Type::F32 {
             return None;
         }
         let base = |function, x| {
@@ -91,10 +92,15 @@ impl<'e, 'f> Expander<'e, 'f> {
         }
     }
 
-    fn needs_library(&'e self, inst: Inst) -> Term<'e, 'f> {
-        let (name, ty) = (inst.op.keyword(), inst.ty.element());
-        let advice = "call the maths library's function instead, and link libdevice or ocml with --link";
-        self.fail(inst.ty, format!("this processor has no exact instruction for `{name}` of {ty:?}: {advice}"))
+    /// The long expansions, which may branch and loop.
+    fn by_routine(&'e self, inst: Inst, operands: &[Term<'e, 'f>]) -> Term<'e, 'f> {
+        let result = match (inst.op, inst.ty) {
+            _ if inst.ty.is_vector() => return self.lane_by_lane(inst, operands),
+            (_, Type::F128) => soft::evaluate(inst.op, operands),
+            (Op::Intrinsic(function), _) => maths::evaluate(function, operands),
+            _ => None,
+        };
+        result.unwrap_or_else(|| self.unsupported(inst, operands))
     }
 }
 
@@ -275,12 +281,13 @@ impl Term<'_, '_> {
     }
 
     /// `pow`, given that of the base's magnitude as its logarithm leads to it.
-    fn power_from(self, exponent: Self, magnitude: Self) -> Self {
+    pub fn power_from(self, exponent: Self, magnitude: Self) -> Self {
         let is_whole = |x: Self| x.call(Intrinsic::Trunc, &[]).fcmp(FloatPredicate::Oeq, x);
         let is_odd = is_whole(exponent) & !is_whole(exponent * self.power_of_two(-1));
         let (zero, one) = (self.constant(0), self.power_of_two(0));
         let signed = is_odd.select(magnitude.copysign(self), magnitude);
-        let power = (self.fcmp(FloatPredicate::Olt, zero) & !is_whole(exponent)).select(self.nan(), signed);
+        let has_no_root = self.fcmp(FloatPredicate::Olt, zero) & !self.is_infinite() & !is_whole(exponent);
+        let power = has_no_root.select(self.nan(), signed);
         (exponent.fcmp(FloatPredicate::Oeq, zero) | self.fcmp(FloatPredicate::Oeq, one)).select(one, power)
     }
 }

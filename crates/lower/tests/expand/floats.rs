@@ -178,7 +178,20 @@ fn approximations() {
 #[test]
 fn what_is_missing_is_named() {
     let message = |ty, body| Case::try_new(Mock::Rich, &function(ty, &[ty], body)).err().unwrap().to_string();
-    let sine = message("double", "%r = call double @llvm.sin(double %a)");
-    assert!(sine.contains("`llvm.sin` of double") && sine.contains("libdevice"), "{sine}");
-    assert!(message("fp128", "%r = fadd fp128 %a, %a").contains("`fadd` of fp128"));
+    assert!(message("fp128", "%r = call fp128 @llvm.sin(fp128 %a)").contains("`llvm.sin` of fp128"));
+}
+
+#[test]
+fn the_arithmetic_of_fp128() {
+    const TY: &str = "fp128";
+    for operation in ["fadd", "fsub", "fmul", "fdiv"] {
+        check(TY, &[TY, TY], &format!("%r = {operation} fp128 %a, %b"));
+        check(TY, &[TY], &format!("%r = {operation} fp128 %a, %a"));
+    }
+    check_call(TY, "fma", &[TY; 3], &[]);
+    let error = "%p = fmul fp128 %a, %b\n%n = fneg fp128 %p\n%r = call fp128 @llvm.fma(fp128 %a, fp128 %b, fp128 %n)";
+    check(TY, &[TY, TY], error);
+    for name in ["sqrt", "trunc", "floor", "ceil", "rint", "round", "roundeven"] {
+        check_call(TY, name, &[TY], &[]);
+    }
 }

@@ -53,6 +53,7 @@ fn intrinsic_action(target: &Target, intrinsic: Intrinsic, result: Type, operand
         Minimum | Maximum if flags.contains(Flags::NO_NANS) => packed(operand),
         Minimum | Maximum | Sqrt | Floor | Ceil | Trunc | Rint | NearbyInt | RoundEven => scalar(operand),
         IsFpClass | Ldexp | FrexpFraction | FrexpExponent => scalar(operand),
+        Sin | Cos if !flags.contains(Flags::APPROXIMATE) => Expand,
         Exp | Exp2 | Exp10 | Log | Log2 | Log10 | Sin | Cos if operand != Type::F64 => scalar(operand),
         FpToSiSat | FpToUiSat => legal_if(conversion(operand, result, false).is_some()),
         _ => Expand,
