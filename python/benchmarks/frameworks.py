@@ -2,10 +2,12 @@
 
 Each sample is a new process with empty caches. It counts CPU time from the first compilation on, with that of the
 programs that it starts, such as ptxas. Imports are left out. The two sides take turns, and the least time counts.
+It needs the tests' packages, LLVM 22, and a release build or `WARPWAVE`.
 """
 
 import os
 import resource
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -66,11 +68,25 @@ def tinygrad(is_ours: bool) -> Work:
     ]
 
 
+def commands(own: str, ours: str, is_ours: bool) -> Work:
+    script = (ours if is_ours else own).replace("EXAMPLES", shlex.quote(str(EXAMPLES)))
+    return lambda: subprocess.check_call(["sh", "-ec", script])
+
+
+CUDA = "clang-22 -x cuda --offload-arch=sm_90 --cuda-feature=+ptx78 -nocudainc -nocudalib EXAMPLES/cuda/histogram.cu"
+HIP = "clang-22 -x hip --offload-arch=gfx942 -nogpuinc -nogpulib --no-gpu-bundle-output EXAMPLES/hip/transpose.hip"
+DEVICE = "--cuda-device-only -O2 -o k"
+RUST = """RUSTC_BOOTSTRAP=1 rustc EXAMPLES/rust/bare.rs --edition 2024 --crate-type cdylib -O --emit=llvm-bc -o k \
+    --target nvptx64-nvidia-cuda; llvm-link-22 k -o k; opt-22 -O3 k -o k;"""
+
 FRAMEWORKS: dict[str, Callable[[bool], Work]] = {
     "Triton, sm_90": partial(triton, "sm_90"),
     "Triton, gfx942": partial(triton, "gfx942"),
     "Numba, sm_90": numba,
     "tinygrad, gfx1100": tinygrad,
+    "clang, CUDA": partial(commands, f"{CUDA} {DEVICE} -S", f"{CUDA} {DEVICE} -c -emit-llvm; $WARPWAVE k"),
+    "clang, HIP": partial(commands, f"{HIP} {DEVICE} -c", f"{HIP} {DEVICE} -c -emit-llvm; $WARPWAVE k -filetype=hsaco"),
+    "rustc, sm_80": partial(commands, f"{RUST} llc-22 -mcpu=sm_80 k", f"{RUST} $WARPWAVE -mcpu=sm_80 k"),
 }
 
 
@@ -90,6 +106,7 @@ def measure_here(name: str, side: str) -> float:
 def sample(name: str, side: str) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | {"TRITON_CACHE_DIR": scratch, "PYTHONWARNINGS": "ignore"}
+        environment.setdefault("WARPWAVE", str(EXAMPLES.parent / "target/release/warpwave"))
         command = [sys.executable, os.path.abspath(__file__), name, side]
         return float(subprocess.check_output(command, env=environment, cwd=scratch))
 

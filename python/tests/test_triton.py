@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import triton_kernels as kernels
 from triton import knobs
+from triton._C.libtriton import llvm
 
 import warpwave
 
@@ -62,6 +63,16 @@ def test_a_fault_names_the_line_of_python(cpu):
     line = kernels.add.fn.__code__.co_firstlineno + 3
     with pytest.raises(warpwave.RunError, match=f"triton_kernels.py:{line}"):
         launch(cpu, kernels.add, (1,), x, x, x, np.int32(101), block=256)
+
+
+@pytest.mark.parametrize("cpu", ["sm_90", "gfx942"])
+def test_the_bitcode_of_llvm_24_is_read(cpu):
+    x, y, out = random((3, 200), np.float32)
+    compiled = kernels.compile_for(cpu, kernels.add, x, y, out, np.int32(200), block=256)
+    bitcode = llvm.to_bitcode(compiled.asm["llir"], False)
+    threads = compiled.metadata.num_warps * compiled.metadata.target.warp_size
+    warpwave.run(warpwave.compile(bitcode, cpu), x, y, out, np.int32(200), None, None, grid=1, block=threads)
+    assert bitcode.startswith(b"BC") and (out == x + y).all()
 
 
 def test_the_cache_keeps_the_two_compilers_apart_and_an_earlier_hook_still_runs():

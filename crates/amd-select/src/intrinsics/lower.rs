@@ -3,14 +3,15 @@
 use smallvec::SmallVec;
 use warpwave_amd_isa::Opcode;
 use warpwave_ir::{
-    Access, Attributes, Call, CallConv, Effects, FloatPredicate, Function, GlobalId, IntPredicate, Intrinsic, Op,
-    Ordering, Result, SyncScope, Type, Value, bail,
+    Access, Attributes, Call, CallConv, Effects, Flags, FloatPredicate, Function, GlobalId, IntPredicate, Intrinsic,
+    Op, Ordering, Result, SyncScope, Type, Value, bail,
 };
 use warpwave_lower::{Builder, Rewrite, rewrite};
 
 use super::lanes::{reduce, shuffle};
 use super::row::{Early, Late};
 use super::{Definition, Recipe};
+use crate::convention::ShaderStage;
 use crate::lower::machine;
 use crate::{Unit, space};
 
@@ -19,8 +20,20 @@ const FIRST_INT_PREDICATE: u64 = 32;
 
 type Arguments = SmallVec<[Value; 4]>;
 
+/// The graphics languages define these by the hardware's approximations, and their front ends set no flag.
+fn allow_graphics_precision(function: &mut Function) {
+    for value in function.values() {
+        if let Op::Intrinsic(Intrinsic::Sin | Intrinsic::Cos | Intrinsic::Pow) = function.op(value) {
+            function[value].flags |= Flags::APPROXIMATE;
+        }
+    }
+}
+
 /// Runs on canonical form.
 pub(crate) fn lower_early(unit: &Unit, id: GlobalId, function: &mut Function) -> Result<()> {
+    if ShaderStage::of(&unit.module[id]).is_some() {
+        allow_graphics_precision(function);
+    }
     let shape = unit.group_size(id).required;
     let is_early =
         |call| unit.intrinsics.of(function, call).is_some_and(|it| matches!(it.row.recipe, Recipe::Early(_)));
