@@ -3,7 +3,9 @@ from types import SimpleNamespace
 import numba_kernels as kernels
 import numpy as np
 import pytest
+from cuda.bindings import nvvm
 from numba import cuda, float32
+from numba.cuda.cudadrv.nvvm import NVVM
 
 import warpwave
 
@@ -70,4 +72,5 @@ def test_lto_is_refused_with_the_setting_to_change():
 
 def test_disable_brings_libnvvm_back():
     warpwave.numba.disable()
-    assert "NVIDIA NVVM Compiler" in cuda.compile_ptx(lambda a: a, (float32,), device=True, cc=(8, 0))[0]
+    assert NVVM()._binding is nvvm
+    assert ".visible .func" in cuda.compile_ptx(lambda a: a, (float32,), device=True, cc=(8, 0))[0]

@@ -8,7 +8,7 @@ use warpwave_amd_mir::{self as mir, Bank, Frame, Op, RegisterSet};
 use warpwave_amd_select::{Unit, is_entry};
 use warpwave_code_object::Registers;
 use warpwave_ir::{Function, GlobalId, Linkage, Result};
-use warpwave_lower::compile_each;
+use warpwave_lower::{compile_each, guarded};
 
 use crate::code::Routine;
 use crate::pipeline::{Observer, compile_function};
@@ -40,7 +40,7 @@ pub(crate) fn compile_all(
     for round in 0..=LAST_ROUND {
         let due = sources.extract_if(.., |source| rounds[source.0] == round).collect();
         let compile =
-            |id, source| compile_function(unit, id, source, &footprints, observe).map_err(unit.module[id].blame());
+            |id, source| guarded(Some(&unit.module[id]), || compile_function(unit, id, source, &footprints, observe));
         let done = compile_each(due, threads, &compile)?;
         for routine in done.iter().filter(|_| round < LAST_ROUND) {
             let callees = unit.call_graph[routine.id].callees.iter().filter_map(|&callee| footprints.0[callee]);

@@ -23,7 +23,7 @@ pub enum Stage<'a> {
 }
 
 /// Is shown each function after each pass, with the pass's name, on any thread.
-pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, Stage) + Sync);
+pub type Observer<'a> = &'a (dyn Fn(&'static str, &Module, GlobalId, Stage) + Sync);
 
 /// The names of the passes, in order.
 pub const PASSES: &[&str] = &[
@@ -63,7 +63,7 @@ pub(crate) fn compile_function(
     observe: Observer,
 ) -> Result<Routine> {
     let mut function = select_function(unit, id, source, observe)?;
-    let done = |pass: &str, function: &mir::Function| observe(pass, unit.module, id, Stage::Machine(function));
+    let done = |pass: &'static str, function: &mir::Function| observe(pass, unit.module, id, Stage::Machine(function));
     done("select", &function);
     if function.target.optimize {
         schedule(&mut function);
@@ -110,7 +110,7 @@ pub(crate) fn compile_function(
 fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<mir::Function> {
     let (module, legality) = (unit.module, &Legality(unit.target_of(id)));
     let optimize = legality.0.optimize;
-    let done = |pass: &str, function: &Function| observe(pass, module, id, Stage::Neutral(function));
+    let done = |pass: &'static str, function: &Function| observe(pass, module, id, Stage::Neutral(function));
 
     let mut function = canonicalize(module, &source)?;
     drop(source);

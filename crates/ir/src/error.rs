@@ -14,13 +14,23 @@ struct Detail {
     message: String,
     symbol: Option<String>,
     site: Site,
+    is_internal: bool,
 }
 
 impl Error {
     /// `message` gives the cause, in lower case and without a final full stop.
     #[cold]
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Detail { message: message.into(), symbol: None, site: Site::default() }))
+        Self(Box::new(Detail { message: message.into(), symbol: None, site: Site::default(), is_internal: false }))
+    }
+
+    /// A bug of ours, and not a fault of the input.
+    pub fn internal(message: String) -> Self {
+        Self(Box::new(Detail { is_internal: true, ..*Self::new(message).0 }))
+    }
+
+    pub fn is_internal(&self) -> bool {
+        self.0.is_internal
     }
 
     /// Says where the error is, unless a callee has already said so.

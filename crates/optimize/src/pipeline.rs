@@ -5,12 +5,12 @@
 //! anything that another could build on.
 
 use warpwave_ir::{Function, GlobalId, Module, Result};
-use warpwave_lower::{Target, canonicalize, compile_each, remove_dead, remove_unreached, sink};
+use warpwave_lower::{Target, canonicalize, compile_each, guarded, remove_dead, remove_unreached, sink};
 
 use crate::{Context, calls, combine, flow, loops, memory};
 
 /// Is shown each function after each pass, with the pass's name, on any thread.
-pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, &Function) + Sync);
+pub type Observer<'a> = &'a (dyn Fn(&'static str, &Module, GlobalId, &Function) + Sync);
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -63,7 +63,7 @@ pub fn optimize(module: &mut Module, options: &Options) -> Result<()> {
         let context = Context { module, target: options.target, id };
         let function = canonicalize(module, source)?;
         (options.observe)("inline-calls", module, id, &function);
-        Pipeline { context, function, observe: options.observe }.early()
+        guarded(Some(&module[id]), || Pipeline { context, function, observe: options.observe }.early())
     })?;
     calls::propagate_arguments(module);
     calls::mark_constants(module);
@@ -71,8 +71,8 @@ pub fn optimize(module: &mut Module, options: &Options) -> Result<()> {
     let frozen = &*module;
     let finish = |id, function: Box<Function>| {
         let context = Context { module: frozen, target: options.target, id };
-        let function = Pipeline { context, function: *function, observe: options.observe }.late();
-        Ok((id, function.map_err(frozen[id].blame())?))
+        let pipeline = Pipeline { context, function: *function, observe: options.observe };
+        Ok((id, guarded(Some(&frozen[id]), || pipeline.late())?))
     };
     for (id, function) in compile_each(sources, options.threads, &finish)? {
         module.bodies[id] = Some(Box::new(function));
@@ -113,9 +113,9 @@ impl Pipeline<'_> {
         self.compact()
     }
 
-    fn run(&mut self, passes: &[(&str, Pass)]) -> Result<bool> {
+    fn run(&mut self, passes: &[(&'static str, Pass)]) -> Result<bool> {
         let mut has_changed = false;
-        for (name, pass) in passes {
+        for &(name, pass) in passes {
             has_changed |= pass(self.context, &mut self.function)?;
             (self.observe)(name, self.context.module, self.context.id, &self.function);
         }

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use warpwave_ir::{Function, GlobalId, Module, Result, Type};
 use warpwave_lower::asm::Assemblies;
 use warpwave_lower::{
-    Target, canonicalize, compile_each, expand, infer_spaces, mark_global_pointers, remove_dead, separate_offsets,
-    share_slots, split, sroa, vectorize,
+    Target, canonicalize, compile_each, expand, guarded, infer_spaces, mark_global_pointers, remove_dead,
+    separate_offsets, share_slots, split, sroa, vectorize,
 };
 
 use crate::Options;
@@ -26,7 +26,7 @@ use crate::startup::add_startup_kernels;
 use crate::unit::Unit;
 
 /// Is shown each function after each pass, with the pass's name, on any thread.
-pub type Observer<'a> = &'a (dyn Fn(&str, &Module, GlobalId, &Function) + Sync);
+pub type Observer<'a> = &'a (dyn Fn(&'static str, &Module, GlobalId, &Function) + Sync);
 
 /// The names of the passes, in order.
 pub const PASSES: &[&str] = &[
@@ -46,7 +46,7 @@ pub const PASSES: &[&str] = &[
 
 fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<Body> {
     let (module, options) = (unit.module, unit.options);
-    let done = |pass: &str, function: &Function| observe(pass, module, id, function);
+    let done = |pass: &'static str, function: &Function| observe(pass, module, id, function);
 
     let mut function = canonicalize(module, &source)?;
     drop(source);
@@ -118,7 +118,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
         uses_clusters: OnceLock::new(),
     };
     let variables = Variables::new(&unit)?;
-    let compile = |id, source| compile_function(&unit, id, source, observe).map_err(module[id].blame());
+    let compile = |id, source| guarded(Some(&module[id]), || compile_function(&unit, id, source, observe));
     let bodies = compile_each(sources, options.threads, &compile)?;
     let kernels = report_kernels(&module, &bodies);
     Ok(Compiled { text: write_module(&unit, &variables, bodies)?, kernels })

@@ -20,7 +20,8 @@ pub(crate) struct Input<'a> {
 
 impl Input<'_> {
     pub fn explain(&self, cause: warpwave_ir::Error) -> Error {
-        let mut error = Error::new(ErrorKind::Input, cause.message());
+        let kind = if cause.is_internal() { ErrorKind::Internal } else { ErrorKind::Input };
+        let mut error = Error::new(kind, cause.message());
         error.file = Some(self.name.to_owned());
         let origin = cause.site().origin.position();
         match (origin, cause.symbol()) {

@@ -28,7 +28,6 @@ mod nvidia;
 pub mod nvvm;
 mod options;
 mod output;
-mod panics;
 mod recorder;
 mod suggest;
 mod target;
@@ -100,7 +99,7 @@ pub fn abi(input: &[u8], options: &Options) -> Result<String, Error> {
 
 /// A bug in the compiler must not take down the program that embeds it.
 fn without_panics<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    panics::caught(work).map_err(|message| Error::new(ErrorKind::Internal, message))?
+    warpwave_lower::guarded(None, || Ok(work())).map_err(|bug| Error::new(ErrorKind::Internal, bug.message()))?
 }
 
 #[cfg(test)]
@@ -108,6 +107,9 @@ mod tests {
     #[test]
     fn a_panic_becomes_an_error() {
         let error = super::without_panics::<()>(|| panic!("lost {}", 7)).unwrap_err();
-        assert_eq!((error.kind(), error.message()), (super::ErrorKind::Internal, "internal error: lost 7"));
+        assert_eq!(
+            (error.kind(), error.message()),
+            (super::ErrorKind::Internal, "internal error in the first stage: lost 7")
+        );
     }
 }

@@ -5,6 +5,7 @@ use std::thread::{self, ThreadId};
 use std::time::Instant;
 
 use warpwave_ir::{GlobalId, Module};
+use warpwave_lower::note_stage;
 use warpwave_printer::print;
 
 use crate::suggest::unknown;
@@ -73,6 +74,7 @@ impl<'a> Recorder<'a> {
 
     /// Ends a stage of the whole module, which began when any other last ended.
     pub fn after_stage(&self, name: &'static str) {
+        note_stage(name);
         if self.options.measure {
             let (mut record, now) = (self.record(), Instant::now());
             let module_clock = std::mem::replace(&mut record.module_clock, now);
@@ -88,14 +90,13 @@ impl<'a> Recorder<'a> {
         self.after_stage(pass);
     }
 
-    pub fn after_function_pass(&self, pass: &str, id: GlobalId, print: impl FnOnce() -> String) {
+    pub fn after_function_pass(&self, pass: &'static str, id: GlobalId, print: impl FnOnce() -> String) {
+        note_stage(pass);
         if self.prints(pass) {
             let text = format!("; After {pass}\n{}\n", print());
             self.record().printed.push((Some(id), text));
         }
-        if self.options.measure
-            && let Some(pass) = passes().find(|&known| known == pass)
-        {
+        if self.options.measure {
             let (mut record, thread, now) = (self.record(), thread::current().id(), Instant::now());
             let own = record.thread_clocks.iter().position(|clock| clock.0 == thread);
             let since = own.map(|index| record.thread_clocks.swap_remove(index).1).unwrap_or(record.module_clock);

@@ -15,7 +15,7 @@ use warpwave_sim::{Class, Kernel, Memory, Stats};
 
 use crate::command::parse::Command;
 use crate::command::{Failure, INPUT_IS_WRONG, files};
-use crate::{Launch, panics};
+use crate::{Launch, without_panics};
 use arguments::Arguments;
 use progress::Progress;
 use source::Source;
@@ -33,7 +33,7 @@ pub fn run(command: &Command) -> Result<(), Failure> {
     let launch = command.run.launch(command.threads)?;
     let source = Source::read(command)?;
     let run = if command.run.device { device::run } else { simulate };
-    panics::caught(|| run(command, &source, &launch)).map_err(|message| Failure::new(INPUT_IS_WRONG, message))?
+    without_panics(|| Ok(run(command, &source, &launch)))?
 }
 
 fn simulate(command: &Command, source: &Source, launch: &Launch) -> Result<(), Failure> {
