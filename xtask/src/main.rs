@@ -74,7 +74,7 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
         Some("matrix-loops") => matrix_loops::run(arguments),
         // The benchmark calls these two.
         Some("nvvm") => bench::compile_with_nvvm(arguments),
-        Some("table-bytes") => bench::print_table_bytes(arguments),
+        Some("peak-bytes") => process::print_peak_bytes(arguments),
         _ => Err(USAGE.into()),
     }
 }

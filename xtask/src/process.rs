@@ -42,3 +42,15 @@ pub fn best(command: &mut Command) -> Result<Run> {
     }
     Ok(best)
 }
+
+/// A child's peak starts at its parent's, so a new, small process is the parent.
+pub fn peak_bytes(command: &Command) -> Result<u64> {
+    let mut parent = Command::new(std::env::current_exe()?);
+    let output = parent.arg("peak-bytes").arg(command.get_program()).args(command.get_args()).output()?;
+    String::from_utf8(output.stdout)?.trim().parse().map_err(|_| String::from_utf8_lossy(&output.stderr).trim().into())
+}
+
+pub fn print_peak_bytes(mut arguments: impl Iterator<Item = String>) -> Result<()> {
+    let program = arguments.next().ok_or("there is no program")?;
+    once(Command::new(program).args(arguments)).map(|run| println!("{}", run.peak_bytes))
+}

@@ -113,7 +113,7 @@ pub fn run(arguments: impl Iterator<Item = String>) -> Result<()> {
     if measurements.is_empty() {
         return Err("no module was timed".into());
     }
-    tables::print_summary(&measurements, &peers);
+    tables::print_summary(&measurements, &peers, settings.only.is_empty());
     if let Some(path) = &settings.chart {
         std::fs::write(path, chart::draw(&measurements, &peers))?;
     }
@@ -133,7 +133,7 @@ fn measure(settings: &Settings, module: &Module, peers: &[Peer]) -> Result<Measu
         command.args(settings.library(module).into_iter().flat_map(|library| [Path::new("--link"), library]));
         command
     };
-    let ours = process::best(&mut command("-j1"))?;
+    let ours = Run { peak_bytes: process::peak_bytes(&command("-j1"))?, ..process::best(&mut command("-j1"))? };
     let report: Value = serde_json::from_str(&process::once(command("-j1").arg("--report=json"))?.stderr)?;
     let instructions = report["instructions"].as_f64().ok_or("the report has no size")?;
     let stages = report["stages_us"].as_object().ok_or("the report has no stages")?;
@@ -165,24 +165,20 @@ fn measure(settings: &Settings, module: &Module, peers: &[Peer]) -> Result<Measu
     })
 }
 
-/// It is read in another process, since a child's peak memory starts at its parent's.
 fn table_bytes(path: &Path) -> Result<usize> {
-    let output = Command::new(std::env::current_exe()?).arg("table-bytes").arg(path).output()?;
-    Ok(String::from_utf8(output.stdout)?.trim().parse()?)
-}
-
-pub fn print_table_bytes(mut arguments: impl Iterator<Item = String>) -> Result<()> {
-    let bytes = std::fs::read(arguments.next().ok_or(USAGE)?)?;
+    let bytes = std::fs::read(path)?;
     let module = warpwave_reader::read(&bytes, &Default::default()).map_err(|error| error.message().to_owned())?;
     let size = |kind: &ConstantKind| if let ConstantKind::Data(bytes) = kind { bytes.len() } else { 0 };
-    println!("{}", module.constants.values().map(|constant| size(&constant.kind)).sum::<usize>());
-    Ok(())
+    Ok(module.constants.values().map(|constant| size(&constant.kind)).sum())
 }
 
 fn assemble(ptxas: &Path, ptx: &Path, cpu: &str) -> Result<Duration> {
     // With this flag, which llc writes for line tables, ptxas would not optimise.
     std::fs::write(ptx, std::fs::read_to_string(ptx)?.replacen(", debug\n", "\n", 1))?;
-    Ok(process::best(Command::new(ptxas).arg(ptx).args(["-arch", cpu, "-o"]).arg(ptx.with_extension("cubin")))?.time)
+    let mut command = Command::new(ptxas);
+    command.arg(ptx).args(["-arch", cpu, "-o"]).arg(ptx.with_extension("cubin"));
+    // A module that calls functions of others can only be assembled for linking.
+    Ok(process::best(&mut command).or_else(|_| process::best(command.arg("-c")))?.time)
 }
 
 /// The two take turns, so that the machine's moods fall on both.

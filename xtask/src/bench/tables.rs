@@ -32,13 +32,14 @@ pub(super) fn print_row(width: usize, it: &Measurement) {
     print_cells(width, &it.name, ours.into_iter().chain(theirs.map(|cell| cell.unwrap_or("-".to_owned()))));
 }
 
-pub(super) fn print_summary(measurements: &[Measurement], peers: &[Peer]) {
+/// Small modules count only where they were asked for by name.
+pub(super) fn print_summary(measurements: &[Measurement], peers: &[Peer], skips_small: bool) {
     for (vendor, is_amd) in [("PTX", false), ("AMD", true)] {
         let all: Vec<_> = measurements.iter().filter(|it| it.is_amd == is_amd).collect();
         if !all.is_empty() {
             println!("\n{vendor}");
             print_stages(&all);
-            print_ratios(&all, peers);
+            print_ratios(&all, peers, if skips_small { SHORTEST_COMPARED } else { Duration::ZERO });
         }
     }
 }
@@ -56,8 +57,8 @@ fn print_stages(all: &[&Measurement]) {
     }
 }
 
-fn print_ratios(all: &[&Measurement], peers: &[Peer]) {
-    let is_timed = |it: &&&Measurement| matches!(&it.peers[..], [Some(run), ..] if run.time >= SHORTEST_COMPARED);
+fn print_ratios(all: &[&Measurement], peers: &[Peer], shortest: Duration) {
+    let is_timed = |it: &&&Measurement| matches!(&it.peers[..], [Some(run), ..] if run.time >= shortest);
     for (index, peer) in peers.iter().enumerate() {
         let pairs: Vec<_> =
             all.iter().filter(is_timed).filter_map(|it| Some((&it.ours, it.peers[index].as_ref()?))).collect();

@@ -100,7 +100,8 @@ struct Linearizer<'a> {
 pub fn linearize(flow: &Flow, selected: SecondaryMap<Block, Selected>, out: &mut mir::Function) {
     let (bodies, is_saved, saved, carried) = Default::default();
     let (exec, arrivals, block) = (out.target.exec(), vec![Vec::new(); 2 * flow.order().len()], flow.order()[0]);
-    out.blocks.reserve(flow.order().len());
+    // Each may need a block before it and one after it. Growing would leave gaps in the heap.
+    out.blocks.reserve(3 * flow.order().len());
     let mut pass = Linearizer { flow, selected, out, exec, arrivals, bodies, is_saved, saved, carried, block };
     for &block in flow.order() {
         if let Some(Recall::Twin(earlier) | Recall::OtherSide(earlier)) = pass.recall(block) {

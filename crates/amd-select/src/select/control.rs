@@ -11,6 +11,8 @@ use crate::lower::kill::IN_LIVE_QUAD;
 use crate::masks::{Condition, End, Selected, linearize};
 use crate::{Flow, Unit};
 
+const SHORT_BLOCK: usize = 16;
+
 type Blocks = SecondaryMap<Block, Selected>;
 
 pub fn select(unit: &Unit, id: GlobalId, function: &Function, flow: &Flow) -> Result<mir::Function> {
@@ -64,7 +66,18 @@ impl Selector<'_> {
         }
         let end = self.terminator(last).map_err(|error| error.at(self.site))?;
         let selected = &mut blocks[block];
-        (selected.insts, selected.end, selected.site) = (std::mem::take(&mut self.insts), end, self.site);
+        // A short block gets a list of just its size, as there may be very many.
+        let insts = if self.insts.len() < SHORT_BLOCK {
+            {
+                let mut short = Vec::new();
+                short.reserve_exact(self.insts.len());
+                short.append(&mut self.insts);
+                short
+            }
+        } else {
+            std::mem::take(&mut self.insts)
+        };
+        (selected.insts, selected.end, selected.site) = (insts, end, self.site);
         Ok(())
     }
 
