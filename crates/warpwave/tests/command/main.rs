@@ -150,3 +150,12 @@ fn the_command_describes_itself_and_its_work() {
     assert!(folder.run("-mcpu=sm_90 --report").2.starts_with("16 IR instructions in"));
     assert!(folder.run("-mcpu=sm_90 --report=json").2.starts_with("{\"instructions\":16,"));
 }
+
+#[test]
+fn completions_know_the_flags_and_their_values() {
+    let folder = Folder::new("completions");
+    for shell in ["bash", "zsh", "fish"] {
+        let script = folder.succeed(&format!("completions {shell}"));
+        assert!(["gfx942", "asm obj hsaco llvm", "max-steps", "disasm"].iter().all(|word| script.contains(word)));
+    }
+}
