@@ -73,7 +73,7 @@ fn zsh(words: &[Word]) -> String {
         format!("  '*{}{joint}[{}]{value}' \\\n", word.stem, word.help.replace('\'', r"'\''"))
     };
     let lines: String = words.iter().map(line).collect();
-    let first = format!(r#"'1:input:_alternative "commands:command:({SUBCOMMANDS})" files:file:_files'"#);
+    let first = format!(r#"'1:input: _alternative "commands:command:({SUBCOMMANDS})" files:file:_files'"#);
     format!("#compdef warpwave\n_arguments \\\n{lines}  {first} '*:file:_files'\n")
 }
 
