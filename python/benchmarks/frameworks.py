@@ -56,6 +56,7 @@ def numba(is_ours: bool) -> Work:
 
 def tinygrad(is_ours: bool) -> Work:
     os.environ.update(DEV="NULL:AMDLLVM:gfx1100", CACHELEVEL="0", PARALLEL="0")
+    os.environ.setdefault("LLVM_PATH", str(next(Path("/usr/lib").glob("*/libLLVM.so.22.*"), "")))
     from tinygrad import Tensor
 
     if is_ours:
