@@ -12,7 +12,7 @@ use warpwave_reader::ReadOptions;
 use crate::corpus::{self, Module};
 use crate::{Result, USAGE, build_release, find_llvm_tool, root};
 
-const TEST_MODULE: &str = include_str!("../../crates/warpwave/tests/values/lines.ll");
+const TEST_MODULE: &str = "crates/warpwave/tests/values/lines.ll";
 /// PTX without and with `inlined_at`, and code for each size of wave.
 const TEST_TARGETS: [(&str, &str); 4] = [
     ("sm_80", "nvptx64-nvidia-cuda"),
@@ -73,7 +73,7 @@ impl Checker {
             let path = self.scratch.join(&name);
             let module = Module { name, path, cpu: cpu.to_owned(), flags, needs_libdevice: false };
             let kernel = if module.is_amd() { "amdgpu_kernel" } else { "ptx_kernel" };
-            fs::write(&module.path, TEST_MODULE.replace("ptx_kernel", kernel))?;
+            fs::write(&module.path, fs::read_to_string(root().join(TEST_MODULE))?.replace("ptx_kernel", kernel))?;
             Ok(module)
         };
         TEST_TARGETS.into_iter().map(write).collect()
