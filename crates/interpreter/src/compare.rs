@@ -33,6 +33,17 @@ impl Outcome {
         self.buffers[argument].iter().map(|byte| byte.bits).collect()
     }
 
+    /// The first byte that this outcome defines in a buffer and `found` has otherwise.
+    pub fn buffer_difference(&self, argument: usize, found: &[u8]) -> Option<String> {
+        let found: Vec<_> = found.iter().copied().map(Byte::new).collect();
+        difference(&format!("argument {argument}"), &self.buffers[argument], &found)
+    }
+
+    /// Whether undefined bits steered control or picked an address, which makes the whole run undefined.
+    pub fn relied_on_undefined(&self) -> bool {
+        self.relied_on_undefined
+    }
+
     /// The bytes now in a global variable.
     pub fn variable(&self, name: &str) -> Option<Vec<u8>> {
         Some(self.variable_bytes(name)?.iter().map(|byte| byte.bits).collect())
