@@ -8,7 +8,7 @@ use std::fmt::{self, Result, Write};
 use warpwave_amd_isa::{Instruction, Isa};
 use warpwave_code_object::write::{Binding, Content, Relocation, Section, Symbol, Visibility};
 use warpwave_code_object::{Name, RelocationKind, SymbolKind, write_metadata};
-use warpwave_ir::Position;
+use warpwave_ir::{Position, bail};
 
 use crate::code::WORD;
 use crate::object::{Form, Image, Piece};
@@ -18,7 +18,8 @@ const BYTES_PER_LINE: usize = 16;
 /// Stands for a symbol while an instruction is printed.
 const MARK: (u32, &str) = (0x7e57_ab1e, "0x7e57ab1e");
 
-pub(crate) fn write(image: &Image, runtime: &Runtime) -> String {
+pub(crate) fn write(image: &Image, runtime: &Runtime) -> warpwave_ir::Result<String> {
+    check_names(image)?;
     let code = image.pieces.iter().find_map(|piece| if let Form::Code(isa) = piece.form { Some(isa) } else { None });
     let descriptors = image.pieces.iter().filter(|piece| matches!(piece.form, Form::Descriptor(_)));
     let default_kernels = descriptors
@@ -31,7 +32,24 @@ pub(crate) fn write(image: &Image, runtime: &Runtime) -> String {
         Writer { out: String::new(), image, runtime, isa, default_kernels, labelled_sections: BTreeSet::new() };
     // Writing to memory cannot fail.
     _ = writer.module();
-    writer.out
+    Ok(writer.out)
+}
+
+/// Quotes let a name have any character, but the assembler gives some names a meaning of its own.
+fn check_names(image: &Image) -> warpwave_ir::Result<()> {
+    let sections: BTreeSet<_> = image.object.sections.iter().map(|section| section.name.as_bytes()).collect();
+    for symbol in image.object.symbols.iter().filter(|symbol| symbol.kind != SymbolKind::Section) {
+        let own_label = |rest: &[u8]| rest.starts_with(b"section") || rest.first().is_some_and(u8::is_ascii_digit);
+        let cause = match &symbol.name[..] {
+            bytes if str::from_utf8(bytes).is_err() => "is not UTF-8",
+            bytes if sections.contains(bytes) => "is that of a section",
+            b"." => "means the present address",
+            [b'.', b'L', rest @ ..] if symbol.binding != Binding::Local || own_label(rest) => "is kept for labels",
+            _ => continue,
+        };
+        bail!("the name `{}` {cause}, so assembly cannot have it; an object can", name(symbol));
+    }
+    Ok(())
 }
 
 struct Writer<'a> {

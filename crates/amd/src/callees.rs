@@ -8,9 +8,9 @@ use warpwave_amd_mir::{self as mir, Bank, Frame, Op, RegisterSet};
 use warpwave_amd_select::{Unit, is_entry};
 use warpwave_code_object::Registers;
 use warpwave_ir::{Function, GlobalId, Linkage, Result};
-use warpwave_lower::{compile_each, guarded};
+use warpwave_lower::{Growth, compile_each, guarded};
 
-use crate::code::Routine;
+use crate::code::{Routine, WORD};
 use crate::pipeline::{Observer, compile_function};
 
 /// Deeper chains of calls share the last round with the kernels, so that threads have enough to do in each.
@@ -37,10 +37,16 @@ pub(crate) fn compile_all(
         rounds[id] = if is_known { after_callees.min(LAST_ROUND) } else { LAST_ROUND };
     }
     let (mut footprints, mut routines) = (Footprints::default(), Vec::with_capacity(sources.len()));
+    let growth = Growth::default();
     for round in 0..=LAST_ROUND {
         let due = sources.extract_if(.., |source| rounds[source.0] == round).collect();
-        let compile =
-            |id, source| guarded(Some(&unit.module[id]), || compile_function(unit, id, source, &footprints, observe));
+        let compile = |id, source: Box<Function>| {
+            guarded(Some(&unit.module[id]), || {
+                let (before, routine) =
+                    (source.value_count(), compile_function(unit, id, source, &footprints, observe)?);
+                growth.add(before, routine.code.bytes.len() / WORD).map(|()| routine)
+            })
+        };
         let done = compile_each(due, threads, &compile)?;
         for routine in done.iter().filter(|_| round < LAST_ROUND) {
             let callees = unit.call_graph[routine.id].callees.iter().filter_map(|&callee| footprints.0[callee]);

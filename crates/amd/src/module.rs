@@ -59,7 +59,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
     let (runtime, kernels) = lay_out(&mut image, routines, &totals)?;
     image.finish()?;
     let bytes = match options.format {
-        Format::Assembly => assembly::write(&image, &runtime).into_bytes(),
+        Format::Assembly => assembly::write(&image, &runtime)?.into_bytes(),
         Format::Relocatable => image.object.to_relocatable(),
         Format::Linked => image.link()?,
     };

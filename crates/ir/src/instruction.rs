@@ -264,7 +264,7 @@ bitflags::bitflags! {
         const NO_UNROLL = 1 << 20;
         /// On an `atomicrmw`: the memory may be across a bus that carries only the basic atomic operations.
         const FAR_MEMORY = 1 << 21;
-        /// On an `atomicrmw` or `cmpxchg`: its generic address may be on the stack, where it would not work.
+        /// On an atomic operation: its generic address may be on the stack, where it would not work.
         const MAY_BE_STACK = 1 << 22;
     }
 }

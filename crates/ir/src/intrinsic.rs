@@ -72,6 +72,15 @@ intrinsics! {
     USubSat "llvm.usub.sat" "I:II" PURE,
     SShlSat "llvm.sshl.sat" "I:II" PURE,
     UShlSat "llvm.ushl.sat" "I:II" PURE,
+    Clmul "llvm.clmul" "I:II" PURE,
+    SMulFix "llvm.smul.fix" "I:IIi" PURE,
+    SMulFixSat "llvm.smul.fix.sat" "I:IIi" PURE,
+    UMulFix "llvm.umul.fix" "I:IIi" PURE,
+    UMulFixSat "llvm.umul.fix.sat" "I:IIi" PURE,
+    SDivFix "llvm.sdiv.fix" "I:IIi" PURE,
+    SDivFixSat "llvm.sdiv.fix.sat" "I:IIi" PURE,
+    UDivFix "llvm.udiv.fix" "I:IIi" PURE,
+    UDivFixSat "llvm.udiv.fix.sat" "I:IIi" PURE,
 
     FAbs "llvm.fabs" "F:F" PURE,
     CopySign "llvm.copysign" "F:FF" PURE,
@@ -116,6 +125,7 @@ intrinsics! {
     Sin "llvm.sin" "F:F" PURE,
     Cos "llvm.cos" "F:F" PURE,
     SinCos "llvm.sincos" "s:F" PURE,
+    SinCosPi "llvm.sincospi" "s:F" PURE,
     Tan "llvm.tan" "F:F" PURE,
     Asin "llvm.asin" "F:F" PURE,
     Acos "llvm.acos" "F:F" PURE,
@@ -197,6 +207,8 @@ intrinsics! {
     /// The two results of `llvm.frexp`, for targets that have an instruction for each.
     FrexpFraction "warpwave.frexp.fraction" "F:F" PURE,
     FrexpExponent "warpwave.frexp.exponent" "J:F" PURE,
+    /// Whether a generic pointer points into the stack.
+    IsOnStack "warpwave.is.on.stack" "b:p" PURE,
 }
 
 impl Intrinsic {

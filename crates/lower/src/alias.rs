@@ -145,3 +145,12 @@ fn object(function: &Function, mut pointer: Value) -> Option<Value> {
     }
     None
 }
+
+/// Whether `!noalias.addrspace` says that an access does not reach an address space.
+pub fn excludes_space(module: &Module, function: &Function, access: Value, space: u32) -> bool {
+    let Some(ranges) = module.metadata.attachment(function[access].metadata, "noalias.addrspace") else { return false };
+    let bound = |item: &Option<_>| module.metadata_number((*item)?);
+    module.metadata.items(ranges).chunks_exact(2).any(|range| {
+        bound(&range[0]).zip(bound(&range[1])).is_some_and(|(low, high)| (low..high).contains(&space.into()))
+    })
+}

@@ -4,9 +4,6 @@ use warpwave_ir::{ConstId, ConstantKind, Module, Op, Result, bail};
 
 use crate::{LinkTimeValue, NullOf};
 
-/// Every byte before the last one that is not zero has to be written out.
-const MAX_BYTES: u64 = 1 << 28;
-
 #[derive(Clone, Default)]
 pub struct Image {
     /// Zeros follow.
@@ -24,6 +21,9 @@ pub struct Relocation {
 }
 
 impl Image {
+    /// For all of a module's initial values. Every byte before the last one that is not zero has to be written out.
+    pub const MAX_BYTES: u64 = 1 << 28;
+
     pub fn new(module: &Module, id: ConstId, null: NullOf) -> Result<Self> {
         let mut image = Self::default();
         image.add(module, null, id, 0)?;
@@ -42,7 +42,7 @@ impl Image {
         match &module[id].kind {
             ConstantKind::Bits(0) | ConstantKind::Undef | ConstantKind::Poison => {}
             _ if types.size(ty) == 0 => {}
-            _ if at / 8 > MAX_BYTES => bail!("an initial value of more than {MAX_BYTES} bytes is too large to write"),
+            _ if at / 8 > Self::MAX_BYTES => bail!("an initial value may have at most {} bytes", Self::MAX_BYTES),
             ConstantKind::Bits(bits) => {
                 (0..ty.lanes()).for_each(|lane| self.add_bytes(&bits.to_le_bytes(), at + u64::from(lane * lane_bits)));
             }

@@ -123,7 +123,7 @@ impl Options {
             Exp2 | Sin | Cos | Log2 if approximate => single_only,
             Tanh if approximate && self.permits(75, 70) => single_only,
 
-            ArithmeticFence | StackSave | StackRestore | Trap | DebugTrap | UbsanTrap => Legal,
+            ArithmeticFence | StackSave | StackRestore | IsOnStack | Trap | DebugTrap | UbsanTrap => Legal,
             ReadCycleCounter | ReadSteadyCounter => Legal,
             _ => Expand,
         }

@@ -18,6 +18,7 @@ mod processor;
 mod report;
 mod select;
 mod space;
+mod stack_atomics;
 mod startup;
 mod syntax;
 mod unit;

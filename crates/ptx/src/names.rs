@@ -1,6 +1,7 @@
 //! The names of symbols in PTX, which allows only letters, digits, `_` and `$`.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Index;
 
 use cranelift_entity::EntityRef;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashSet;
 use warpwave_ir::{GlobalId, Module};
 
 /// Words that ptxas knows, and the name of every function's result.
-const RESERVED: [&str; 4] = ["WARP_SZ", "function_name", "inlined_at", "func_retval0"];
+const RESERVED: [&str; 5] = ["A7", "WARP_SZ", "function_name", "inlined_at", "func_retval0"];
 
 pub struct Names<'a>(Vec<Cow<'a, str>>);
 
@@ -17,9 +18,20 @@ impl<'a> Names<'a> {
     pub fn new(module: &'a Module) -> Self {
         let mut names: Vec<_> = module.globals.values().map(|global| Cow::Borrowed(global.name.as_str())).collect();
         let mut taken: Option<FxHashSet<Cow<str>>> = None;
-        let (mut unnamed, mut clashes) = (0, 0);
+        let (mut unnamed, mut clashes, functions) = (0, 0, OnceCell::<FxHashSet<&str>>::new());
+        // A function's parameter would hide a symbol of its name. Every respelled name has `_$_` or `__unnamed_`.
+        let is_parameter = |name: &str| {
+            let owner = name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix("_param_");
+            let all =
+                || module.globals.values().filter(|global| global.function().is_some()).map(|it| it.name.as_str());
+            owner.is_some_and(|owner| {
+                owner.contains("_$_")
+                    || owner.starts_with("__unnamed_")
+                    || functions.get_or_init(|| all().collect()).contains(owner)
+            })
+        };
         for (id, global) in &module.globals {
-            if global.is_intrinsic() || is_legal(&global.name) {
+            if global.is_intrinsic() || is_legal(&global.name) && !is_parameter(&global.name) {
                 continue;
             }
             let stem = if global.name.is_empty() {
@@ -30,7 +42,7 @@ impl<'a> Names<'a> {
             };
             let taken = taken.get_or_insert_with(|| names.iter().cloned().collect());
             let mut name = stem.clone();
-            while !taken.insert(Cow::Owned(name.clone())) {
+            while is_parameter(&name) || !taken.insert(Cow::Owned(name.clone())) {
                 clashes += 1;
                 name = format!("{stem}_$_{clashes}");
             }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use warpwave_ir::{Function, GlobalId, Module, Result, Type};
 use warpwave_lower::asm::Assemblies;
 use warpwave_lower::{
-    Target, canonicalize, compile_each, expand, guarded, infer_spaces, mark_global_pointers, remove_dead,
+    Growth, Target, canonicalize, compile_each, expand, guarded, infer_spaces, mark_global_pointers, remove_dead,
     separate_offsets, share_slots, split, sroa, vectorize,
 };
 
@@ -22,6 +22,7 @@ use crate::nvvm::Intrinsics;
 use crate::report::{KernelReport, report_kernels};
 use crate::select::{Body, select};
 use crate::space;
+use crate::stack_atomics::mark_stack_atomics;
 use crate::startup::add_startup_kernels;
 use crate::unit::Unit;
 
@@ -48,7 +49,7 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
     let (module, options) = (unit.module, unit.options);
     let done = |pass: &'static str, function: &Function| observe(pass, module, id, function);
 
-    let mut function = canonicalize(module, &source)?;
+    let (mut function, before) = (canonicalize(module, &source)?, source.value_count());
     drop(source);
     done("canonicalize", &function);
     lower_byval(module, options, id, &mut function);
@@ -65,9 +66,11 @@ fn compile_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: O
         infer_spaces(module, options, &mut function);
         done("infer-spaces", &function);
     }
+    mark_stack_atomics(module, id, &mut function);
     expand(module, options, &mut function)?;
     done("expand", &function);
     function = split(module, options, id, &function)?;
+    unit.growth.add(before, function.value_count())?;
     done("split", &function);
     if options.optimize {
         // ptxas numbers values too, but it is here that addresses must meet their common bases.
@@ -116,6 +119,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
         images,
         source_files: source_files(&module),
         uses_clusters: OnceLock::new(),
+        growth: Growth::default(),
     };
     let variables = Variables::new(&unit)?;
     let compile = |id, source| guarded(Some(&module[id]), || compile_function(&unit, id, source, observe));

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use cranelift_entity::SecondaryMap;
 use warpwave_ir::{ConstantKind, Global, GlobalId, Metadata, MetadataId, Module, Result, SourceFiles};
+use warpwave_lower::Growth;
 use warpwave_lower::asm::Assemblies;
 
 use crate::Options;
@@ -25,6 +26,7 @@ pub struct Unit<'a> {
     /// Only if the module has locations.
     pub source_files: Option<SourceFiles>,
     pub uses_clusters: OnceLock<bool>,
+    pub growth: Growth,
 }
 
 impl Unit<'_> {

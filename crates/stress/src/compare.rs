@@ -91,7 +91,8 @@ fn launch(kernel: &mut dyn Kernel, memory: &mut Memory, inputs: &Inputs) -> std:
         arguments.push(Argument::Bytes(padded));
     }
     let grid = Grid { blocks: [1; 3], threads: [inputs.threads.len() as u32, 1, 1], shared: 0 };
-    let launch = Launch { grid, max_steps: MOST_SIMULATED, races: false, timed: false, host_threads: 1, progress: &|_| () };
+    let launch =
+        Launch { grid, max_steps: MOST_SIMULATED, races: false, timed: false, host_threads: 1, progress: &|_| () };
     warpwave_sim::launch(kernel, memory, &launch, &mut arguments).result?;
     let (Argument::Buffer(rows) | Argument::Bytes(rows)) = arguments.swap_remove(0);
     Ok(rows)

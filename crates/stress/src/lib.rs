@@ -66,7 +66,9 @@ impl Tester {
                 tally.skipped += 1;
                 continue;
             }
-            let again = |text: &str| interpret(text, inputs).and_then(|expected| self.compare(text, setup, inputs, &expected)).err();
+            let again = |text: &str| {
+                interpret(text, inputs).and_then(|expected| self.compare(text, setup, inputs, &expected)).err()
+            };
             let fails = |text: &str| again(text).is_some_and(|other| other.kind == first.kind);
             let small = if self.shrinks { shrink::shrink(program.clone(), &fails) } else { text };
             return Err(fail(&small, setup, again(&small).unwrap_or(first)));
@@ -74,7 +76,13 @@ impl Tester {
         Ok(())
     }
 
-    fn compare(&self, text: &str, setup: &Setup, inputs: &Inputs, expected: &[warpwave_interpreter::Outcome]) -> Result<()> {
+    fn compare(
+        &self,
+        text: &str,
+        setup: &Setup,
+        inputs: &Inputs,
+        expected: &[warpwave_interpreter::Outcome],
+    ) -> Result<()> {
         let Some(peers) = &self.peers else {
             return simulate(&[compile(text, setup, FileType::Loadable)?], setup, inputs, expected);
         };

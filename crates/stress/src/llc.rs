@@ -51,7 +51,9 @@ fn write(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf> {
 fn output_of(command: &mut Command, folder: &Path) -> Result<Vec<u8>> {
     let path = folder.join("output");
     let cause = match command.arg("-o").arg(&path).output() {
-        Ok(output) if output.status.success() => return std::fs::read(path).map_err(|error| Kind::Invalid.because(error)),
+        Ok(output) if output.status.success() => {
+            return std::fs::read(path).map_err(|error| Kind::Invalid.because(error));
+        }
         Ok(output) => String::from_utf8_lossy(&output.stderr).into_owned(),
         Err(error) => error.to_string(),
     };

@@ -66,7 +66,10 @@ impl Plan {
             return Err(USAGE.into());
         }
         for program in plan.llc.iter().chain(&plan.lld) {
-            Command::new(program).arg("--version").output().map_err(|error| format!("{}: {error}", program.display()))?;
+            Command::new(program)
+                .arg("--version")
+                .output()
+                .map_err(|error| format!("{}: {error}", program.display()))?;
         }
         Ok(plan)
     }
@@ -78,7 +81,8 @@ impl Plan {
         }
         let (progress, mut total) = (&Progress::default(), Tally::default());
         std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..self.threads).map(|worker| scope.spawn(move || self.work(worker, progress))).collect();
+            let workers: Vec<_> =
+                (0..self.threads).map(|worker| scope.spawn(move || self.work(worker, progress))).collect();
             workers.into_iter().try_for_each(|worker| -> Result<(), Box<dyn Error>> {
                 let tally = worker.join().map_err(|_| "the tester panicked; RUST_BACKTRACE=1 shows where")??;
                 (total.agreed, total.skipped) = (total.agreed + tally.agreed, total.skipped + tally.skipped);

@@ -49,10 +49,12 @@ impl Setup {
                 (rng.u8(..4) == 0 && !is_amd, "-nvptx-short-ptr"),
             ];
             setup.flags = flags.into_iter().filter_map(|(is_given, flag)| is_given.then_some(flag)).collect();
-            let (vgprs, sgprs) = (rng.u32(12..32), rng.u32(24..48));
+            let (vgprs, sgprs) = (rng.u32(12..32), rng.u32(30..52));
             setup.attributes = match rng.u8(..4) {
                 _ if !is_amd => String::new(),
-                choice if choice == 0 || starves => format!(r#""amdgpu-num-vgpr"="{vgprs}" "amdgpu-num-sgpr"="{sgprs}""#),
+                choice if choice == 0 || starves => {
+                    format!(r#""amdgpu-num-vgpr"="{vgprs}" "amdgpu-num-sgpr"="{sgprs}""#)
+                }
                 1 => r#""amdgpu-flat-work-group-size"="1,128""#.to_owned(),
                 _ => String::new(),
             };
@@ -67,7 +69,8 @@ impl Setup {
     /// A program's text as this processor's IR.
     pub fn spell(&self, text: &str) -> String {
         let vendor = usize::from(self.is_amd());
-        let text = SPELLINGS.iter().fold(text.to_owned(), |text, (word, meanings)| text.replace(word, meanings[vendor]));
+        let text =
+            SPELLINGS.iter().fold(text.to_owned(), |text, (word, meanings)| text.replace(word, meanings[vendor]));
         let triple = ["nvptx64-nvidia-cuda", "amdgcn-amd-amdhsa"][vendor];
         format!("target triple = \"{triple}\"\n{text}\nattributes #0 = {{ nounwind {} }}\n", self.attributes)
     }

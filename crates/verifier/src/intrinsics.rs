@@ -59,6 +59,7 @@ fn first_immediate(intrinsic: Intrinsic) -> Option<usize> {
     match intrinsic {
         UbsanTrap => Some(0),
         Abs | Ctlz | Cttz | IsFpClass | ObjectSize | Prefetch => Some(1),
+        _ if (SMulFix..=UDivFixSat).contains(&intrinsic) => Some(2),
         Memcpy | MemcpyInline | Memmove | Memset | MemsetInline | MemsetPattern => Some(3),
         _ => None,
     }

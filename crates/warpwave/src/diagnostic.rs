@@ -45,6 +45,7 @@ fn excerpt(text: &[u8], offset: usize) -> (Option<(usize, usize)>, String) {
     let (above, below) = text.split_at(offset.min(text.len()));
     let line = 1 + above.iter().filter(|&&byte| byte == b'\n').count();
     let before = above.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let before = before.strip_prefix("\u{feff}".as_bytes()).unwrap_or(before);
     let after = below.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let column = 1 + String::from_utf8_lossy(before).chars().count();
     let ellipsis = |side: &[u8]| if side.len() > REACH { "..." } else { "" };

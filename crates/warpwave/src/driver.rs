@@ -10,10 +10,9 @@ use warpwave_reader::{ReadOptions, read, read_library};
 use warpwave_verifier::{verify, verify_on};
 
 use crate::diagnostic::Input;
-use crate::options::Library;
 use crate::recorder::Recorder;
 use crate::target::{self, Cpu};
-use crate::{Error, ErrorKind, FileType, Kernel, Options, Output, amd, nvidia, nvvm};
+use crate::{Error, ErrorKind, FileType, Kernel, Options, Output, amd, archive, nvidia, nvvm};
 
 enum BackEnd {
     Nvidia(warpwave_ptx::Options),
@@ -220,8 +219,7 @@ impl<'a> Driver<'a> {
         }
         let (triple, layout) = (module.triple.clone(), module.types.data_layout().text().to_owned());
         let options = ReadOptions { triple: None, data_layout: Some(&layout) };
-        let explain =
-            |other: &Library, error| Input { name: &other.name, bytes: other.bytes(), options }.explain(error);
+        let explain = |name: &str, bytes: &[u8], error| Input { name, bytes, options }.explain(error);
         let check = |other: Module| {
             if !target::are_compatible(&other.triple, &triple) {
                 warpwave_ir::bail!("the library is for `{}`, and the module for `{triple}`", other.triple);
@@ -230,10 +228,11 @@ impl<'a> Driver<'a> {
         };
         for other in more_modules {
             let merged = read(other.bytes(), &options).and_then(check).and_then(|other| merge(module, &other));
-            merged.map_err(|error| explain(other, error))?;
+            merged.map_err(|error| explain(&other.name, other.bytes(), error))?;
         }
-        link(module, libraries.len(), |index, wanted| check(read_library(libraries[index].bytes(), &options, wanted)?))
-            .map_err(|(index, error)| explain(&libraries[index], error))
+        let libraries = libraries.iter().map(archive::modules).collect::<Result<Vec<_>, _>>()?.concat();
+        link(module, libraries.len(), |index, wanted| check(read_library(libraries[index].1, &options, wanted)?))
+            .map_err(|(index, error)| explain(&libraries[index].0, libraries[index].1, error))
     }
 
     /// Asking the system for its cores takes as long as compiling a small kernel, so it is asked only when that matters.

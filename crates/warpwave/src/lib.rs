@@ -16,6 +16,7 @@
 #![deny(missing_docs)]
 
 mod amd;
+mod archive;
 #[doc(hidden)]
 pub mod command;
 mod diagnostic;

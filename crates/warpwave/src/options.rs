@@ -172,7 +172,8 @@ impl Options {
         Self { code_object_version: Some(version), ..self }
     }
 
-    /// Adds a library of text or bitcode, such as libdevice, from which the module takes the definitions that it lacks.
+    /// Adds a library, such as libdevice, from which the module takes the definitions that it lacks. It is text, bitcode
+    /// or an archive of bitcode.
     /// `name` is for messages. Clones of these options share the content.
     ///
     /// ```

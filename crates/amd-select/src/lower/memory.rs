@@ -3,7 +3,9 @@
 
 use warpwave_amd_isa::{Features, Generation};
 use warpwave_ir::{Flags, Function, GlobalId, Module, Op, Ordering, Result, RmwOp, SyncScope, Type, Value};
-use warpwave_lower::{Builder, Rewrite, index_arrays, mark_global_pointers, remove_dead, rewrite, sroa};
+use warpwave_lower::{
+    Builder, Rewrite, excludes_space, index_arrays, mark_global_pointers, remove_dead, rewrite, sroa,
+};
 
 use crate::{Unit, is_entry, space};
 
@@ -110,7 +112,7 @@ fn atomic_flags(unit: &Unit, id: GlobalId, function: &Function, atomic: Value) -
     }
     // A flat atomic operation on 64 bits does nothing to private memory.
     let is_wide = module.types.bits(function.ty(function.operand(atomic, 1))) == 64;
-    flags.set(Flags::MAY_BE_STACK, is_wide && !excludes_stack(module, function, atomic));
+    flags.set(Flags::MAY_BE_STACK, is_wide && !excludes_space(module, function, atomic, space::PRIVATE));
     flags
 }
 
@@ -136,12 +138,4 @@ fn is_native(unit: &Unit, id: GlobalId, function: &Function, atomic: Value, op: 
         || is_float && is_unsafe
         || says("amdgpu.no.remote.memory") && (caches_do_atomics || !is_float)
         || caches_do_atomics && !is_system
-}
-
-fn excludes_stack(module: &Module, function: &Function, atomic: Value) -> bool {
-    let Some(ranges) = module.metadata.attachment(function[atomic].metadata, "noalias.addrspace") else { return false };
-    let bound = |item: &Option<_>| module.metadata_number((*item)?);
-    module.metadata.items(ranges).chunks_exact(2).any(|range| {
-        bound(&range[0]).zip(bound(&range[1])).is_some_and(|(low, high)| (low..high).contains(&space::PRIVATE.into()))
-    })
 }

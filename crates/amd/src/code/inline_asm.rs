@@ -9,6 +9,9 @@ use warpwave_ir::{Error, Result, bail};
 
 use super::{Code, Reference, Referent, WORD};
 
+/// A short text can fill megabytes, and a function may have any number of them.
+const MAX_BYTES: usize = 1 << 26;
+
 impl Code {
     pub(super) fn inline_assembly(&mut self, assembly: &InlineAsm, inst: &Inst) -> Result<()> {
         let (results, operands) = inst.extra.as_ref().map_or((&[][..], &[][..]), |own| (&own.results, &own.operands));
@@ -30,6 +33,9 @@ impl Code {
         })?;
         if !assembly.bytes.len().is_multiple_of(WORD) {
             bail!("the assembly makes {} bytes, and code is whole words of {WORD}", assembly.bytes.len());
+        }
+        if self.bytes.len() + assembly.bytes.len() > MAX_BYTES {
+            bail!("a function with assembly may have at most {} MiB of code", MAX_BYTES >> 20);
         }
         assembly.instructions.iter().for_each(|(_, instruction)| self.count_operands(instruction));
         self.references.extend(assembly.references.into_iter().map(|reference| Reference {

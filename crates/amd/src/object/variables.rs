@@ -10,7 +10,6 @@ use super::{Form, Image, checked_align};
 
 /// A larger constant that is all zeros is not worth its room in the file.
 const MAX_CONSTANT_ZEROS: u64 = 1 << 20;
-const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Virtual addresses have 48 bits.
 const MAX_MEMORY_BYTES: u64 = 1 << 47;
 
@@ -43,7 +42,7 @@ impl Image<'_> {
         let align = checked_align(Some(global.align.unwrap_or_default().max(module.types.align(global.value_type))))?;
         let (name, content) = home(global, variable, &value, size);
         let (total, limit) =
-            if content == Content::Zeros { (in_memory, MAX_MEMORY_BYTES) } else { (in_file, MAX_FILE_BYTES) };
+            if content == Content::Zeros { (in_memory, MAX_MEMORY_BYTES) } else { (in_file, InitialValue::MAX_BYTES) };
         *total = total.saturating_add(size).saturating_add(align);
         if *total > limit {
             bail!("the module's variables need {total} bytes, and the limit is {limit}");

@@ -16,9 +16,7 @@ pub(super) fn build(builder: &mut Builder, name: &str, call: Inst, arguments: &[
     };
     let (values, words) = arguments.split_at(arguments.iter().take_while(|argument| word(argument).is_none()).count());
     let mut roundings = words.iter().filter_map(word).filter(|word| word.starts_with("round."));
-    if let Some(rounding) = roundings.find(|&word| !matches!(word, "round.dynamic" | "round.tonearest")) {
-        bail!("{PREFIX}{name} with \"{rounding}\" is not supported");
-    }
+    let rounding = roundings.find(|&word| !matches!(word, "round.dynamic" | "round.tonearest"));
     let op = match name.split('.').next().unwrap_or(name) {
         "fcmp" | "fcmps" => words.first().and_then(word).and_then(FloatPredicate::from_keyword).map(Op::FCmp),
         base => Op::from_keyword(base)
@@ -26,10 +24,38 @@ pub(super) fn build(builder: &mut Builder, name: &str, call: Inst, arguments: &[
             .or_else(|| Intrinsic::from_name(&format!("llvm.{base}")).map(Op::Intrinsic)),
     };
     let types: Vec<Type> = values.iter().map(|&value| function.ty(value)).collect();
-    match op.filter(|&op| fits(op, call.ty, &types)) {
-        Some(op) => Ok(builder.emit(call.with_op(op), values)),
-        None => bail!("{PREFIX}{name} is not supported with these operands"),
+    match (op.filter(|&op| fits(op, call.ty, &types)), rounding) {
+        (Some(op), None) => Ok(builder.emit(call.with_op(op), values)),
+        (Some(Op::FpTrunc), Some("round.towardzero")) => Ok(truncate(builder, values[0], call.ty, None)),
+        (Some(Op::FpTrunc), Some("round.upward")) => {
+            Ok(truncate(builder, values[0], call.ty, Some(FloatPredicate::Ogt)))
+        }
+        (Some(Op::FpTrunc), Some("round.downward")) => {
+            Ok(truncate(builder, values[0], call.ty, Some(FloatPredicate::Olt)))
+        }
+        (Some(_), Some(rounding)) => bail!("{PREFIX}{name} with \"{rounding}\" is not supported"),
+        (None, _) => bail!("{PREFIX}{name} is not supported with these operands"),
     }
+}
+
+/// Rounds toward zero, or away from it where the value compares with zero as `outward` says. The nearest number is that
+/// one or its neighbour.
+fn truncate(b: &mut Builder, value: Value, to: Type, outward: Option<FloatPredicate>) -> Value {
+    let (from, integer) = (b.ty(value), to.with_element(Type::int(to.element().width())));
+    let nearest = b.cast(Op::FpTrunc, value, to);
+    let back = b.cast(Op::FpExt, nearest, from);
+    let [rounded, exact] = [back, value].map(|number| b.intrinsic(Intrinsic::FAbs, &[number]));
+    let (is_beyond, is_short) =
+        (b.fcmp(FloatPredicate::Ogt, rounded, exact), b.fcmp(FloatPredicate::Olt, rounded, exact));
+    let mut step = b.cast(Op::SExt, is_beyond, integer);
+    if let Some(predicate) = outward {
+        let zero = b.constant(from, 0);
+        let (goes_out, one_more) = (b.fcmp(predicate, value, zero), b.cast(Op::ZExt, is_short, integer));
+        step = b.select(goes_out, one_more, step);
+    }
+    let bits = b.cast(Op::Bitcast, nearest, integer);
+    let bits = b.binary(Op::Add, bits, step);
+    b.cast(Op::Bitcast, bits, to)
 }
 
 /// The verifier does not know these intrinsics, so their types are checked here.

@@ -1,6 +1,7 @@
-//! Generic intrinsics that no later pass knows: checks that are always allowed, and those that only move lanes.
+//! Generic intrinsics that no later pass knows: checks that are always allowed, `fptrunc.round`, and those that only
+//! move lanes.
 
-use warpwave_ir::{Result, Type, Value, bail};
+use warpwave_ir::{Inst, Op, Result, Type, Value, bail};
 
 use crate::Builder;
 
@@ -9,6 +10,7 @@ pub(super) enum Named {
     /// It only keeps a value alive for a debugger.
     FakeUse,
     AllowCheck,
+    RoundedTruncation,
     StepVector,
     Extract,
     Insert,
@@ -18,7 +20,8 @@ pub(super) enum Named {
 }
 
 /// After `llvm.`, and before the suffixes of the types.
-const NAMES: [(&str, Named); 9] = [
+const NAMES: [(&str, Named); 10] = [
+    ("fptrunc.round", Named::RoundedTruncation),
     ("fake.use", Named::FakeUse),
     ("allow.runtime.check", Named::AllowCheck),
     ("allow.ubsan.check", Named::AllowCheck),
@@ -41,6 +44,7 @@ impl Named {
         Ok(Some(match self {
             Self::FakeUse if ty == Type::VOID => return Ok(None),
             Self::AllowCheck if ty == Type::I1 => b.boolean(true),
+            Self::RoundedTruncation => super::constrained::build(b, "fptrunc", Inst::new(Op::FpTrunc, ty), arguments)?,
             Self::StepVector if ty.is_vector() && ty.element().is_int() => {
                 let lanes: Vec<_> = (0..ty.lanes()).map(|lane| b.constant(ty.element(), lane.into())).collect();
                 b.build_vector(&lanes)

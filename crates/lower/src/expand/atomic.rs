@@ -36,23 +36,35 @@ impl<'e, 'f> Expander<'e, 'f> {
             let message = format!("an atomic `{}` of {bytes} bytes must be aligned to its size", inst.op.keyword());
             return self.fail(inst.ty, message);
         }
+        let unguarded = inst.with_flags(inst.flags - Flags::MAY_BE_STACK);
         match (inst.op, &operands[1..]) {
-            (Op::AtomicRmw(operation, _), &[value]) => at.by_space(|at| at.modify(operation, value)),
+            (Op::AtomicRmw(operation, _), &[value]) => at.by_space(|at| [at.modify(operation, value)])[0],
             (Op::CmpXchg(_, failure), &[expected, new]) => {
-                let old = at.by_space(|at| at.compare_exchange(expected, new, failure));
+                let [old] = at.by_space(|at| [at.compare_exchange(expected, new, failure)]);
                 if inst.ty.is_compound() { self.pair(inst.ty, [old, old.equals(expected)]) } else { old }
             }
-            (Op::Load(_), _) if at.is_private() => at.load(ty),
-            (Op::Store(_), &[value]) if at.is_private() => {
-                at.store(value);
+            (_, &[value]) => {
+                at.by_space(|at| {
+                    if at.is_private() {
+                        at.store(value);
+                    } else if at.has(inst.op, ty) {
+                        self.emit(unguarded, operands);
+                    } else {
+                        at.modify(RmwOp::Xchg, value);
+                    }
+                    []
+                });
                 self.undef(inst.ty)
             }
-            _ if at.has(inst.op, ty) => self.emit(inst, operands),
-            (_, &[value]) => at.modify(RmwOp::Xchg, value),
-            _ => {
+            _ => at.by_space(|at| {
+                if at.is_private() {
+                    return [at.load(ty)];
+                } else if at.has(inst.op, ty) {
+                    return [self.emit(unguarded, operands)];
+                }
                 let zero = self.int(at.integer(ty), 0);
-                at.compare_exchange(zero, zero, access.ordering.max(Ordering::Monotonic)).reinterpret(ty)
-            }
+                [at.compare_exchange(zero, zero, access.ordering.max(Ordering::Monotonic)).reinterpret(ty)]
+            })[0],
         }
     }
 }
@@ -88,14 +100,18 @@ impl<'e, 'f> Location<'e, 'f> {
     }
 
     /// Builds an operation, and for an address that may be on the stack a second one for that case.
-    fn by_space(self, build: impl Fn(Self) -> Term<'e, 'f>) -> Term<'e, 'f> {
+    fn by_space<const N: usize>(self, build: impl Fn(Self) -> [Term<'e, 'f>; N]) -> [Term<'e, 'f>; N] {
         if !self.flags.contains(Flags::MAY_BE_STACK) || self.address.ty() != Type::PTR {
             return build(self);
         }
         let stack = self.address.cx.target.stack_space();
-        let is_on_stack = self.address.cx.make(|builder| builder.is_in_window(self.address.value, stack));
+        let is_on_stack = if self.has(Op::Intrinsic(Intrinsic::IsOnStack), Type::I1) {
+            self.address.op(Op::Intrinsic(Intrinsic::IsOnStack), Type::I1, &[])
+        } else {
+            self.address.cx.make(|builder| builder.is_in_window(self.address.value, stack))
+        };
         let on_stack = || Self { address: self.address.cast(Op::AddrSpaceCast, Type::pointer(stack)), ..self };
-        is_on_stack.branch(|| [build(on_stack())], || [build(self)])[0]
+        is_on_stack.branch(|| build(on_stack()), || build(self))
     }
 
     fn has(self, op: Op, ty: Type) -> bool {

@@ -34,6 +34,11 @@ impl<'e, 'f> Expander<'e, 'f> {
                 let part = |part| self.build(inst.with_op(Op::Intrinsic(part)).with_type(x.ty()), operands);
                 self.pair(inst.ty, [Sin, Cos].map(part))
             }
+            (Op::Intrinsic(SinCosPi), &[x]) if x.width() <= 64 => {
+                let work = if x.width() == 16 { x.cast(Op::FpExt, Type::F32) } else { x };
+                let narrow = |y: Term<'e, 'f>| if x.width() == 16 { y.cast(Op::FpTrunc, x.ty().element()) } else { y };
+                self.pair(inst.ty, maths::sin_cos_pi(work).map(narrow))
+            }
             (Op::Intrinsic(Fma), &[a, b, c]) if a.width() == 16 => a.short_fma(b, c),
             (Op::Intrinsic(FMulAdd), &[a, b, c]) => {
                 let product = self.build(inst.with_op(Op::FMul), &[a, b]);
@@ -49,7 +54,15 @@ impl<'e, 'f> Expander<'e, 'f> {
             (Op::Intrinsic(kind @ (MinNum | MaxNum | Minimum | Maximum | MinimumNum | MaximumNum)), &[a, b]) => {
                 a.extreme(kind, b, inst.flags)
             }
-            (Op::Intrinsic(PowI), &[x, exponent]) => x.integer_power(exponent),
+            (Op::Intrinsic(PowI), &[x, exponent])
+                if exponent.const_bits().is_some() || inst.flags.contains(Flags::APPROXIMATE) || x.width() > 64 =>
+            {
+                x.integer_power(exponent)
+            }
+            (Op::Intrinsic(PowI), &[x, exponent]) if inst.ty.is_vector() => {
+                self.vector((0..inst.ty.lanes()).map(|lane| x.lane(lane).accurate_integer_power(exponent)))
+            }
+            (Op::Intrinsic(PowI), &[x, exponent]) => x.accurate_integer_power(exponent),
             (Op::Intrinsic(function), &[_, ..]) if is_transcendental(function) => {
                 self.approximate(function, inst, operands).unwrap_or_else(|| self.by_routine(inst, operands))
             }
@@ -262,7 +275,15 @@ impl Term<'_, '_> {
         is_defined.select(self.magnitude_bits().ult(size).select(self, exact), self.nan())
     }
 
-    /// By repeated squaring. The exponent is one integer for all lanes.
+    /// Of a `float` or a `double`. Only a `double` holds every `i32`.
+    fn accurate_integer_power(self, exponent: Self) -> Self {
+        let base = if self.is_single() { self.cast(Op::FpExt, Type::F64) } else { self };
+        let size = base.abs().call(Intrinsic::Pow, &[exponent.cast(Op::SiToFp, Type::F64)]);
+        let power = (exponent & 1).differs(0).select(size.copysign(base), size);
+        if self.is_single() { power.cast(Op::FpTrunc, Type::F32) } else { power }
+    }
+
+    /// By repeated squaring, whose error grows with the exponent. That is one integer for all lanes.
     fn integer_power(self, exponent: Self) -> Self {
         let one = self.power_of_two(0);
         let power = if let Some(exponent) = exponent.const_signed() {

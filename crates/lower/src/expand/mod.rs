@@ -9,6 +9,7 @@ mod atomic;
 mod bits;
 mod convert;
 mod divide;
+mod fixed;
 mod float;
 mod format;
 mod integer;
@@ -40,7 +41,7 @@ pub fn expand(module: &Module, target: &dyn Target, function: &mut Function) -> 
     }
     // An expansion may cut the entry block in two, and an alloca in the second half would count as dynamic.
     crate::slots::hoist_fixed_allocas(function);
-    let quotients = Quotients::default();
+    let (quotients, before) = (Quotients::default(), function.value_count());
     rewrite(module, function, |builder, value| {
         if !needs(builder.function, value) {
             if builder.function.op(value).is_terminator() {
@@ -48,6 +49,7 @@ pub fn expand(module: &Module, target: &dyn Target, function: &mut Function) -> 
             }
             return Ok(Rewrite::Keep);
         }
+        crate::growth::check_growth(before, builder.function.value_count())?;
         let inst = builder.function[value];
         let operands = SmallVec::<[Value; 4]>::from_slice(builder.function.operands(value));
         let builder = RefCell::new(builder);
@@ -123,6 +125,12 @@ impl<'e, 'f> Expander<'e, 'f> {
                 self.pair(inst.ty, a.overflowing(intrinsic, b))
             }
             (SAddSat | UAddSat | SSubSat | USubSat | SShlSat | UShlSat, &[a, b]) => a.saturating(intrinsic, b),
+            (_, &[a, b, scale]) if fixed::is_fixed_point(intrinsic) => {
+                fixed::evaluate(intrinsic, a, b, scale.const_bits().unwrap_or(u64::MAX))
+            }
+            (Clmul, &[a, b]) => {
+                (0..a.width()).fold(a.constant(0), |sum, bit| sum ^ ((b >> bit) & 1).differs(0).select(a << bit, 0))
+            }
             (PtrMask, &[pointer, mask]) => pointer.mask_address(mask),
 
             (Fshl | Fshr, _) if inst.ty.is_vector() => self.lane_by_lane(inst, operands),

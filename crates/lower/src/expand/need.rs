@@ -35,7 +35,7 @@ pub fn is_legal(target: &dyn Target, op: Op, result: Type, operand: Type, flags:
 fn lacks_intrinsic(target: &dyn Target, intrinsic: Intrinsic, inst: &Inst, operand: Type) -> bool {
     use Intrinsic::*;
     match intrinsic {
-        StackSave | StackRestore | ReturnAddress | FrameAddress => false,
+        StackSave | StackRestore | IsOnStack | ReturnAddress | FrameAddress => false,
         VaStart | VaEnd | VaCopy | ThreadLocalAddress => false,
         Trap | DebugTrap | UbsanTrap | ReadCycleCounter | ReadSteadyCounter => false,
         Abs | SMax | SMin | UMax | UMin | BitReverse | ByteSwap | Ctpop | Ctlz | Cttz | SMulHigh | UMulHigh => {

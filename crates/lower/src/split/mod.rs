@@ -35,10 +35,6 @@ use self::scalars::is_scalar_register;
 use crate::parts::{is_descriptor, is_fat};
 use crate::{Builder, Part, Target, is_register, parts_of};
 
-/// A function may have this many values in legal form, and `GROWTH_FACTOR` more for each old one.
-const GROWTH_LIMIT: usize = 1 << 21;
-const GROWTH_FACTOR: usize = 128;
-
 /// Values of the new function.
 type Values = SmallVec<[Value; 4]>;
 
@@ -190,7 +186,7 @@ impl Splitter<'_> {
             sources.push((from, self.span(value)?.start as usize));
         }
         let span = self.span(phi)?;
-        if sources.len() * span.len as usize > GROWTH_LIMIT {
+        if sources.len() * span.len as usize > crate::growth::FUNCTION_EXCESS {
             bail!("a phi of type {} has too many entries", self.types.display(self.old.ty(phi)));
         }
         for (index, slot) in span.range().enumerate() {
@@ -236,10 +232,7 @@ impl Splitter<'_> {
     #[inline]
     fn check_growth(&self) -> Result<()> {
         // An entry of the pool takes about an eighth of a value's memory.
-        if self.b.function.value_count() + self.pool.len() / 8 > GROWTH_LIMIT + GROWTH_FACTOR * self.spans.len() {
-            bail!("the function's vectors, aggregates and wide integers need too many instructions");
-        }
-        Ok(())
+        crate::growth::check_growth(self.spans.len(), self.b.function.value_count() + self.pool.len() / 8)
     }
 
     #[inline]

@@ -36,10 +36,17 @@ impl<'a> Variables<'a> {
         let (images, early) = Default::default();
         let roles = read_roles(unit.module);
         let mut variables = Self { unit, order: Vec::new(), images, roles, early };
+        let mut total = 0;
         for (id, global) in &unit.module.globals {
             let Some(variable) = global.variable() else { continue };
-            let image = checked_image(unit.module, global, variable);
-            variables.images[id] = image.map_err(global.blame())?;
+            let image = checked_image(unit.module, global, variable).map_err(global.blame())?;
+            total += image.as_ref().map_or(0, |image| image.bytes.len() as u64);
+            if total > Image::MAX_BYTES {
+                let message =
+                    format!("the module's variables need {total} bytes, and the limit is {}", Image::MAX_BYTES);
+                return Err(global.blame()(warpwave_ir::Error::new(message)));
+            }
+            variables.images[id] = image;
         }
         variables.sort();
         Ok(variables)

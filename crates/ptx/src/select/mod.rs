@@ -195,6 +195,7 @@ fn instruction(w: &mut Writer, value: Value, previous: Option<Value>) -> Result<
 fn pure_intrinsic(w: &mut Writer, value: Value, intrinsic: Intrinsic) -> Result<()> {
     match w.function.operands(value).first().map(|&first| w.function.ty(first).element()) {
         Some(ty) if ty.is_float() => float::intrinsic(w, value, intrinsic),
+        Some(_) if intrinsic == Intrinsic::IsOnStack => pointer::is_on_stack(w, value),
         Some(_) => integer::intrinsic(w, value, intrinsic),
         None => bail!("{} has no operands", intrinsic.name()),
     }

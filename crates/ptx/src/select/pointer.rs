@@ -137,6 +137,12 @@ pub fn alloca(w: &mut Writer, value: Value, align: Align) -> Result<()> {
     })
 }
 
+pub fn is_on_stack(w: &mut Writer, value: Value) -> Result<()> {
+    let pointer = w.register(operands::<1>(w, value)[0]);
+    emit!(w, "isspacep.local"; value, pointer);
+    Ok(())
+}
+
 pub fn save_stack(w: &mut Writer, value: Value) -> Result<()> {
     require_dynamic_stack(w)?;
     define(w, value, LOCAL, |w, target| emit!(w, "stacksave", target.class.integer(false); target))

@@ -18,11 +18,30 @@ pub(super) struct Index {
 }
 
 /// The first tokens of other languages that get handed to a compiler by mistake.
-const OTHER_LANGUAGES: [(&str, &[&str]); 4] = [
+const OTHER_LANGUAGES: [(&str, &[&str]); 7] = [
     ("PTX", &[".version", ".target", ".address_size", ".visible", ".entry"]),
     ("assembly", &[".text", ".amdgcn_target", ".section", ".file", ".globl"]),
     ("C, C++ or CUDA source", &["#include", "#define", "#pragma", "#if", "#ifdef", "#ifndef", "typedef", "template"]),
     ("C, C++ or CUDA source", &["__global__", "__device__", "__kernel", "kernel", "extern", "static", "void", "int"]),
+    (
+        "C, C++ or CUDA source",
+        &["struct", "const", "inline", "unsigned", "float", "double", "namespace", "using", "class"],
+    ),
+    ("Python source", &["import", "from", "def"]),
+    ("MLIR", &["func.func", "tt.func", "llvm.func", "gpu.module", "#loc", "#blocked"]),
+];
+
+/// The first bytes of other files.
+const OTHER_FORMATS: [(&str, &[u8]); 9] = [
+    ("an ELF object", b"\x7FELF"),
+    ("SPIR-V", b"\x03\x02\x23\x07"),
+    ("a CUDA fat binary", b"\x50\xED\x55\xBA"),
+    ("an offload bundle", b"__CLANG_OFFLOAD_BUNDLE__"),
+    ("an offload bundle", b"CCOB"),
+    ("an offload package", b"\x10\xFF\x10\xAD"),
+    ("a compressed file", b"\x1F\x8B"),
+    ("a compressed file", b"\x28\xB5\x2F\xFD"),
+    ("a compressed file", b"\xFD7zXZ"),
 ];
 
 impl<'a> Parser<'a> {
@@ -49,10 +68,13 @@ impl<'a> Parser<'a> {
             lex.seek(memchr::memchr(b'\n', &bytes[lex.start..]).map_or(bytes.len(), |len| lex.start + len));
         }
         let language = match bytes {
-            [0x7F, b'E', b'L', b'F', ..] => "an ELF object",
-            [b'!', b'<', b'a', b'r', b'c', b'h', ..] => "an archive",
-            [0x03, 0x02, 0x23, 0x07, ..] => "SPIR-V",
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => "UTF-16 text",
+            [b'!', b'<', b'a', b'r', b'c', b'h', ..] | [b'!', b'<', b't', b'h', b'i', b'n', ..] => {
+                return Some(lex.error("the input is an archive, which only a library may be; see `--link`"));
+            }
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] => {
+                return Some(lex.error("the input looks like UTF-16 text; save it as UTF-8"));
+            }
+            _ if let Some(format) = OTHER_FORMATS.iter().find(|format| bytes.starts_with(format.1)) => format.0,
             _ => OTHER_LANGUAGES.iter().find(|(_, starts)| starts.contains(&lex.spelling()))?.0,
         };
         Some(lex.error(format!("the input looks like {language}, not LLVM IR")))

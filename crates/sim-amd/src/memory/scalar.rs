@@ -43,14 +43,15 @@ fn read_narrow(memory: &Memory, address: u64, Access { bytes: size, signed, .. }
 }
 
 /// Where there is no scalar load of 1, 2, 12 or 24 bytes, compilers take the next size if the alignment keeps it on
-/// the same page. What such a load reads past the end of its buffer is junk, and no fault.
+/// the same page, as it always does for the rest of a dword. What such a load reads past the end of its buffer is
+/// junk, and no fault.
 fn read(memory: &Memory, address: u64, bytes: &mut [u8]) -> Result<(), Cause> {
     if !address.is_multiple_of(4) {
         fault!("a scalar load at {address:#x} is misaligned: it needs a multiple of 4");
     }
     let (size, inside) = (bytes.len() as u64, memory.remaining(address));
-    let least = if size == 4 { 1 } else { size / 2 + 1 };
-    let widened = (least..size).contains(&inside) && address.is_multiple_of(size);
+    let least = if address.is_multiple_of(size) { (size / 2 + 1).min(size - 3) } else { size - 3 };
+    let widened = (least..size).contains(&inside);
     let (wanted, excess) = bytes.split_at_mut(if widened { inside } else { size } as usize);
     Junk::new(address).fill(excess);
     memory.read(address, wanted)

@@ -67,7 +67,10 @@ impl Generator {
         let count = self.pick(if is_subject { &[2, 5, 9, 20, 40] } else { &[0, 1, 2, 2, 3, 4, 6, 20] });
         let parameter = |_| match (self.rng.u8(..12), self.any_type(), self.number()) {
             (0, _, ty) if ty.total_bits() <= 128 => Parameter::Uniform(ty),
-            (1, ..) => Parameter::ByValue(Type::Struct { members: vec![self.data_type(1), self.number().into()], is_packed: false }),
+            (1, ..) => Parameter::ByValue(Type::Struct {
+                members: vec![self.data_type(1), self.number().into()],
+                is_packed: false,
+            }),
             (_, ty, _) => Parameter::Value(ty.clone(), self.extension(&ty)),
         };
         let mut parameters: Vec<_> = (0..count).map(parameter).collect();
@@ -161,10 +164,12 @@ impl Generator {
             }
             (Subject::Signatures, &Type::Number(number)) => self.input(number),
             (Subject::Signatures, &Type::Pointer(space)) => self.area(space),
-            (Subject::Signatures, _) => (0..).zip(ty.members()).fold("zeroinitializer".to_owned(), |whole, (index, member)| {
-                let value = self.passed(member);
-                self.op(format!("insertvalue {ty} {whole}, {member} {value}, {index}"))
-            }),
+            (Subject::Signatures, _) => {
+                (0..).zip(ty.members()).fold("zeroinitializer".to_owned(), |whole, (index, member)| {
+                    let value = self.passed(member);
+                    self.op(format!("insertvalue {ty} {whole}, {member} {value}, {index}"))
+                })
+            }
         }
     }
 
@@ -225,9 +230,13 @@ impl Generator {
     /// Perhaps calls an earlier function that cannot see this one's frame, and gives the `ret` of its result.
     pub(super) fn tail_call(&mut self, result: &Option<Type>) -> Option<String> {
         let sees_frame = |parameter: &Parameter| {
-            matches!(parameter, Parameter::ByValue(_) | Parameter::Value(Type::Pointer(Space::Private | Space::Generic), _))
+            matches!(
+                parameter,
+                Parameter::ByValue(_) | Parameter::Value(Type::Pointer(Space::Private | Space::Generic), _)
+            )
         };
-        let suits = |signature: &&Signature| signature.result == *result && !signature.parameters.iter().any(sees_frame);
+        let suits =
+            |signature: &&Signature| signature.result == *result && !signature.parameters.iter().any(sees_frame);
         let signature = self.signatures.iter().find(suits).cloned().filter(|_| !self.one_in(3))?;
         let value = self.call(&signature, "tail ");
         Some(format!("ret {} {}", signature.result_type(), value.unwrap_or_default()))

@@ -118,7 +118,8 @@ fn scale(generator: &mut Generator, ty: Number, depth: u32) -> Option<String> {
 fn reduce(generator: &mut Generator, ty: Number, depth: u32) -> Option<String> {
     let from = vector_like(generator, ty).filter(|_| ty.lanes.is_none())?;
     let name = generator.pick(&["fadd", "fmul", "fmin", "fmax", "fminimum", "fmaximum"]);
-    let start = if matches!(name, "fadd" | "fmul") { format!("{ty} {}, ", generator.operand(ty, 0)) } else { String::new() };
+    let start =
+        if matches!(name, "fadd" | "fmul") { format!("{ty} {}, ", generator.operand(ty, 0)) } else { String::new() };
     let operand = generator.operand(from, depth);
     Some(generator.op(format!("call {ty} @llvm.vector.reduce.{name}({start}{from} {operand})")))
 }

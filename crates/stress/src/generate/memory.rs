@@ -11,7 +11,20 @@ pub const AREA_BYTES: u32 = 96;
 /// What a pointer may reach. It is aligned to 16.
 const WINDOW_BYTES: u32 = 64;
 const INTEGER_ATOMICS: [&str; 15] = [
-    "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap", "usub_cond",
+    "xchg",
+    "add",
+    "sub",
+    "and",
+    "nand",
+    "or",
+    "xor",
+    "max",
+    "min",
+    "umax",
+    "umin",
+    "uinc_wrap",
+    "udec_wrap",
+    "usub_cond",
     "usub_sat",
 ];
 
@@ -112,7 +125,8 @@ impl Generator {
         match space {
             Space::Private => self.effect(format!("{name} = alloca {bytes}, align 16 PRIVATE_SPACE")),
             Space::Shared => {
-                let all = format!("@shared = internal addrspace(3) global [{MOST_THREADS} x {bytes}] poison, align 16\n");
+                let all =
+                    format!("@shared = internal addrspace(3) global [{MOST_THREADS} x {bytes}] poison, align 16\n");
                 if !self.program.globals.contains(&all) {
                     self.program.globals += &all;
                 }
@@ -211,7 +225,11 @@ impl Generator {
         let mut aligned = || self.address(most, align, 0).replace(" %", &format!(" align {align} %"));
         let (to, from) = (aligned(), aligned());
         let length = self.index(most + 1, 0);
-        let (name, source) = if self.one_in(3) { ("memset", format!("i8 {}", self.operand_or_constant(int(8), 0))) } else { ("memmove", from) };
+        let (name, source) = if self.one_in(3) {
+            ("memset", format!("i8 {}", self.operand_or_constant(int(8), 0)))
+        } else {
+            ("memmove", from)
+        };
         self.effect(format!("call void @llvm.{name}({to}, {source}, i32 {length}, i1 false)"));
     }
 
@@ -227,10 +245,12 @@ impl Generator {
             let name = self.pick(&["xchg", "fadd", "fsub", "fmin", "fmax", "fminimum", "fmaximum"]);
             self.op(format!("atomicrmw {name} {address}, {ty} {new} {order}, align{align}"))
         } else if self.one_in(4) {
-            let ([other, new], present) = (self.pair(ty, 0), self.op(format!("load atomic {ty}, {address} {order}, align{align}")));
+            let ([other, new], present) =
+                (self.pair(ty, 0), self.op(format!("load atomic {ty}, {address} {order}, align{align}")));
             let hits = self.condition(ty, 1);
             let expected = self.select(ty, &hits, &present, &other);
-            let both = self.op(format!("cmpxchg {address}, {ty} {expected}, {ty} {new} {order} monotonic, align{align}"));
+            let both =
+                self.op(format!("cmpxchg {address}, {ty} {expected}, {ty} {new} {order} monotonic, align{align}"));
             return self.observe(&Type::Struct { members: vec![ty.into(), int(1).into()], is_packed: false }, &both);
         } else {
             let (name, new) = (self.pick(&INTEGER_ATOMICS), self.operand_or_constant(ty, 0));
@@ -255,7 +275,8 @@ impl Generator {
         if let Some(table) = self.scope.tables.iter().find(suits) {
             return table.clone();
         }
-        let len = if matches!(element, Type::Number(ty) if ty.bytes() <= 8) { self.pick(&[1, 2, 3, 4, 8, 17]) } else { 2 };
+        let len =
+            if matches!(element, Type::Number(ty) if ty.bytes() <= 8) { self.pick(&[1, 2, 3, 4, 8, 17]) } else { 2 };
         let ty = Type::Array(len as usize, Box::new(element.clone()));
         let content = ty.random_constant(&mut self.rng);
         let name = if space == Space::Private { self.alloca(&ty, &content) } else { self.name("@table") };
@@ -270,7 +291,8 @@ impl Generator {
     fn entry(&mut self, element: &Type, space: Space, depth: u32) -> String {
         let Table { name, len, .. } = self.table(element, space);
         let index = self.index(len, depth);
-        let address = self.op(format!("getelementptr inbounds [{len} x {element}], {space} {name}, i32 0, i32 {index}"));
+        let address =
+            self.op(format!("getelementptr inbounds [{len} x {element}], {space} {name}, i32 0, i32 {index}"));
         format!("{space} {address}")
     }
 

@@ -162,7 +162,10 @@ pub enum Type {
     /// To a window of the thread's own memory. It is never a member of another type.
     Pointer(Space),
     Array(usize, Box<Type>),
-    Struct { members: Vec<Type>, is_packed: bool },
+    Struct {
+        members: Vec<Type>,
+        is_packed: bool,
+    },
 }
 
 impl From<Number> for Type {

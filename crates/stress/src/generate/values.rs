@@ -95,7 +95,8 @@ impl Generator {
     fn aggregate(&mut self, ty: &Type, depth: u32) -> String {
         let old = self.variable(ty);
         if depth > 0 && self.one_in(4) {
-            let (condition, yes, no) = (self.condition(int(1), 1), self.aggregate(ty, depth - 1), self.aggregate(ty, 0));
+            let (condition, yes, no) =
+                (self.condition(int(1), 1), self.aggregate(ty, depth - 1), self.aggregate(ty, 0));
             return self.op(format!("select i1 {condition}, {ty} {yes}, {ty} {no}"));
         } else if depth > 0 && self.one_in(4) {
             return self.read_table(ty, depth - 1);

@@ -4,6 +4,9 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(unix)]
+use nix::sys::signal::{SigSet, SigmaskHow};
+
 use crate::command::{Failure, INPUT_IS_WRONG};
 
 /// The name of standard input and output.
@@ -56,6 +59,8 @@ fn replaceable_file(path: &Path) -> Option<(PathBuf, Option<fs::Permissions>)> {
 
 /// Writes beside the file and renames, so that no reader ever sees a part of the output.
 fn replace(path: &Path, permissions: Option<fs::Permissions>, bytes: &[u8]) -> io::Result<()> {
+    #[cfg(unix)]
+    let _held = HeldSignals::new();
     let (partial, mut file) = match create_beside(path) {
         Ok(created) => created,
         // A file may be writable in a folder that is not.
@@ -65,6 +70,24 @@ fn replace(path: &Path, permissions: Option<fs::Permissions>, bytes: &[u8]) -> i
     let written = file.write_all(bytes).and_then(|()| permissions.map_or(Ok(()), |old| file.set_permissions(old)));
     drop(file);
     written.and_then(|()| fs::rename(&partial, path)).inspect_err(|_| _ = fs::remove_file(&partial))
+}
+
+/// While it lives, signals wait, so that an interrupt leaves no temporary file behind.
+#[cfg(unix)]
+struct HeldSignals(nix::Result<SigSet>);
+
+#[cfg(unix)]
+impl HeldSignals {
+    fn new() -> Self {
+        Self(SigSet::all().thread_swap_mask(SigmaskHow::SIG_BLOCK))
+    }
+}
+
+#[cfg(unix)]
+impl Drop for HeldSignals {
+    fn drop(&mut self) {
+        _ = self.0.and_then(|before| before.thread_set_mask());
+    }
 }
 
 fn create_beside(path: &Path) -> io::Result<(PathBuf, fs::File)> {

@@ -4,6 +4,7 @@ mod amd;
 #[cfg(target_os = "linux")]
 mod device;
 mod disasm;
+mod inputs;
 #[cfg(unix)]
 mod llc;
 mod run;

@@ -117,3 +117,26 @@ fn a_compare_and_swap_loop_retries_until_it_wins() {
         check("", &body, |_| ((3u64.pow(THREADS) - 1) & u64::MAX >> (64 - width)) as u32);
     }
 }
+
+#[test]
+fn a_generic_pointer_may_lead_to_the_stack() {
+    let callee = "define i64 @bump(ptr %p) noinline {
+        store atomic i64 5, ptr %p monotonic, align 8
+        %old = atomicrmw add ptr %p, i64 2 monotonic
+        cmpxchg ptr %p, i64 7, i64 30 monotonic monotonic
+        atomicrmw or ptr %p, i8 1 monotonic
+        %new = load atomic i64, ptr %p acquire, align 8
+        %sum = add i64 %old, %new
+        ret i64 %sum
+    }";
+    let body = "%slot = alloca i64
+        %own = getelementptr i64, ptr %memory, i32 %t
+        %is_low = icmp ult i32 %t, 11
+        %p = select i1 %is_low, ptr %own, ptr %slot
+        %sum = call i64 @bump(ptr %p)
+        %now = atomicrmw xchg ptr %p, i64 0 monotonic
+        %total = add i64 %sum, %now
+        %result = trunc i64 %total to i32
+        ret i32 %result";
+    check(callee, body, |_| 5 + 31 + 31);
+}

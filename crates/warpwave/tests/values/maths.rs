@@ -4,7 +4,10 @@
 
 use astro_float::{BigFloat, Consts, RoundingMode, Sign};
 use fastrand::Rng;
-use warpwave_float::{BF16, F16, F32, F64, Format, Rounding::Nearest};
+use warpwave_float::{
+    BF16, F16, F32, F64, Format,
+    Rounding::{Nearest, Zero},
+};
 use warpwave_sim::Argument;
 
 use crate::{Setup, run};
@@ -54,6 +57,7 @@ fn pow() {
         x.abs().ln(2 * BITS, MODE, known).mul(y, 2 * BITS, MODE).exp(BITS, MODE, known)
     };
     check(&Function { name: "pow", operands: 2, host: f64::powf, precise });
+    check(&Function { name: "powi", operands: 2, host: f64::powf, precise });
 }
 
 #[test]
@@ -63,6 +67,25 @@ fn atan2() {
         if x.is_negative() { known.pi(BITS, MODE).sub(&angle, BITS, MODE) } else { angle }
     };
     check(&Function { name: "atan2", operands: 2, host: f64::atan2, precise });
+}
+
+/// From the exact distance to the nearest multiple of a quarter turn. With `quarters` 1, it is the cosine.
+fn sin_pi(x: f64, quarters: f64) -> f64 {
+    let (half_turns, turn) = (x.abs() % 2.0, (2.0 * (x.abs() % 2.0)).round_ties_even());
+    let (rest, turn) = ((half_turns - turn / 2.0) * std::f64::consts::PI, (turn + quarters) % 4.0);
+    let size = if turn % 2.0 == 0.0 { rest.sin() } else { rest.cos() };
+    (if turn < 2.0 { size } else { -size } + 0.0) * if quarters == 0.0 { x.signum() } else { 1.0 }
+}
+
+#[test]
+fn sincospi() {
+    fn angle(x: &BigFloat, known: &mut Consts) -> BigFloat {
+        x.rem(&BigFloat::from(2)).mul(&known.pi(2 * BITS, MODE), 2 * BITS, MODE)
+    }
+    let (host, precise) = (|x, _| sin_pi(x, 0.0), |x: &_, _: &_, known: &mut _| angle(x, known).sin(BITS, MODE, known));
+    check(&Function { name: "sinpi", operands: 1, host, precise });
+    let (host, precise) = (|x, _| sin_pi(x, 1.0), |x: &_, _: &_, known: &mut _| angle(x, known).cos(BITS, MODE, known));
+    check(&Function { name: "cospi", operands: 1, host, precise });
 }
 
 /// Each special value, or each pair of them, and then numbers of many kinds.
@@ -87,7 +110,10 @@ fn arguments(function: &Function, format: Format, count: usize) -> Vec<[u64; 2]>
     for _ in all.len()..(all.len() + count).next_multiple_of(THREADS) {
         let (x, y) = (number(&mut rng), number(&mut rng));
         let in_range = near((2.0 * rng.f64() - 1.0) * range / format.to_f64(x).abs().ln());
-        all.push([x, if function.name == "pow" && rng.bool() { in_range } else { y }]);
+        all.push([x, if function.name.starts_with("pow") && rng.bool() { in_range } else { y }]);
+    }
+    if function.name == "powi" {
+        all.iter_mut().for_each(|[_, y]| *y = format.round((format.to_f64(*y) as i32 % (1 << 30)).into(), Zero));
     }
     all
 }
@@ -95,6 +121,15 @@ fn arguments(function: &Function, format: Format, count: usize) -> Vec<[u64; 2]>
 fn compute(setup: &Setup, function: &Function, (format, ty): (Format, &str), arguments: &[[u64; 2]]) -> Vec<u64> {
     let (name, size) = (function.name, format.bits() as usize / 8);
     let operands = [format!("{ty} %x"), format!("{ty} %y")][..function.operands].join(", ");
+    let pair = format!("{{ {ty}, {ty} }}");
+    let call = match name {
+        "sinpi" | "cospi" => {
+            let member = u8::from(name == "cospi");
+            format!("%both = call {pair} @llvm.sincospi({ty} %x)\n%r = extractvalue {pair} %both, {member}")
+        }
+        "powi" => format!("%n = fptosi {ty} %y to i32\n%r = call {ty} @llvm.powi({ty} %x, i32 %n)"),
+        _ => format!("%r = call {ty} @llvm.{name}({operands})"),
+    };
     let group = if setup.is_amd { "amdgcn.workgroup.id.x" } else { "nvvm.read.ptx.sreg.ctaid.x" };
     let ir = format!(
         "define ptx_kernel void @kernel(ptr %xs, ptr %ys) {{
@@ -106,7 +141,7 @@ fn compute(setup: &Setup, function: &Function, (format, ty): (Format, &str), arg
           %q = getelementptr {ty}, ptr %ys, i32 %i
           %x = load {ty}, ptr %p
           %y = load {ty}, ptr %q
-          %r = call {ty} @llvm.{name}({operands})
+          {call}
           store {ty} %r, ptr %p
           ret void
         }}"
@@ -146,7 +181,7 @@ fn reference(function: &Function, format: Format, pair: [u64; 2], known: &mut Co
 
 /// That in the last place, at this number.
 fn unit(format: Format, x: f64) -> f64 {
-    let below = format.round(x.abs(), warpwave_float::Rounding::Zero).min(format.largest() - 1);
+    let below = format.round(x.abs(), Zero).min(format.largest() - 1);
     format.to_f64(below + 1) - format.to_f64(below)
 }
 

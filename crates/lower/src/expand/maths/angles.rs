@@ -11,19 +11,43 @@ use super::{factorial, sign};
 use crate::expand::Term;
 
 pub fn circular<'e, 'f>(function: Intrinsic, x: Term<'e, 'f>) -> Term<'e, 'f> {
-    let (quarters, Pair { high: rest, low }) = reduce(x.abs());
+    of_reduced(function, reduce(x.abs()), x.bits().is_negative())
+}
+
+/// The sine and the cosine of pi times `x`.
+pub fn sin_cos_pi<'e, 'f>(x: Term<'e, 'f>) -> [Term<'e, 'f>; 2] {
+    let whole_turns = (x.abs() * x.number(0.5)).call(Intrinsic::Floor, &[]);
+    let quarters = whole_turns.fma(x.number(-2.0), x.abs()) * x.number(2.0);
+    let whole = quarters.call(Intrinsic::Rint, &[]);
+    let rest = ((quarters - whole).exactly() * x.precise(QUARTER_TURN)).normalized();
+    let (whole, is_negative) = (
+        whole.op(Op::Intrinsic(Intrinsic::FpToSiSat), whole.ty().with_element(Type::I32), &[]),
+        x.bits().is_negative(),
+    );
+    // An exact zero is positive until the argument's sign comes in.
+    let [sine, cosine] = [Intrinsic::Sin, Intrinsic::Cos]
+        .map(|function| of_reduced(function, (whole, rest), is_negative.constant(0)) + x.number(0.0));
+    [sine.negate_if(is_negative), cosine]
+}
+
+/// The angle's magnitude comes as quarter turns and what remains.
+fn of_reduced<'e, 'f>(
+    function: Intrinsic,
+    angle: (Term<'e, 'f>, Pair<'e, 'f>),
+    is_negative: Term<'e, 'f>,
+) -> Term<'e, 'f> {
+    let (quarters, Pair { high: rest, low }) = angle;
     let square = rest.exact_product(rest);
     let series = |first: u32, last: u32, odd: u32| {
         square.high.polynomial((first..=last).map(|term| sign(term) / factorial(2 * term + odd)))
     };
-    let cosine = x.number(1.0).exact_sum_with_less(square.high * x.number(-0.5));
-    let sine = Pair { high: rest, low: (rest * square.high).fma(series(1, x.pick(5, 8), 1), low * cosine.high) };
-    let lost = square.low.fma(x.number(-0.5), -(rest * low));
-    let cosine = cosine.plus_low((square.high * square.high).fma(series(2, x.pick(5, 9), 0), lost));
+    let cosine = rest.number(1.0).exact_sum_with_less(square.high * rest.number(-0.5));
+    let sine = Pair { high: rest, low: (rest * square.high).fma(series(1, rest.pick(5, 8), 1), low * cosine.high) };
+    let lost = square.low.fma(rest.number(-0.5), -(rest * low));
+    let cosine = cosine.plus_low((square.high * square.high).fma(series(2, rest.pick(5, 9), 0), lost));
 
     let quarters = quarters + u32::from(function == Intrinsic::Cos);
-    let (is_odd, is_negative) = ((quarters & 1).differs(0), x.bits().is_negative());
-    let is_opposite = (quarters & 2).differs(0);
+    let (is_odd, is_opposite) = ((quarters & 1).differs(0), (quarters & 2).differs(0));
     let [sine, cosine] = [sine, cosine].map(Pair::normalized);
     let own = cosine.or_else(is_odd, sine);
     match function {

@@ -11,6 +11,7 @@ mod reduction;
 
 use warpwave_ir::Intrinsic;
 
+pub use self::angles::sin_cos_pi;
 use super::Term;
 
 pub fn evaluate<'e, 'f>(function: Intrinsic, operands: &[Term<'e, 'f>]) -> Option<Term<'e, 'f>> {

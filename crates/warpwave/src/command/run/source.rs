@@ -62,7 +62,7 @@ impl File {
 
     /// After its comments, PTX starts with a directive, which IR never does.
     fn kind(&self) -> Kind {
-        let mut rest = self.bytes.as_slice();
+        let mut rest = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
         loop {
             let (comment, end): (_, &[u8]) = match rest.trim_ascii_start() {
                 [0x7f, b'E', b'L', b'F', ..] => return Kind::CodeObject,

@@ -1,0 +1,88 @@
+//! Inputs that are deep, long or that ask for much: each compiles or is refused, on a small stack.
+
+use warpwave::{ErrorKind, FileType, Options};
+
+const STACK_BYTES: usize = 256 << 10;
+
+/// `body` is that of a function with the parameter `%p`. An empty `complaint` means that it compiles.
+fn check(globals: &str, body: &str, complaint: &str) {
+    let ir = format!("{globals}\ndefine void @f(ptr addrspace(1) %p) {{\n{body}\nret void\n}}");
+    for (cpu, optimize) in [("sm_90", true), ("gfx942", false)] {
+        let options = Options::new().cpu(cpu).optimize(optimize).file_type(FileType::Loadable).threads(1);
+        let compile = || warpwave::compile(ir.as_bytes(), &options).map(drop);
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        match std::thread::scope(|scope| thread.spawn_scoped(scope, compile).unwrap().join().unwrap()) {
+            Ok(()) => assert_eq!(complaint, "", "{cpu}"),
+            Err(error) => {
+                let is_expected = !complaint.is_empty() && error.message().contains(complaint);
+                assert!(is_expected && error.kind() == ErrorKind::Input, "{cpu}: {}", error.message());
+            }
+        }
+    }
+}
+
+fn copy(ty: &str) -> String {
+    format!("%v = load volatile {ty}, ptr addrspace(1) %p\nstore volatile {ty} %v, ptr addrspace(1) %p")
+}
+
+fn nest(open: &str, inside: &str, close: &str, depth: usize) -> String {
+    open.repeat(depth) + inside + &close.repeat(depth)
+}
+
+/// A line for each number below `count`, in which `#` is that number and `^` the next.
+fn lines(count: usize, pattern: &str) -> String {
+    (0..count)
+        .map(|index| pattern.replace('#', &index.to_string()).replace('^', &(index + 1).to_string()) + "\n")
+        .collect()
+}
+
+#[test]
+fn types_and_constants_nest_up_to_a_limit() {
+    for (depth, complaint) in [(120, ""), (20_000, "deep")] {
+        check("", &copy(&nest("[1 x ", "i32", "]", depth)), complaint);
+        check(&format!("{}%t{depth} = type {{ i32 }}", lines(depth, "%t# = type { %t^ }")), &copy("%t0"), complaint);
+        let address = nest("getelementptr (i8, ptr addrspace(1) ", "@g", ", i32 1)", depth);
+        let store = format!("store ptr addrspace(1) {address}, ptr addrspace(1) %p");
+        check(&format!("@g = addrspace(1) global ptr addrspace(1) {address}"), &store, complaint);
+    }
+}
+
+#[test]
+fn chains_of_any_length_take_no_stack() {
+    const COUNT: usize = 3000;
+    let last = format!("@a{COUNT} = addrspace(1) global i32 3");
+    let load = "load volatile i32, ptr addrspace(1) @a0";
+    check(&(lines(COUNT, "@a# = internal addrspace(1) global ptr addrspace(1) @a^") + &last), load, "");
+    check(&format!("!named = !{{!0}}\n{}!{COUNT} = !{{}}", lines(COUNT, "!# = !{!^}")), "", "");
+    let callers = lines(COUNT, "define internal void @f#() { call void @f^()\nret void }");
+    check(&format!("{callers}define void @f{COUNT}() {{ ret void }}"), "call void @f0()", "");
+    check("", &format!("br label %b0\n{}b{COUNT}:", lines(COUNT, "b#: br label %b^")), "");
+    for (ty, step) in
+        [("i32", "add i32 %v#, #"), ("float", "fneg float %v#"), ("ptr", "getelementptr i8, ptr %v#, i32 #")]
+    {
+        let steps = lines(COUNT, &format!("%v^ = {step}"));
+        check(
+            "",
+            &format!("%v0 = load {ty}, ptr addrspace(1) %p\n{steps}store {ty} %v{COUNT}, ptr addrspace(1) %p"),
+            "",
+        );
+    }
+}
+
+#[test]
+fn widths_and_counts_have_limits() {
+    check("", &copy("i65536"), "65535");
+    check("", &copy("<4096 x i8>"), "4095");
+    check("", &copy("[4294967296 x i32]"), "65536");
+    check("", &copy("[4294967296 x [4294967296 x {}]]"), "");
+    check("@g = addrspace(1) global [4294967296 x i32] zeroinitializer", "", "");
+}
+
+#[test]
+fn a_short_module_cannot_ask_for_a_huge_output() {
+    let mostly_zeros = "{ [70000000 x i32], i8 } { [70000000 x i32] zeroinitializer, i8 1 }";
+    check(&format!("@g = addrspace(1) global {mostly_zeros}"), "", "268435456");
+    let ir = lines(3, r#"define void @f#() { call void asm sideeffect ".fill 4000000, 4, 0", ""()  ret void }"#);
+    let options = Options::new().cpu("gfx942").file_type(FileType::Object);
+    assert!(warpwave::compile(ir.as_bytes(), &options).unwrap_err().message().contains("times as long as its IR"));
+}
