@@ -28,6 +28,7 @@ usage: cargo xtask bench [DIR] [--cpu CPU] [--only TEXT,...] [--optimize] [--cha
        cargo xtask check-optimizer CASES OUT [WARPWAVE]
        cargo xtask list-intrinsics
        cargo xtask matrix-loops DIR [WARPWAVE]
+       cargo xtask stress [FLAG]...
 
 bench times the compiler on every .ll and .bc file under DIR (default: examples), beside llc if that is installed.
 Then times the simulators. docs/command-line.md describes its flags.
@@ -49,7 +50,9 @@ they execute after --optimize with those after opt -O3 and llc.
 
 list-intrinsics writes docs/intrinsics-list.md from the tables of intrinsics.
 
-matrix-loops compares the MFMA and WMMA loops of the modules under DIR with llc's, using llvm-mca.";
+matrix-loops compares the MFMA and WMMA loops of the modules under DIR with llc's, using llvm-mca.
+
+stress compares random kernels in the simulators with an interpreter. docs/reliability.md describes its flags.";
 
 fn main() -> ExitCode {
     match run(std::env::args().skip(1)) {
@@ -72,11 +75,19 @@ fn run(mut arguments: impl Iterator<Item = String>) -> Result<()> {
         Some("check-optimizer") => check_optimizer::run(arguments),
         Some("list-intrinsics") => list_intrinsics::run(),
         Some("matrix-loops") => matrix_loops::run(arguments),
+        Some("stress") => stress(arguments),
         // The benchmark calls these two.
         Some("nvvm") => bench::compile_with_nvvm(arguments),
         Some("peak-bytes") => process::print_peak_bytes(arguments),
         _ => Err(USAGE.into()),
     }
+}
+
+/// The tester holds the whole compiler, so it is a program of its own, and optimised.
+fn stress(arguments: impl Iterator<Item = String>) -> Result<()> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--profile", "checked", "--package", "warpwave-stress", "--"]).args(arguments);
+    if cargo.current_dir(root()).status()?.success() { Ok(()) } else { Err("the stress test failed".into()) }
 }
 
 fn geometric_mean(numbers: impl IntoIterator<Item = f64>) -> f64 {

@@ -1,7 +1,7 @@
 //! What a wave needs to run a function and all that it calls.
 //!
 //! Code that is called indirectly needs no more registers than the module's own functions. Code outside the module gets
-//! as many as a function without attributes may use, as far as its caller may. The stack of both, like that of
+//! as many as its declaration allows, as far as its caller may have them. The stack of both, like that of
 //! recursion, is left to the runtime as a dynamic one.
 
 use cranelift_entity::SecondaryMap;
@@ -11,8 +11,8 @@ use warpwave_ir::GlobalId;
 
 use crate::code::Routine;
 
-/// What a function may use if it can be called by work-groups of any size.
-const EXTERNAL_VGPRS: u32 = 128;
+/// A larger budget includes AGPRs.
+const ADDRESSABLE_VGPRS: u32 = 256;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Usage {
@@ -50,9 +50,9 @@ impl Totals {
         let callable = routines.iter().filter(|routine| !is_entry(&unit.module[routine.id]));
         let registers = callable.map(|routine| routine.usage.registers).fold(Registers::default(), Registers::max);
         let indirect = Usage { registers, stack_bytes: 0, has_dynamic_stack: true };
-        let external = |caller| {
+        let external = |caller, callee| {
             let budget = unit.budget(caller);
-            let (vgprs, sgprs) = (budget.vgprs.min(EXTERNAL_VGPRS), budget.sgprs);
+            let (vgprs, sgprs) = (budget.vgprs.min(unit.budget(callee).vgprs).min(ADDRESSABLE_VGPRS), budget.sgprs);
             Usage { registers: registers.max(Registers { vgprs, sgprs, ..Registers::default() }), ..indirect }
         };
         let mut totals = SecondaryMap::<GlobalId, Usage>::new();
@@ -62,9 +62,9 @@ impl Totals {
                 let node = &unit.call_graph[id];
                 members = members.plus(own[id]);
                 members.has_dynamic_stack |= node.is_recursive;
-                let is_missing = |&callee: &GlobalId| unit.module[callee].is_declaration();
-                let outside = node.external_callees.iter().any(is_missing).then(|| external(id));
-                let unknown = outside.into_iter().chain(node.calls_indirectly.then_some(indirect));
+                let missing = node.external_callees.iter().filter(|&&callee| unit.module[callee].is_declaration());
+                let unknown =
+                    missing.map(|&callee| external(id, callee)).chain(node.calls_indirectly.then_some(indirect));
                 callees = node.callees.iter().map(|&callee| totals[callee]).chain(unknown).fold(callees, Usage::max);
             }
             component.iter().for_each(|&id| totals[id] = members.plus(callees));

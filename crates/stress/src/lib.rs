@@ -56,6 +56,7 @@ impl Tester {
             ir: setup.spell(text),
         };
         let setups = Setup::for_each_family(seed, self.starves);
+        let setups = if self.peers.is_some() { setups.map(Setup::with_all_registers) } else { setups };
         let expected = interpret(&text, inputs).map_err(|invalid| fail(&text, &setups[0], invalid))?;
         for setup in setups.iter().filter(|setup| setup.cpu.contains(&self.cpu)) {
             let Err(first) = self.compare(&text, setup, inputs, &expected) else {
@@ -63,6 +64,7 @@ impl Tester {
                 continue;
             };
             if first.kind == Kind::Invalid {
+                eprintln!("seed {seed}, {setup}: skipped: {}", first.message.lines().next().unwrap_or_default());
                 tally.skipped += 1;
                 continue;
             }

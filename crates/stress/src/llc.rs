@@ -14,10 +14,21 @@ pub struct Peers {
 }
 
 /// A program's text as two modules: the callees, and the kernel with their declarations.
-fn halves(text: &str) -> [String; 2] {
+fn halves(text: &str, setup: &Setup) -> [String; 2] {
+    // llc's callers put `inreg` arguments over the stack's descriptor, where there is one.
+    let has_descriptor =
+        setup.cpu.starts_with("gfx90") || setup.cpu.starts_with("gfx10") || setup.cpu == "gfx9-generic";
+    let text = if has_descriptor { &text.replace(" inreg ", " ") } else { text };
     let (callees, kernel) = text.split_at(text.find("define KERNEL").unwrap_or(0));
     let declare = |line: &str| Some(format!("declare {}\n", line.strip_prefix("define ")?.strip_suffix(" {")?));
-    [callees.to_owned(), callees.lines().filter_map(declare).collect::<String>() + kernel]
+    // No linker raises a kernel's count of registers to that of its callees, so it claims all that they may use.
+    let claim = match setup.cpu {
+        "gfx908" | "gfx90a" | "gfx942" | "gfx950" | "gfx9-4-generic" => "~{v255},~{a255},~{s95}",
+        _ => "~{v255},~{s95}",
+    };
+    let start =
+        if setup.is_amd() { format!("b0:\n  call void asm sideeffect \"\", \"{claim}\"()") } else { "b0:".to_owned() };
+    [callees.to_owned(), callees.lines().filter_map(declare).collect::<String>() + &kernel.replace("b0:", &start)]
 }
 
 impl Peers {
@@ -25,7 +36,7 @@ impl Peers {
     pub fn build(&self, text: &str, setup: &Setup, ours: [bool; 2], folder: &Path) -> Result<Vec<Vec<u8>>> {
         let file_type = if setup.is_amd() { FileType::Object } else { FileType::Assembly };
         let mut code = Vec::new();
-        for (half, is_ours) in halves(text).iter().zip(ours) {
+        for (half, is_ours) in halves(text, setup).iter().zip(ours) {
             code.push(if is_ours { compile(half, setup, file_type) } else { self.compile(half, setup, folder) }?);
         }
         if !setup.is_amd() {

@@ -23,6 +23,8 @@ const SPELLINGS: [(&str, [&str; 2]); 5] = [
     ("PRIVATE_CAST", ["bitcast", "addrspacecast"]),
 ];
 
+const SMALL_GROUPS: &str = r#""amdgpu-flat-work-group-size"="1,128""#;
+
 #[derive(Clone, Debug)]
 pub struct Setup {
     pub cpu: &'static str,
@@ -55,11 +57,15 @@ impl Setup {
                 choice if choice == 0 || starves => {
                     format!(r#""amdgpu-num-vgpr"="{vgprs}" "amdgpu-num-sgpr"="{sgprs}""#)
                 }
-                1 => r#""amdgpu-flat-work-group-size"="1,128""#.to_owned(),
+                1 => SMALL_GROUPS.to_owned(),
                 _ => String::new(),
             };
             setup
         })
+    }
+
+    pub fn with_all_registers(self) -> Self {
+        Self { attributes: SMALL_GROUPS.to_owned(), ..self }
     }
 
     pub fn is_amd(&self) -> bool {

@@ -85,7 +85,8 @@ impl Generator {
         };
         let result_attribute = result.as_ref().map_or("", |ty| self.extension(ty));
         let further = (0..self.rng.u8(..4)).map(|_| self.pick(&[int(32), int(64), DOUBLE])).collect();
-        let further = self.one_in(10).then_some(further);
+        // llc cannot select `va_arg` for AMD.
+        let further = (self.one_in(10) && !is_subject).then_some(further);
         let convention = if further.is_none() && self.one_in(4) { "fastcc " } else { "" };
         Signature { convention, result, result_attribute, parameters, further, names: Vec::new() }
     }

@@ -141,10 +141,11 @@ impl Generator {
 
     /// Any type but a pointer.
     fn data_type(&mut self, depth: u32) -> Type {
+        let least = usize::from(self.subject == Subject::Signatures);
         match self.rng.u8(..8) {
-            0 if depth > 0 => Type::Array(self.pick(&[0, 1, 2, 2, 3, 3, 5]), Box::new(self.data_type(depth - 1))),
+            0 if depth > 0 => Type::Array(self.pick(&[least, 1, 2, 2, 3, 3, 5]), Box::new(self.data_type(depth - 1))),
             1 if depth > 0 => {
-                let members = (0..self.pick(&[0, 1, 2, 2, 3, 3, 4])).map(|_| self.data_type(depth - 1)).collect();
+                let members = (0..self.pick(&[least, 1, 2, 2, 3, 3, 4])).map(|_| self.data_type(depth - 1)).collect();
                 Type::Struct { members, is_packed: self.one_in(4) }
             }
             _ => self.number().into(),
@@ -220,7 +221,9 @@ impl Generator {
     fn add_kernel(&mut self) {
         let mut header = "define KERNEL void @kernel(ptr addrspace(1) %rows, ptr addrspace(1) ".to_owned();
         header += self.pick(&["noalias readonly %common", "noalias readonly %common", "%common"]);
-        for _ in 0..self.rng.u8(..5) {
+        // llc declares a kernel's odd-width parameter with a type that PTX lacks.
+        let count = if self.subject == Subject::Signatures { 0 } else { self.rng.u8(..5) };
+        for _ in 0..count {
             let ty = Some(self.number()).filter(|ty| ty.total_bits() <= 128).unwrap_or(int(32));
             let name = self.name("%k");
             _ = write!(header, ", {ty} {name}");

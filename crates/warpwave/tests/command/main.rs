@@ -5,6 +5,8 @@ mod amd;
 mod device;
 mod disasm;
 mod inputs;
+#[cfg(target_os = "linux")]
+mod limits;
 #[cfg(unix)]
 mod llc;
 mod run;

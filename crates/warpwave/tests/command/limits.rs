@@ -1,24 +1,34 @@
-//! Inputs that are deep, long or that ask for much: each compiles or is refused, on a small stack.
+//! Inputs that are deep, long or that ask for much: each compiles or is refused, on a small stack and in little memory.
+//!
+//! The stack has 256 KiB if `WARPWAVE` names an optimised build. An unoptimised one's frames are several times as large.
 
-use warpwave::{ErrorKind, FileType, Options};
+use std::process::Command;
 
-const STACK_BYTES: usize = 256 << 10;
+use crate::Folder;
 
-/// `body` is that of a function with the parameter `%p`. An empty `complaint` means that it compiles.
+/// An empty `complaint` means that it compiles.
+fn check_with(flags: &str, ir: &str, complaint: &str) {
+    let folder = Folder::new(&std::thread::current().name().unwrap_or_default().replace(':', "_"));
+    folder.write("big.ll", ir);
+    let (program, stack) =
+        std::env::var("WARPWAVE").map_or((env!("CARGO_BIN_EXE_warpwave").into(), 1024), |it| (it, 256));
+    let script = format!("ulimit -s {stack}; ulimit -v 1500000; exec \"$0\" big.ll -j1 -o out {flags}");
+    let done = Command::new("sh").args(["-c", &script, &program]).current_dir(&folder.0).output().unwrap();
+    let errors = String::from_utf8_lossy(&done.stderr);
+    let is_expected =
+        errors.lines().next().unwrap_or_default().contains(complaint) && !errors.contains("internal error");
+    assert!(
+        is_expected && done.status.code() == Some((!complaint.is_empty()).into()),
+        "{flags}: {}: {errors}",
+        done.status
+    );
+}
+
+/// `body` is that of a function with the parameter `%p`.
 fn check(globals: &str, body: &str, complaint: &str) {
     let ir = format!("{globals}\ndefine void @f(ptr addrspace(1) %p) {{\n{body}\nret void\n}}");
-    for (cpu, optimize) in [("sm_90", true), ("gfx942", false)] {
-        let options = Options::new().cpu(cpu).optimize(optimize).file_type(FileType::Loadable).threads(1);
-        let compile = || warpwave::compile(ir.as_bytes(), &options).map(drop);
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        match std::thread::scope(|scope| thread.spawn_scoped(scope, compile).unwrap().join().unwrap()) {
-            Ok(()) => assert_eq!(complaint, "", "{cpu}"),
-            Err(error) => {
-                let is_expected = !complaint.is_empty() && error.message().contains(complaint);
-                assert!(is_expected && error.kind() == ErrorKind::Input, "{cpu}: {}", error.message());
-            }
-        }
-    }
+    check_with("-mcpu=sm_90 --optimize", &ir, complaint);
+    check_with("-mcpu=gfx942 -filetype=hsaco", &ir, complaint);
 }
 
 fn copy(ty: &str) -> String {
@@ -83,6 +93,5 @@ fn a_short_module_cannot_ask_for_a_huge_output() {
     let mostly_zeros = "{ [70000000 x i32], i8 } { [70000000 x i32] zeroinitializer, i8 1 }";
     check(&format!("@g = addrspace(1) global {mostly_zeros}"), "", "268435456");
     let ir = lines(3, r#"define void @f#() { call void asm sideeffect ".fill 4000000, 4, 0", ""()  ret void }"#);
-    let options = Options::new().cpu("gfx942").file_type(FileType::Object);
-    assert!(warpwave::compile(ir.as_bytes(), &options).unwrap_err().message().contains("times as long as its IR"));
+    check_with("-mcpu=gfx942 -filetype=obj", &ir, "times as long as its IR");
 }
