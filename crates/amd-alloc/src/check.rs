@@ -126,6 +126,7 @@ fn is_repeatable(inst: &Inst) -> bool {
     !probe.has_effects()
         && !reads_state
         && inst.dst[0].dwords() > 0
+        && (inst.dst[1].is_none() || inst.dst[1] == Operand::Null)
         && inst.operands().all(|operand| operand.regs().is_none())
 }
 

@@ -10,19 +10,23 @@ use crate::space;
 /// The sizes of the vectors that `m0` indexes. A shorter one takes few selects, and no tuple is longer.
 const INDEXED_DWORDS: std::ops::RangeInclusive<u32> = 8..=32;
 
-pub struct Legality(pub Target);
+pub struct Legality {
+    pub target: Target,
+    /// The function's budget.
+    pub vgprs: u32,
+}
 
 impl warpwave_lower::Target for Legality {
     fn action(&self, op: Op, result: Type, operand: Type, flags: Flags) -> Action {
         let is_float = |ty: Type| ty.element().is_float();
         match op {
             Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg(..) => {
-                crate::select::memory::action(&self.0, op, result, operand, flags)
+                crate::select::memory::action(&self.target, op, result, operand, flags)
             }
             Op::Select | Op::Bitcast => Action::Legal,
             Op::Intrinsic(Intrinsic::ReturnAddress | Intrinsic::FrameAddress) => Action::Legal,
             _ if is_float(result) || is_float(operand) => {
-                crate::select::float::action(&self.0, op, result, operand, flags)
+                crate::select::float::action(&self.target, op, result, operand, flags)
             }
             _ => crate::select::integer::action(op, operand),
         }
@@ -41,7 +45,9 @@ impl warpwave_lower::Target for Legality {
     }
 
     fn lane_operations(&self, lane_bits: u32, lanes: u32) -> Option<[Op; 2]> {
-        (lane_bits >= 32 && INDEXED_DWORDS.contains(&(lane_bits / 32 * lanes))).then_some([READ_LANE, WRITE_LANE])
+        // No part of a tuple can be spilled while it is indexed, so it must leave room.
+        let dwords = lane_bits / 32 * lanes;
+        (INDEXED_DWORDS.contains(&dwords) && 2 * dwords <= self.vgprs).then_some([READ_LANE, WRITE_LANE])
     }
 
     fn spaces_overlap(&self, first: u32, second: u32) -> bool {

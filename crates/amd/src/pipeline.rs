@@ -108,8 +108,8 @@ pub(crate) fn compile_function(
 }
 
 fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<mir::Function> {
-    let (module, legality) = (unit.module, &Legality(unit.target_of(id)));
-    let optimize = legality.0.optimize;
+    let (module, legality) = (unit.module, &Legality { target: unit.target_of(id), vgprs: unit.budget(id).vgprs });
+    let optimize = legality.target.optimize;
     let done = |pass: &'static str, function: &Function| observe(pass, module, id, Stage::Neutral(function));
 
     let mut function = canonicalize(module, &source)?;

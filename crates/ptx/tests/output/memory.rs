@@ -6,7 +6,8 @@ use crate::{assert_fails, assert_has, instructions, options, ptx};
 
 #[track_caller]
 fn check(processor: &str, instruction: &str, expected: &[&str]) {
-    let source = format!("define void @f(ptr %p) {{\n{instruction}\nret void\n}}");
+    let off_stack = if instruction.contains("%p") { ", !noalias.addrspace !0" } else { "" };
+    let source = format!("define void @f(ptr %p) {{\n{instruction}{off_stack}\nret void\n}}\n!0 = !{{i32 5, i32 6}}");
     assert_eq!(instructions(&ptx(&source, &options(processor)).unwrap()), expected);
 }
 

@@ -71,7 +71,7 @@ fn what_ptx_lacks_is_an_error() {
         ("@a = thread_local global i32 0", "in @a: PTX has no thread-local storage"),
         ("@a = addrspace(3) global i32 1", "cannot have an initial value"),
         ("@a = addrspace(9) global i32 1", "address space 9"),
-        ("@a = global { [4000000000 x i8], i8 } { [4000000000 x i8] zeroinitializer, i8 1 }", "too large"),
+        ("@a = global { [4000000000 x i8], i8 } { [4000000000 x i8] zeroinitializer, i8 1 }", "at most"),
     ] {
         assert_fails(ptx(source, &options("sm_80")), cause);
     }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use fastrand::Rng;
 use warpwave_sim::Argument;
 
-use crate::{Setup, THREADS, check, run, words};
+use crate::{Setup, THREADS, check, check_amd, run, words};
 
 /// The variables that differ between threads come first.
 enum Step {
@@ -422,6 +422,28 @@ fn accumulators_stay_in_place() {
         assert!(!body.contains("v_accvgpr") && !body.contains("v_mov_b64") && !text.contains("scratch_load"), "{text}");
         assert_eq!(body.contains("a["), needs_agprs, "{text}");
     }
+}
+
+#[test]
+fn a_vector_beyond_the_budget_can_be_indexed() {
+    let function = r#"define i32 @pick(i32 %t, i32 inreg %index) noinline "amdgpu-num-vgpr"="24" {
+          %vector = insertelement <32 x i32> splat (i32 1), i32 %t, i32 %index
+          %sum = call i32 @llvm.vector.reduce.add(<32 x i32> %vector)
+          ret i32 %sum
+        }"#;
+    check_amd(function, "%sum = call i32 @pick(i32 %t, i32 inreg 5)  ret i32 %sum", |t| t + 31);
+}
+
+/// The division's negation starts with `0 - 0`, whose carry is used.
+#[test]
+fn a_carry_out_of_constants_is_kept() {
+    let body = "%wide = zext i32 %t to i122
+        %shifted = shl i122 %wide, 42
+        %divisor = or i122 %shifted, 4398046511104
+        %quotient = sdiv i122 %shifted, %divisor
+        %low = trunc i122 %quotient to i32
+        ret i32 %low";
+    check("", body, |t| t % 2);
 }
 
 #[test]
