@@ -6,10 +6,10 @@ use warpwave_ir::{Result, bail};
 
 /// Each value may become so many. The next two are what a pass over one function, and a whole module, may add to that.
 const FACTOR: usize = 128;
-pub(crate) const FUNCTION_EXCESS: usize = 1 << 21;
+pub(crate) const FUNCTION_EXCESS: usize = 1 << 19;
 const MODULE_EXCESS: usize = 1 << 23;
 /// What a pass may add to a function of any size.
-const MOST_ADDED: usize = 1 << 23;
+const MOST_ADDED: usize = 1 << 21;
 
 /// Whether a pass may take a function from one number of values to the other.
 #[inline]

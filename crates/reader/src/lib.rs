@@ -8,7 +8,10 @@ mod normal;
 mod text;
 mod upgrade;
 
-use warpwave_ir::{DataLayout, Global, Module, Result};
+use warpwave_ir::{DataLayout, Global, Module, Result, bail};
+
+/// Of one input. Ids and positions have 32 bits.
+pub const MAX_BYTES: u64 = 1 << 30;
 
 /// Replacements for what the module says about its target. They apply before anything is laid out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,6 +58,9 @@ pub fn read_library(bytes: &[u8], options: &ReadOptions, wanted: &[&str]) -> Res
 }
 
 fn read_wanted(bytes: &[u8], options: &ReadOptions, wanted: Option<&[&str]>) -> Result<Module> {
+    if bytes.len() as u64 > MAX_BYTES {
+        bail!("the input has more than {MAX_BYTES} bytes");
+    }
     let (mut module, seen) =
         if is_bitcode(bytes) { bitcode::read(bytes, options, wanted)? } else { text::read(bytes, options)? };
     let replaced = upgrade::upgrade(&mut module, seen)?;

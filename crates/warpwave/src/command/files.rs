@@ -23,9 +23,25 @@ pub fn name(path: &Path) -> String {
     if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
+/// Reads IR or code.
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut bytes = Vec::new();
-    let read = if is_standard(path) { io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { fs::read(path) };
+    read_up_to(path, warpwave_reader::MAX_BYTES)
+}
+
+/// The limit also ends a pipe or a device that never would.
+pub fn read_up_to(path: &Path, most: u64) -> Result<Vec<u8>, Failure> {
+    let take = |source: &mut dyn Read, expected: u64| {
+        let mut bytes = Vec::new();
+        if expected <= most {
+            bytes.try_reserve_exact(expected as usize)?;
+            if source.take(most + 1).read_to_end(&mut bytes)? as u64 <= most {
+                return Ok(bytes);
+            }
+        }
+        Err(io::Error::other(format!("it has more than {most} bytes")))
+    };
+    let from_file = |file: fs::File| take(&mut &file, file.metadata()?.len());
+    let read = if is_standard(path) { take(&mut io::stdin(), 0) } else { fs::File::open(path).and_then(from_file) };
     read.map_err(|error| Failure::new(INPUT_IS_WRONG, format!("cannot read {}: {error}", path.display())))
 }
 

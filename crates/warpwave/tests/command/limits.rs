@@ -95,3 +95,11 @@ fn a_short_module_cannot_ask_for_a_huge_output() {
     let ir = lines(3, r#"define void @f#() { call void asm sideeffect ".fill 4000000, 4, 0", ""()  ret void }"#);
     check_with("-mcpu=gfx942 -filetype=obj", &ir, "times as long as its IR");
 }
+
+#[test]
+fn a_huge_file_is_not_read() {
+    let folder = Folder::new("huge");
+    std::fs::File::create(folder.0.join("huge.ll")).unwrap().set_len(1 << 31).unwrap();
+    folder.fail("huge.ll -mcpu=sm_90", 1, "more than 1073741824 bytes");
+    std::fs::remove_file(folder.0.join("huge.ll")).unwrap();
+}

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use warpwave_float::{F16, F32, F64, Format, Rounding};
-use warpwave_sim::{Argument, Parameter, check_arguments, list_parameters};
+use warpwave_sim::{Argument, Memory, Parameter, check_arguments, list_parameters};
 
 use super::npy::Array;
 use crate::command::{Failure, INPUT_IS_WRONG, files};
@@ -37,7 +37,7 @@ impl Arguments {
 fn read(word: &OsStr) -> Result<(Argument, Option<Array>), Failure> {
     if word.as_encoded_bytes().ends_with(b".npy") {
         let complain = |cause| Failure::new(INPUT_IS_WRONG, format!("cannot read {}: {cause}", word.display()));
-        let array = Array::parse(&files::read(Path::new(word))?).map_err(complain)?;
+        let array = Array::parse(&files::read_up_to(Path::new(word), Memory::MAX_ALLOCATION)?).map_err(complain)?;
         return Ok((Argument::Buffer(array.data.clone()), Some(array)));
     }
     let complain = |cause| Failure::usage(format!("argument `{}` {cause}", word.display()));
