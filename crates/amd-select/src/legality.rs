@@ -12,8 +12,8 @@ const INDEXED_DWORDS: std::ops::RangeInclusive<u32> = 8..=32;
 
 pub struct Legality {
     pub target: Target,
-    /// The function's budget.
-    pub vgprs: u32,
+    /// The smaller of the function's budgets for the two files.
+    pub registers: u32,
 }
 
 impl warpwave_lower::Target for Legality {
@@ -47,7 +47,7 @@ impl warpwave_lower::Target for Legality {
     fn lane_operations(&self, lane_bits: u32, lanes: u32) -> Option<[Op; 2]> {
         // No part of a tuple can be spilled while it is indexed, so it must leave room.
         let dwords = lane_bits / 32 * lanes;
-        (INDEXED_DWORDS.contains(&dwords) && 2 * dwords <= self.vgprs).then_some([READ_LANE, WRITE_LANE])
+        (INDEXED_DWORDS.contains(&dwords) && 2 * dwords <= self.registers).then_some([READ_LANE, WRITE_LANE])
     }
 
     fn spaces_overlap(&self, first: u32, second: u32) -> bool {

@@ -70,7 +70,7 @@ pub fn compile(mut module: Module, options: &Options, observe: Observer) -> Resu
 pub fn inform_optimizer(module: &mut Module, options: &Options) -> Result<Legality> {
     add_features(module, module.globals.keys(), &options.features);
     warpwave_amd_select::describe_intrinsics(module, options.target())?;
-    Ok(Legality { target: options.target(), vgprs: u32::MAX })
+    Ok(Legality { target: options.target(), registers: u32::MAX })
 }
 
 /// Describes where each argument and result of each function lives.

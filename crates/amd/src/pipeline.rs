@@ -108,7 +108,8 @@ pub(crate) fn compile_function(
 }
 
 fn select_function(unit: &Unit, id: GlobalId, source: Box<Function>, observe: Observer) -> Result<mir::Function> {
-    let (module, legality) = (unit.module, &Legality { target: unit.target_of(id), vgprs: unit.budget(id).vgprs });
+    let (module, budget) = (unit.module, unit.budget(id));
+    let legality = &Legality { target: unit.target_of(id), registers: budget.vgprs.min(budget.sgprs) };
     let optimize = legality.target.optimize;
     let done = |pass: &'static str, function: &Function| observe(pass, module, id, Stage::Neutral(function));
 

@@ -426,12 +426,31 @@ fn accumulators_stay_in_place() {
 
 #[test]
 fn a_vector_beyond_the_budget_can_be_indexed() {
-    let function = r#"define i32 @pick(i32 %t, i32 inreg %index) noinline "amdgpu-num-vgpr"="24" {
-          %vector = insertelement <32 x i32> splat (i32 1), i32 %t, i32 %index
+    for (file, lane) in [("vgpr", "%t"), ("sgpr", "%index")] {
+        let function = format!(
+            r#"define i32 @pick(i32 %t, i32 inreg %index) noinline "amdgpu-num-{file}"="30" {{
+              %vector = insertelement <32 x i32> splat (i32 1), i32 {lane}, i32 %index
+              %sum = call i32 @llvm.vector.reduce.add(<32 x i32> %vector)
+              ret i32 %sum
+            }}"#
+        );
+        let body = "%sum = call i32 @pick(i32 %t, i32 inreg 5)  ret i32 %sum";
+        check_amd(&function, body, |t| 31 + if file == "vgpr" { t } else { 5 });
+    }
+}
+
+#[test]
+fn a_call_has_room_beside_its_scalar_arguments() {
+    let functions = r#"define i32 @sum(<32 x i32> inreg %vector, i32 %t) noinline {
           %sum = call i32 @llvm.vector.reduce.add(<32 x i32> %vector)
-          ret i32 %sum
+          %result = add i32 %sum, %t
+          ret i32 %result
+        }
+        define i32 @caller(i32 %t, ptr inreg %callee) noinline "amdgpu-num-sgpr"="24" {
+          %result = call i32 %callee(<32 x i32> inreg splat (i32 2), i32 %t)
+          ret i32 %result
         }"#;
-    check_amd(function, "%sum = call i32 @pick(i32 %t, i32 inreg 5)  ret i32 %sum", |t| t + 31);
+    check_amd(functions, "%result = call i32 @caller(i32 %t, ptr inreg @sum)  ret i32 %result", |t| t + 64);
 }
 
 /// The division's negation starts with `0 - 0`, whose carry is used.

@@ -8,6 +8,9 @@ use super::Binding;
 use crate::convention::{Signature, sgprs};
 use crate::select::Selector;
 
+/// What a call has whatever the budget: the return address, the stack's pointers, and a pair for the callee's address.
+const SGPRS_BEYOND_ARGUMENTS: u32 = 8;
+
 /// Whether a call, one of the `block`'s instructions, can leave its callee to return in the function's place.
 pub(super) fn is_tail_call(
     function: &Function,
@@ -52,6 +55,9 @@ impl Selector<'_> {
         let stack = if is_tail { self.out.frame.incoming_base() } else { Some(Frame::STACK_POINTER) };
         let mut bindings = self.send(&signature.arguments, &signature.reorder(arguments.to_vec())?, stack)?;
         self.forward_inputs(&signature, function.callee(value), &mut bindings)?;
+        let scalars = bindings.iter().filter(|binding| binding.0.file == File::Scalar);
+        let top = scalars.map(|binding| binding.0.range().end as u32).max().unwrap_or(0);
+        self.out.budget.sgprs = self.out.budget.sgprs.max(top + SGPRS_BEYOND_ARGUMENTS);
         if is_tail {
             return self.jump_to(address, &signature, &bindings);
         }
