@@ -161,6 +161,9 @@ impl Allocator<'_> {
                 grow(&mut slack.anywhere, shortage.anywhere + shortage.across_calls + shortage.outside_loops)
             }
             Some(_) if self.zeal != Zeal::None => self.zeal = Zeal::None,
+            Some(slack) if bank == Bank::Vector && !self.files.lanes_yield => {
+                (*slack, self.files.lanes_yield) = (Shortage::default(), true);
+            }
             Some(_) => {
                 let name = match bank {
                     Bank::Scalar => "SGPRs",

@@ -37,6 +37,8 @@ pub struct Files {
     far_jump: Reservation,
     spare: Reservation,
     lanes: Reservation,
+    /// Whether those may lie beyond a small budget even if they would fit in it.
+    pub lanes_yield: bool,
     /// What moves to and from separate accumulation registers go through.
     bridge: Reservation,
     are_separate: bool,
@@ -61,10 +63,22 @@ fn register(file: Bank) -> impl Fn(u8) -> Register {
 
 impl Files {
     pub fn new(function: &Function, program: &Program) -> Self {
-        let (usable, untouched, pinned, far_jump, spare, lanes, bridge, buffer, used) = Default::default();
+        let (usable, untouched, pinned, far_jump, spare, lanes, lanes_yield, bridge, buffer, used) = Default::default();
         let (budget, are_separate) = (function.budget.vgprs, function.target.has_separate_agprs());
-        let mut files =
-            Self { budget, bridge, are_separate, usable, untouched, pinned, far_jump, spare, lanes, buffer, used };
+        let mut files = Self {
+            budget,
+            bridge,
+            are_separate,
+            usable,
+            untouched,
+            pinned,
+            far_jump,
+            spare,
+            lanes,
+            lanes_yield,
+            buffer,
+            used,
+        };
         for value in program.values.values() {
             if let Purpose::Pinned(number) = value.purpose {
                 files.pinned[value.bank] |= Places::one(number);
@@ -138,7 +152,7 @@ impl Files {
         self.lanes = Reservation::default();
         if count > 0 {
             let mut candidates = self.untouched[Bank::Vector] & self.available(Bank::Vector);
-            if candidates.count() < count {
+            if candidates.count() < count || self.lanes_yield {
                 candidates |= self.untouched[Bank::Vector] & Places::below(LEAST_VGPRS);
             }
             if candidates.count() < count {

@@ -453,6 +453,24 @@ fn a_call_has_room_beside_its_scalar_arguments() {
     check_amd(functions, "%result = call i32 @caller(i32 %t, ptr inreg @sum)  ret i32 %result", |t| t + 64);
 }
 
+#[test]
+fn spilled_scalars_leave_room_for_an_instruction() {
+    const COUNT: u32 = 380;
+    let mut steps = String::new();
+    for n in 0..COUNT {
+        _ = writeln!(steps, r#"%s{n} = call i32 asm sideeffect "s_mov_b32 $0, {n}", "=s"()"#);
+    }
+    steps += r#"%wide = call <6 x i32> asm sideeffect "", "=v,0"(<6 x i32> splat (i32 1))
+        %sum0 = call i32 @llvm.vector.reduce.add(<6 x i32> %wide)"#;
+    for n in 0..COUNT {
+        let xor = r#"call i32 asm sideeffect "v_xor_b32 $0, $1, $2", "=v,s,v""#;
+        _ = write!(steps, "\n%sum{} = {xor}(i32 %s{n}, i32 %sum{n})", n + 1);
+    }
+    let attributes = r#"noinline "amdgpu-num-vgpr"="16" "amdgpu-num-sgpr"="36""#;
+    let function = format!("define i32 @crowded() {attributes} {{ {steps}\nret i32 %sum{COUNT} }}");
+    check_amd(&function, "%sum = call i32 @crowded()  ret i32 %sum", |_| (0..COUNT).fold(6, |sum, n| sum ^ n));
+}
+
 /// The division's negation starts with `0 - 0`, whose carry is used.
 #[test]
 fn a_carry_out_of_constants_is_kept() {
