@@ -102,7 +102,7 @@ fn place_segments(segments: &[Segment], memory: &mut Memory) -> Result<u64, Caus
     if segments.windows(2).any(|pair| pair[0].address + pair[0].size > pair[1].address) {
         fault!("the segments of the code object overlap or are out of order");
     }
-    let base = memory.allocate("the code object".to_owned(), size, align.unwrap_or(0).max(256), false)?;
+    let base = memory.allocate_for_program("the code object".to_owned(), size, align.unwrap_or(0).max(256), false)?;
     for segment in segments {
         memory.initialize(base + segment.address, segment.data)?;
     }

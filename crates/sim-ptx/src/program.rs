@@ -100,7 +100,7 @@ impl<'a> Program<'a> {
         let Variable { name, space, size, align, .. } = self.variables[index];
         let (name, size) = (format!("variable {name}"), size.unwrap_or(0));
         self.addresses.push(match space {
-            Space::Global => memory.allocate(name, size, align, true)?,
+            Space::Global => memory.allocate_for_program(name, size, align, true)?,
             Space::Const => self.constants.allocate(name, size, align)?,
             _ => 0,
         });

@@ -24,6 +24,7 @@ struct Allocation {
 #[derive(Default)]
 pub struct Memory {
     allocations: Vec<Allocation>,
+    program_bytes: u64,
 }
 
 #[inline]
@@ -40,6 +41,17 @@ impl Memory {
     /// Every address of an allocation is at least this, so a simulator may put its windows below.
     pub const LOWEST_ADDRESS: u64 = FIRST_NUMBER << SPACING_BITS;
     pub const MAX_ALLOCATION: u64 = 1 << 34;
+    /// For a program's own code and variables, whose sizes a short file can merely claim.
+    const MAX_PROGRAM_BYTES: u64 = 1 << 30;
+
+    /// As [`Memory::allocate`], for loaders.
+    pub fn allocate_for_program(&mut self, name: String, len: u64, align: u64, writable: bool) -> Result<u64, Cause> {
+        self.program_bytes = self.program_bytes.saturating_add(len);
+        if self.program_bytes > Self::MAX_PROGRAM_BYTES {
+            crate::fault!("there is no room for the {len} bytes of {name}: a simulated program may have 1 GiB");
+        }
+        self.allocate(name, len, align, writable)
+    }
 
     /// Gives the address of `len` zero bytes. `name` is for faults: "argument 2", "variable table".
     pub fn allocate(&mut self, name: String, len: u64, align: u64, writable: bool) -> Result<u64, Cause> {

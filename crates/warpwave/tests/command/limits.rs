@@ -103,3 +103,13 @@ fn a_huge_file_is_not_read() {
     folder.fail("huge.ll -mcpu=sm_90", 1, "more than 1073741824 bytes");
     std::fs::remove_file(folder.0.join("huge.ll")).unwrap();
 }
+
+#[test]
+fn the_simulators_refuse_huge_variables() {
+    let folder = Folder::new("huge-variable");
+    for (cpu, kernel) in [("sm_90", "ptx_kernel"), ("gfx942", "amdgpu_kernel")] {
+        let variable = "@g = addrspace(1) global [4294967296 x i8] zeroinitializer";
+        folder.write("k.ll", format!("{variable}\ndefine {kernel} void @k() {{ ret void }}"));
+        folder.fail(&format!("run k.ll -mcpu={cpu} --grid 1 --block 1"), 1, "may have 1 GiB");
+    }
+}
