@@ -99,6 +99,10 @@ impl Code {
         match inst.op {
             Op::Machine(_) => {
                 self.count_extra(inst);
+                // The instruction names only the first register of a tuple in which `m0` chooses.
+                if function.indexes_registers {
+                    [inst.dst[0], inst.src[0]].iter().filter_map(|own| own.fixed()).for_each(|own| self.count(own));
+                }
                 match inst.to_instruction(self.isa) {
                     Ok(instruction) => self.push(&instruction),
                     Err(cause) => bail!("cannot encode {inst:?}: {cause}"),

@@ -132,3 +132,21 @@ fn an_index_from_a_divergent_loop_is_each_threads_own() {
         ret i32 %prime";
     check_amd("", body, |t| [2, 3, 5, 7, 11, 13, 17, 19][t as usize % 8]);
 }
+
+/// No instruction names the upper lanes, and the kernel must still declare their registers.
+#[test]
+fn lanes_that_only_an_index_reaches_have_registers() {
+    let body = "br label %round
+      round:
+        %i = phi i32 [0, %entry], [%next, %round]
+        %old = phi <32 x i32> [poison, %entry], [%new, %round]
+        %own = add i32 %i, %t
+        %new = insertelement <32 x i32> %old, i32 %own, i32 %i
+        %next = add i32 %i, 1
+        %goes_on = icmp ult i32 %next, 32
+        br i1 %goes_on, label %round, label %end
+      end:
+        %last = extractelement <32 x i32> %new, i32 %i
+        ret i32 %last";
+    check_amd("", body, |t| t + 31);
+}
