@@ -51,7 +51,7 @@ pub fn allocate(function: &mut Function) -> Result<()> {
 impl Allocator<'_> {
     /// Whether the function is done.
     fn round(&mut self, source: &Program) -> Result<bool> {
-        let (program, ranges, spills) = self.relieve(source)?;
+        let (program, ranges, spills) = self.relieve(source);
         if program.values.len() > Regs::LIMIT {
             bail!("the function needs {} virtual registers, and the limit is {}", program.values.len(), Regs::LIMIT);
         }
@@ -62,7 +62,7 @@ impl Allocator<'_> {
         let mut colouring = Colouring::new(self.function, &program, &bundles, &ranges.clobbered);
         let mut failures = Vec::new();
         for bank in BANKS.into_iter().filter(|&bank| ranges.pressure[bank] > 0) {
-            self.files.reserve_lanes(self.function, spills[Bank::Scalar].slots)?;
+            self.files.reserve_lanes(self.function, spills[Bank::Scalar].slots);
             match colouring.fill(bank, self.files.available(bank), ranges.pressure[bank]) {
                 Ok(used) => self.files.used[bank] = used,
                 Err(shortage) => failures.push((bank, shortage)),
@@ -72,20 +72,23 @@ impl Allocator<'_> {
         for &(bank, shortage) in &failures {
             self.tighten(bank, shortage, ranges.pressure[bank])?;
         }
-        if failures.is_empty() {
+        // The accumulators may have taken registers that were to hold scalars.
+        let is_done = failures.is_empty() && !self.files.reserve_scalars(self.function, &program, &spills)?;
+        if is_done {
             let homes = self.files.clone().settle(self.function, &spills);
             let place = |run: Regs| {
                 let first = places[bundles.lanes[run.first()].index()].unwrap_or_default();
                 Register { file: program.bank(run), first, dwords: run.dwords() }
             };
             let home = |bank, slot| homes.of(bank, slot);
-            rewrite(self.function, &program, &ranges.is_useless, Mover::new(homes.stack, homes.bridge), place, home);
+            let mover = Mover::new(homes.stack, homes.bridge, homes.window);
+            rewrite(self.function, &program, &ranges.is_useless, mover, place, home);
         }
-        Ok(failures.is_empty())
+        Ok(is_done)
     }
 
     /// Spills in the banks that need it.
-    fn relieve<'p>(&mut self, source: &'p Program) -> Result<(Cow<'p, Program>, Ranges, ByBank<Spills>)> {
+    fn relieve<'p>(&mut self, source: &'p Program) -> (Cow<'p, Program>, Ranges, ByBank<Spills>) {
         let (mut program, mut spills) = (Cow::Borrowed(source), ByBank::<Spills>::default());
         let mut ranges = Ranges::new(self.function, source);
         let excess = ranges.pressure[Bank::Vector].saturating_sub(Places::COUNT);
@@ -99,7 +102,7 @@ impl Allocator<'_> {
         }
         for bank in BANKS {
             if bank == Bank::Vector {
-                self.files.reserve_lanes(self.function, spills[Bank::Scalar].slots)?;
+                self.files.reserve_lanes(self.function, spills[Bank::Scalar].slots);
             }
             let available = self.files.available(bank);
             // Copies of one value count several times, so a little more than the limit may still fit.
@@ -115,7 +118,7 @@ impl Allocator<'_> {
                 self.files.used[bank] |= Places::below(ranges.pressure[bank]) & available;
             }
         }
-        Ok((program, ranges, spills))
+        (program, ranges, spills)
     }
 
     /// Leaves the ranges of the new program.

@@ -32,11 +32,22 @@ enum Place {
     /// One lane of a vector register.
     Lane(u8, u32),
     Stack(u32),
+    StackLane(u32, u32),
 }
 
 impl Place {
     fn graph(self) -> Bank {
-        if matches!(self, Self::Register(Bank::Scalar, _) | Self::Lane(..)) { Bank::Scalar } else { Bank::Vector }
+        let is_scalar = matches!(self, Self::Register(Bank::Scalar, _) | Self::Lane(..) | Self::StackLane(..));
+        if is_scalar { Bank::Scalar } else { Bank::Vector }
+    }
+
+    /// The parts that can each hold a scalar.
+    fn lanes(self) -> impl Iterator<Item = Self> {
+        (0..64).map_while(move |lane| match self {
+            Self::Register(Bank::Vector, number) => Some(Self::Lane(number, lane)),
+            Self::Stack(offset) => Some(Self::StackLane(offset, lane)),
+            _ => None,
+        })
     }
 }
 
@@ -62,15 +73,30 @@ impl State {
         self.is_undefined(name) || self.places.get(&place).is_some_and(|names| names.contains(&name))
     }
 
-    /// A vector register can have lanes in use only while it holds nothing as a whole.
+    /// A place can have lanes in use only while it holds nothing as a whole.
     fn set(&mut self, place: Place, names: Names) {
-        if let Place::Register(Bank::Vector, number) = place
-            && self.places.insert(place, Names::new()).is_none_or(|old| old.is_empty())
-        {
-            (0..64).for_each(|lane| _ = self.places.remove(&Place::Lane(number, lane)));
+        if self.places.insert(place, names).is_none_or(|old| old.is_empty()) {
+            place.lanes().for_each(|lane| _ = self.places.remove(&lane));
         }
-        self.places.insert(place, names);
     }
+
+    /// For a move that all lanes make, which takes the scalars in them along.
+    fn move_whole(&mut self, to: Place, from: Place) {
+        self.set(to, self.held(from));
+        for (to, from) in to.lanes().zip(from.lanes()) {
+            if let Some(names) = self.places.get(&from) {
+                self.places.insert(to, names.clone());
+            }
+        }
+    }
+}
+
+/// What the added code of a block has prepared for its accesses to the stack.
+#[derive(Default)]
+struct Access {
+    /// The last constant that went into a scalar register, which is where a spill finds an offset too large for it.
+    far_offset: u32,
+    is_whole_wave: bool,
 }
 
 fn places(register: Register) -> impl Iterator<Item = Place> {
@@ -201,7 +227,7 @@ impl Checker<'_> {
         let (before, after, mut verdict) = (self.before, self.after, Ok(()));
         let is_followed = |inst: &Inst| inst.traits.contains(Traits::MOVE) || is_move(inst) || is_repeatable(inst);
         let mut originals = before.blocks[id].insts.iter().filter(|inst| !is_followed(inst));
-        let (mut far_offset, is_allocated) = (0, |operand| is_allocated(before, operand));
+        let (mut access, is_allocated) = (Access::default(), |operand| is_allocated(before, operand));
         for inst in &after.blocks[id].insts {
             let original = match originals.clone().next() {
                 _ if inst.traits.contains(Traits::MOVE) || is_move(inst) => None,
@@ -226,7 +252,7 @@ impl Checker<'_> {
                     };
                     verdict = verdict.and(fault.map(describe).map_or(Ok(()), Err));
                 }
-                None => self.follow(id, inst, state, &mut far_offset),
+                None => self.follow(id, inst, state, &mut access),
             }
         }
         let lost = originals.next().map(|lost| format!("in {id}, `{}` is gone", before.display_inst(lost)));
@@ -250,7 +276,7 @@ impl Checker<'_> {
             state.places.retain(|&place, _| match place {
                 Place::Register(bank, number) => !extra.clobbers.contains(bank, number.into()),
                 Place::Lane(number, _) => !extra.clobbers.contains(Bank::Vector, number.into()),
-                Place::Stack(_) => true,
+                Place::Stack(_) | Place::StackLane(..) => true,
             });
         }
         for (reg, place) in old.results().zip(new.results()).flat_map(words) {
@@ -259,9 +285,8 @@ impl Checker<'_> {
         fault.map_or(Ok(()), |(reg, _)| Err(reg))
     }
 
-    /// For a copy, a spill, a reload or a recipe. `far_offset` is the last constant that went into a scalar register,
-    /// which is where a spill finds an offset that is too large for it.
-    fn follow(&mut self, id: BlockId, inst: &Inst, state: &mut State, far_offset: &mut u32) {
+    /// For a copy, a spill, a reload or a recipe.
+    fn follow(&mut self, id: BlockId, inst: &Inst, state: &mut State, access: &mut Access) {
         let held = |state: &State, word: Operand| {
             let mut names =
                 word.fixed().into_iter().flat_map(places).flat_map(|place| state.held(place)).collect::<Names>();
@@ -275,12 +300,16 @@ impl Checker<'_> {
         let target = &self.after.target;
         let is_far =
             inst.src[Stack::base_place(target)].fixed().is_some_and(|base| Some(base) != self.after.frame.base);
-        let start = inst.modifiers.offset as u32 + if is_far { *far_offset >> target.stack_shift() } else { 0 };
+        let start = inst.modifiers.offset as u32 + if is_far { access.far_offset >> target.stack_shift() } else { 0 };
         let (slot, dwords) = (|word: u8| Place::Stack(start + 4 * u32::from(word)), 0..inst.dst[0].dwords());
         let is_added = inst.traits.contains(Traits::MOVE);
         if let Some(Opcode::s_mov_b32 | Opcode::s_addc_u32) = inst.opcode() {
-            *far_offset = inst.src.iter().find_map(|source| source.constant()).unwrap_or(*far_offset);
+            access.far_offset = inst.src.iter().find_map(|source| source.constant()).unwrap_or(access.far_offset);
         }
+        if is_added && inst.dst[0] == target.exec() {
+            access.is_whole_wave = inst.src[0] == Operand::ONES;
+        }
+        let is_whole_wave = access.is_whole_wave && is_added && !inst.memories.is_empty();
         let results: Vec<Names> = match (inst.opcode(), inst.row().map(|row| row.kind)) {
             _ if is_move(inst) => dwords.map(|word| held(state, inst.src[0].word(word))).collect(),
             (Some(Opcode::v_writelane_b32), _) => {
@@ -289,6 +318,14 @@ impl Checker<'_> {
                 return;
             }
             (Some(Opcode::v_readlane_b32), _) => vec![state.held(lane(inst.src[0]))],
+            (_, Some(Kind::Store(_))) if is_whole_wave => {
+                let data = inst.src[Instruction::DATA].fixed().into_iter().flat_map(places);
+                return data.zip(0..).for_each(|(from, word)| state.move_whole(slot(word), from));
+            }
+            (_, Some(Kind::Load(_))) if is_whole_wave => {
+                let data = inst.dst[0].fixed().into_iter().flat_map(places);
+                return data.zip(0..).for_each(|(to, word)| state.move_whole(to, slot(word)));
+            }
             (_, Some(Kind::Store(_))) => {
                 let data = inst.src[Instruction::DATA];
                 return (0..data.dwords()).for_each(|word| state.set(slot(word), held(state, data.word(word))));

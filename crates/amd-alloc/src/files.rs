@@ -4,7 +4,7 @@ use warpwave_amd_isa::{Features, Register};
 use warpwave_amd_mir::{Bank, Function};
 use warpwave_ir::{Align, Result, bail};
 
-use crate::moves::Home;
+use crate::moves::{Home, Window};
 use crate::occupancy::Places;
 use crate::program::{BANKS, ByBank, Program, Purpose};
 use crate::spill::Spills;
@@ -26,7 +26,7 @@ struct Reservation {
     held: Places,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Files {
     budget: u32,
     /// Within the budget, and not reserved.
@@ -37,13 +37,15 @@ pub struct Files {
     far_jump: Reservation,
     spare: Reservation,
     lanes: Reservation,
-    /// Whether those may lie beyond a small budget even if they would fit in it.
+    /// Whether those leave the whole budget to the values.
     pub lanes_yield: bool,
     /// What moves to and from separate accumulation registers go through.
     bridge: Reservation,
     are_separate: bool,
     /// For the descriptor of the stack's buffer.
     buffer: Places,
+    /// Holds `exec` while scalars go to and from the stack.
+    saved_exec: Places,
     pub used: ByBank<Places>,
 }
 
@@ -55,30 +57,22 @@ pub struct Homes {
     offsets: ByBank<u64>,
     pub stack: Stack,
     pub bridge: Option<Register>,
+    pub window: Option<Window>,
 }
 
 fn register(file: Bank) -> impl Fn(u8) -> Register {
     move |first| Register { file, first, dwords: 1 }
 }
 
+/// The first registers of the aligned pairs.
+fn pairs(free: Places) -> Places {
+    free & (free >> 1) & Places::aligned(0, 2)
+}
+
 impl Files {
     pub fn new(function: &Function, program: &Program) -> Self {
-        let (usable, untouched, pinned, far_jump, spare, lanes, lanes_yield, bridge, buffer, used) = Default::default();
         let (budget, are_separate) = (function.budget.vgprs, function.target.has_separate_agprs());
-        let mut files = Self {
-            budget,
-            bridge,
-            are_separate,
-            usable,
-            untouched,
-            pinned,
-            far_jump,
-            spare,
-            lanes,
-            lanes_yield,
-            buffer,
-            used,
-        };
+        let mut files = Self { budget, are_separate, ..Self::default() };
         for value in program.values.values() {
             if let Purpose::Pinned(number) = value.purpose {
                 files.pinned[value.bank] |= Places::one(number);
@@ -110,8 +104,7 @@ impl Files {
 
     /// Whether there is a pair where there was none.
     fn reserve_far_jump(&mut self, function: &Function) -> bool {
-        let free = self.scratch_scalars(function);
-        let candidates = free & (free >> 1) & Places::aligned(0, 2);
+        let candidates = pairs(self.scratch_scalars(function));
         let last = candidates.numbers().next_back().filter(|_| self.far_jump.held.count() == 0);
         last.inspect(|&last| self.far_jump = Reservation { candidates, held: (last..last + 2).collect() }).is_some()
     }
@@ -124,17 +117,37 @@ impl Files {
         let inputs = function.frame.scratch_inputs.iter().flat_map(|inputs| inputs.registers());
         let inputs: Places = inputs.flat_map(|register| register.range().map(|number| number as u8)).collect();
         let free = self.untouched[Bank::Scalar] & self.available(Bank::Scalar) & !inputs;
-        let pairs = free & (free >> 1);
-        let Some(first) = (pairs & (pairs >> 2) & Places::aligned(0, 4)).lowest() else {
+        let Some(first) = (pairs(free) & (pairs(free) >> 2) & Places::aligned(0, 4)).lowest() else {
             bail!("no four SGPRs are left for the descriptor of the stack");
         };
         self.buffer = (first..first + 4).collect();
         Ok(true)
     }
 
-    /// Sets aside what the spill code of the other banks needs among the scalars. Tells whether anything is new.
+    /// Finds a pair for `exec`, beyond the budget if the conventions pin all within it. Tells whether it is new.
+    fn reserve_saved_exec(&mut self, function: &Function) -> Result<bool> {
+        if self.saved_exec.count() > 0 {
+            return Ok(false);
+        }
+        let within = pairs(self.available(Bank::Scalar) & !self.pinned[Bank::Scalar]).numbers().next_back();
+        let taken =
+            self.usable[Bank::Scalar] | self.pinned[Bank::Scalar] | Places::of(&function.reserved, Bank::Scalar);
+        let beyond = pairs(Places::below(function.target.sgprs_for(1)) & !taken).lowest();
+        let Some(first) = within.or(beyond) else { bail!("no two SGPRs are left to spill the others to the stack") };
+        self.saved_exec = (first..first + 2).collect();
+        Ok(true)
+    }
+
+    /// How many dwords of each lane's stack the scalars take that got no register's lanes, with one for the [`Window`].
+    fn scalar_dwords(&self, function: &Function, spills: &ByBank<Spills>) -> u32 {
+        let pages = spills[Bank::Scalar].slots.div_ceil(function.target.isa.wave.lanes()) - self.lanes.held.count();
+        pages + u32::from(pages > 0)
+    }
+
+    /// Sets aside the scalar registers that the spill code needs. Tells whether any is new.
     pub fn reserve_scalars(&mut self, function: &Function, program: &Program, spills: &ByBank<Spills>) -> Result<bool> {
-        let bytes = 4 * u64::from(spills[Bank::Vector].slots + spills[Bank::Accumulator].slots);
+        let scalar_dwords = self.scalar_dwords(function, spills);
+        let bytes = 4 * u64::from(scalar_dwords + spills[Bank::Vector].slots + spills[Bank::Accumulator].slots);
         let end = function.frame.bytes.saturating_add(bytes);
         let needs_spare = bytes > 0 && !Stack::is_near(&function.target, end) && self.spare.held.count() == 0;
         if needs_spare {
@@ -143,24 +156,24 @@ impl Files {
             self.spare = Reservation { candidates, held: Places::one(last) };
         }
         let needs_buffer = bytes > 0 && self.reserve_buffer(function)?;
-        Ok(needs_spare | needs_buffer | (program.steps.len() > LONG_CODE_STEPS && self.reserve_far_jump(function)))
+        let may_be_long = program.steps.len() > LONG_CODE_STEPS || scalar_dwords > 0;
+        let needs_far_jump = may_be_long && self.reserve_far_jump(function);
+        Ok(needs_spare | needs_buffer | needs_far_jump | (scalar_dwords > 0 && self.reserve_saved_exec(function)?))
     }
 
-    /// Sets aside the vector registers whose lanes hold so many scalars.
-    pub fn reserve_lanes(&mut self, function: &Function, slots: u32) -> Result<()> {
+    /// Sets aside vector registers whose lanes hold so many scalars, or as many as there are.
+    pub fn reserve_lanes(&mut self, function: &Function, slots: u32) {
         let count = slots.div_ceil(function.target.isa.wave.lanes());
         self.lanes = Reservation::default();
         if count > 0 {
-            let mut candidates = self.untouched[Bank::Vector] & self.available(Bank::Vector);
+            let (untouched, within) = (self.untouched[Bank::Vector], self.available(Bank::Vector));
+            let mut candidates = untouched & within;
             if candidates.count() < count || self.lanes_yield {
-                candidates |= self.untouched[Bank::Vector] & Places::below(LEAST_VGPRS);
+                candidates |= untouched & Places::below(LEAST_VGPRS);
             }
-            if candidates.count() < count {
-                bail!("spilling {slots} SGPRs needs {count} VGPRs, and only {} can hold them", candidates.count());
-            }
-            self.lanes = Reservation { candidates, held: candidates.numbers().rev().take(count as usize).collect() };
+            let offered = if self.lanes_yield { candidates & !within } else { candidates };
+            self.lanes = Reservation { candidates, held: offered.numbers().rev().take(count as usize).collect() };
         }
-        Ok(())
     }
 
     /// How many accumulation registers there can be at no cost in vector ones.
@@ -181,7 +194,7 @@ impl Files {
     /// For vector registers, that depends on the accumulation registers in use.
     pub fn available(&self, bank: Bank) -> Places {
         let allowed = match bank {
-            Bank::Scalar => !(self.far_jump.held | self.spare.held | self.buffer),
+            Bank::Scalar => !(self.far_jump.held | self.spare.held | self.buffer | self.saved_exec),
             Bank::Accumulator if self.are_separate => Places::below(self.budget),
             Bank::Vector if self.are_separate => !(self.lanes.held | self.bridge.held),
             Bank::Accumulator => Places::below((self.budget / 2).max(self.extra_accumulators())),
@@ -196,7 +209,7 @@ impl Files {
 
     /// Takes the registers that were set aside, and the memory for the slots.
     pub fn settle(mut self, function: &mut Function, spills: &ByBank<Spills>) -> Homes {
-        self.used[Bank::Scalar] |= self.buffer;
+        self.used[Bank::Scalar] |= self.buffer | self.saved_exec;
         let buffer = self.buffer.lowest().map(|first| Register { file: Bank::Scalar, first, dwords: 4 });
         function.frame.buffer = function.frame.buffer.or(buffer);
         let taken = self.used[Bank::Scalar] | self.spare.held;
@@ -220,26 +233,38 @@ impl Files {
         let accumulators: Vec<_> = free.numbers().take(slots as usize).map(register(Bank::Accumulator)).collect();
 
         let mut offsets = ByBank::default();
-        let in_memory =
-            [(Bank::Vector, slots - accumulators.len() as u32), (Bank::Accumulator, spills[Bank::Accumulator].slots)];
+        let scalar_dwords = self.scalar_dwords(function, spills);
+        let in_memory = [
+            (Bank::Scalar, scalar_dwords),
+            (Bank::Vector, slots - accumulators.len() as u32),
+            (Bank::Accumulator, spills[Bank::Accumulator].slots),
+        ];
         for (bank, slots) in in_memory.into_iter().filter(|entry| entry.1 > 0) {
             offsets[bank] = function.frame.allocate(4 * u64::from(slots), Align::natural(4));
         }
         function.frame.spilled_sgprs = spills[Bank::Scalar].values;
         function.frame.spilled_vgprs = spills[Bank::Vector].values + spills[Bank::Accumulator].values;
         let stack = Stack { target: function.target, base: function.frame.base, spare };
-        Homes { lanes, wave_lanes: function.target.isa.wave.lanes(), accumulators, offsets, stack, bridge }
+        let window = self.saved_exec.lowest().filter(|_| scalar_dwords > 0).map(|first| Window {
+            saved_exec: Register { file: Bank::Scalar, first, dwords: function.target.mask_dwords() },
+            parking: offsets[Bank::Scalar] + 4 * u64::from(scalar_dwords - 1),
+        });
+        Homes { lanes, wave_lanes: function.target.isa.wave.lanes(), accumulators, offsets, stack, bridge, window }
     }
 }
 
 impl Homes {
     pub fn of(&self, bank: Bank, slot: u32) -> Home {
-        let memory = |index: u32| Home::Memory(self.offsets[bank] + 4 * u64::from(index));
+        let offset = |index: u32| self.offsets[bank] + 4 * u64::from(index);
+        let (page, lane) = (slot / self.wave_lanes, slot % self.wave_lanes);
         match bank {
-            Bank::Scalar => Home::Lane(self.lanes[(slot / self.wave_lanes) as usize], slot % self.wave_lanes),
-            Bank::Accumulator => memory(slot),
+            Bank::Scalar => match page.checked_sub(self.lanes.len() as u32) {
+                Some(index) => Home::MemoryLane(offset(index), lane),
+                None => Home::Lane(self.lanes[page as usize], lane),
+            },
+            Bank::Accumulator => Home::Memory(offset(slot)),
             Bank::Vector => match slot.checked_sub(self.accumulators.len() as u32) {
-                Some(index) => memory(index),
+                Some(index) => Home::Memory(offset(index)),
                 None => Home::Register(self.accumulators[slot as usize]),
             },
         }

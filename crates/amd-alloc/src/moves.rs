@@ -13,6 +13,20 @@ pub enum Home {
     Lane(Register, u32),
     /// At this offset in the frame.
     Memory(u64),
+    /// One lane's dword at this offset.
+    MemoryLane(u64, u32),
+}
+
+/// Scalars on the stack pass through a vector register that is borrowed for the whole wave, so none need be free.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub saved_exec: Register,
+    /// The offset at which the register's own value waits.
+    pub parking: u64,
+}
+
+impl Window {
+    const REGISTER: Register = Register { file: Bank::Vector, first: 0, dwords: 1 };
 }
 
 #[derive(Clone, Copy)]
@@ -20,6 +34,12 @@ enum Move {
     Copy(Register, Operand),
     Load(Register, u64),
     Store(Register, u64),
+    /// The window shows this offset, and has to be closed.
+    Show {
+        window: Window,
+        offset: u64,
+        is_changed: bool,
+    },
 }
 
 impl Move {
@@ -44,6 +64,7 @@ impl Move {
 pub struct Mover {
     stack: Stack,
     bridge: Option<Register>,
+    window: Option<Window>,
     has_wide_vector_move: bool,
     /// The last move, which the next may still widen.
     open: Option<Move>,
@@ -53,9 +74,9 @@ pub struct Mover {
 }
 
 impl Mover {
-    pub fn new(stack: Stack, bridge: Option<Register>) -> Self {
+    pub fn new(stack: Stack, bridge: Option<Register>, window: Option<Window>) -> Self {
         let has_wide_vector_move = Opcode::v_mov_b64.row().placement(stack.target.isa.processor).is_some();
-        Self { stack, bridge, has_wide_vector_move, open: None, code: Vec::new(), site: Site::default() }
+        Self { stack, bridge, window, has_wide_vector_move, open: None, code: Vec::new(), site: Site::default() }
     }
 
     pub fn start_block(&mut self, capacity: usize, site: Site) {
@@ -94,21 +115,50 @@ impl Mover {
     pub fn load(&mut self, to: Register, home: Home) {
         match home {
             Home::Register(from) => self.copy(to, from.into()),
-            Home::Lane(from, lane) => self.cross_lanes(Opcode::v_readlane_b32, to, from, lane),
+            Home::Lane(from, lane) => self.push(cross_lanes(Opcode::v_readlane_b32, to, from, lane).at(self.site)),
             Home::Memory(offset) => self.add(Move::Load(to, offset)),
+            Home::MemoryLane(offset, lane) => {
+                self.in_window(offset, cross_lanes(Opcode::v_readlane_b32, to, Window::REGISTER, lane));
+            }
         }
     }
 
     pub fn store(&mut self, from: Register, home: Home) {
         match home {
             Home::Register(to) => self.copy(to, from.into()),
-            Home::Lane(to, lane) => self.cross_lanes(Opcode::v_writelane_b32, to, from, lane),
+            Home::Lane(to, lane) => self.push(cross_lanes(Opcode::v_writelane_b32, to, from, lane).at(self.site)),
             Home::Memory(offset) => self.add(Move::Store(from, offset)),
+            Home::MemoryLane(offset, lane) => {
+                self.in_window(offset, cross_lanes(Opcode::v_writelane_b32, Window::REGISTER, from, lane));
+            }
         }
     }
 
-    fn cross_lanes(&mut self, opcode: Opcode, to: Register, from: Register, lane: u32) {
-        self.push(added(opcode, &[to.into()], &[from.into(), Operand::Constant(lane)]).at(self.site));
+    /// Leaves the window open for the next scalar at that offset.
+    fn in_window(&mut self, offset: u64, inst: Inst) {
+        let window = self.window.expect("scalars on the stack have a window");
+        let is_changed = inst.dst[0] == Window::REGISTER.into();
+        match &mut self.open {
+            Some(Move::Show { offset: shown, is_changed: was_changed, .. }) if *shown == offset => {
+                *was_changed |= is_changed;
+            }
+            _ => {
+                self.flush();
+                let start = self.code.len();
+                let exec = self.stack.target.exec();
+                self.move_mask(window.saved_exec.into(), exec);
+                self.move_mask(exec, Operand::ONES);
+                self.stack.store(&mut self.code, Window::REGISTER, window.parking);
+                self.stack.load(&mut self.code, Window::REGISTER, offset);
+                self.set_sites(start);
+                self.open = Some(Move::Show { window, offset, is_changed });
+            }
+        }
+        self.code.push(inst.at(self.site));
+    }
+
+    fn move_mask(&mut self, to: Operand, from: Operand) {
+        self.code.push(added(self.stack.target.for_mask(Opcode::s_mov_b32, Opcode::s_mov_b64), &[to], &[from]));
     }
 
     fn add(&mut self, next: Move) {
@@ -171,9 +221,24 @@ impl Mover {
             Move::Copy(to, from) => self.code.push(copy(to, from)),
             Move::Load(to, offset) => self.stack.load(&mut self.code, to, offset),
             Move::Store(from, offset) => self.stack.store(&mut self.code, from, offset),
+            Move::Show { window, offset, is_changed } => {
+                if is_changed {
+                    self.stack.store(&mut self.code, Window::REGISTER, offset);
+                }
+                self.stack.load(&mut self.code, Window::REGISTER, window.parking);
+                self.move_mask(self.stack.target.exec(), window.saved_exec.into());
+            }
         }
+        self.set_sites(start);
+    }
+
+    fn set_sites(&mut self, start: usize) {
         self.code[start..].iter_mut().for_each(|inst| inst.site = self.site);
     }
+}
+
+fn cross_lanes(opcode: Opcode, to: Register, from: Register, lane: u32) -> Inst {
+    added(opcode, &[to.into()], &[from.into(), Operand::Constant(lane)])
 }
 
 fn copy(to: Register, from: Operand) -> Inst {

@@ -453,22 +453,70 @@ fn a_call_has_room_beside_its_scalar_arguments() {
     check_amd(functions, "%result = call i32 @caller(i32 %t, ptr inreg @sum)  ret i32 %result", |t| t + 64);
 }
 
-#[test]
-fn spilled_scalars_leave_room_for_an_instruction() {
-    const COUNT: u32 = 380;
+/// Defines so many scalars before `middle`, which gives `%sum0`, and folds them into that behind it.
+fn scalars_around(count: u32, middle: &str) -> String {
     let mut steps = String::new();
-    for n in 0..COUNT {
+    for n in 0..count {
         _ = writeln!(steps, r#"%s{n} = call i32 asm sideeffect "s_mov_b32 $0, {n}", "=s"()"#);
     }
-    steps += r#"%wide = call <6 x i32> asm sideeffect "", "=v,0"(<6 x i32> splat (i32 1))
-        %sum0 = call i32 @llvm.vector.reduce.add(<6 x i32> %wide)"#;
-    for n in 0..COUNT {
-        let xor = r#"call i32 asm sideeffect "v_xor_b32 $0, $1, $2", "=v,s,v""#;
-        _ = write!(steps, "\n%sum{} = {xor}(i32 %s{n}, i32 %sum{n})", n + 1);
+    steps += middle;
+    for n in 0..count {
+        let add = r#"call i32 asm sideeffect "v_lshl_add_u32 $0, $1, 1, $2", "=v,s,v""#;
+        _ = write!(steps, "\n%part{n} = {add}(i32 %s{n}, i32 %sum{n})  %sum{} = mul i32 %part{n}, 3", n + 1);
     }
-    let attributes = r#"noinline "amdgpu-num-vgpr"="16" "amdgpu-num-sgpr"="36""#;
-    let function = format!("define i32 @crowded() {attributes} {{ {steps}\nret i32 %sum{COUNT} }}");
-    check_amd(&function, "%sum = call i32 @crowded()  ret i32 %sum", |_| (0..COUNT).fold(6, |sum, n| sum ^ n));
+    steps + &format!("\nret i32 %sum{count}")
+}
+
+fn fold_scalars(count: u32, first: u32) -> u32 {
+    (0..count).fold(first, |sum, n| sum.wrapping_add(2 * n).wrapping_mul(3))
+}
+
+const FEW_REGISTERS: &str = r#"noinline "amdgpu-num-vgpr"="16" "amdgpu-num-sgpr"="36""#;
+
+#[test]
+fn spilled_scalars_leave_room_for_an_instruction() {
+    let middle = r#"%wide = call <6 x i32> asm sideeffect "", "=v,0"(<6 x i32> splat (i32 1))
+        %sum0 = call i32 @llvm.vector.reduce.add(<6 x i32> %wide)"#;
+    let function = format!("define i32 @crowded() {FEW_REGISTERS} {{ {} }}", scalars_around(380, middle));
+    check_amd(&function, "%sum = call i32 @crowded()  ret i32 %sum", |_| fold_scalars(380, 6));
+}
+
+/// The caller's other lanes keep values in every register meanwhile.
+#[test]
+fn scalars_beyond_the_lanes_that_calls_preserve_go_to_the_stack() {
+    let steps = scalars_around(1100, "%sum0 = call i32 @next(i32 %t)");
+    let functions = format!(
+        "define weak i32 @next(i32 %t) noinline {{ %next = add i32 %t, 1  ret i32 %next }}
+        define i32 @crowded(i32 %t) {FEW_REGISTERS} {{ {steps} }}"
+    );
+    let body = "%kept = mul i32 %t, 7
+          %is_odd = trunc i32 %t to i1
+          br i1 %is_odd, label %odd, label %end
+        odd:
+          %sum = call i32 @crowded(i32 %t)
+          br label %end
+        end:
+          %result = phi i32 [%kept, %entry], [%sum, %odd]
+          ret i32 %result";
+    check_amd(&functions, body, |t| if t % 2 == 1 { fold_scalars(1100, t + 1) } else { 7 * t });
+}
+
+/// The frame is too large for an instruction's offset, and arguments pin the scalar registers of the budget.
+#[test]
+fn scalars_are_spilled_where_assembly_overwrites_every_vector_register() {
+    let clobbers: String = (0..256).map(|n| format!(",~{{v{n}}}")).collect();
+    let middle = format!(
+        r#"%array = alloca [2000 x i32], addrspace(5)
+        %place = getelementptr i32, ptr addrspace(5) %array, i32 %t
+        %given = extractelement <30 x i32> %pinned, i32 29
+        store volatile i32 %given, ptr addrspace(5) %place
+        call void asm sideeffect "v_mov_b32 v0, 0", "~{{memory}}{clobbers}"()
+        %sum0 = load volatile i32, ptr addrspace(5) %place"#
+    );
+    let steps = scalars_around(100, &middle);
+    let function = format!("define i32 @crowded(i32 %t, <30 x i32> inreg %pinned) {FEW_REGISTERS} {{ {steps} }}");
+    let body = "%sum = call i32 @crowded(i32 %t, <30 x i32> inreg splat (i32 5))  ret i32 %sum";
+    check_amd(&function, body, |_| fold_scalars(100, 5));
 }
 
 /// The division's negation starts with `0 - 0`, whose carry is used.
