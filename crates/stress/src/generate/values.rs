@@ -6,7 +6,8 @@ use super::{Generator, floats, integers};
 /// Makes a value of the type, from operands of at most the depth. Gives nothing if it does not suit the type.
 pub type Operation = fn(&mut Generator, Number, u32) -> Option<String>;
 
-const OPERATIONS: &[Operation] = &[select, select, bitcast, member, extract, insert, shuffle, load, freeze];
+const OPERATIONS: &[Operation] =
+    &[select, select, bitcast, member, extract, insert, shuffle, among_poison, load, freeze];
 
 impl Generator {
     pub(super) fn value(&mut self, ty: &Type, depth: u32) -> String {
@@ -163,6 +164,35 @@ fn shuffle(generator: &mut Generator, ty: Number, depth: u32) -> Option<String> 
     let index = |lane| stride.map_or_else(|| generator.rng.u32(..all), |stride| (start + lane * stride) % all);
     let mask = list((0..lanes).map(index).map(|index| format!("i32 {index}")));
     Some(generator.op(format!("shufflevector {from} {a}, {from} {b}, <{lanes} x i32> <{mask}>")))
+}
+
+/// Uses some neighbouring lanes of a longer vector, whose others are never defined.
+fn among_poison(generator: &mut Generator, ty: Number, depth: u32) -> Option<String> {
+    let (lane, all) = (ty.lane(), generator.pick(&[3, 4, 8, 16, 32]));
+    let long = Some(Number { lanes: Some(all), ..ty }).filter(|long| all > ty.count() && long.total_bits() <= 1024)?;
+    let used = ty.lanes.unwrap_or_else(|| generator.rng.u32(1..all.min(5)));
+    let (short, last) = (Number { lanes: Some(used), ..ty }, all - used);
+    let first = generator.pick(&[0, 0, last / 2, last]);
+    let shuffle = |generator: &mut Generator, from: Number, vector: String, mask: Vec<Option<u32>>| {
+        let lanes = list(mask.iter().map(|lane| lane.map_or("i32 poison".to_owned(), |lane| format!("i32 {lane}"))));
+        generator.op(format!("shufflevector {from} {vector}, {from} poison, <{} x i32> <{lanes}>", mask.len()))
+    };
+    let index = |generator: &mut Generator| {
+        let index = generator.index(used, 0);
+        generator.op(format!("add i32 {index}, {first}"))
+    };
+    let mask = (0..all).map(|lane| lane.checked_sub(first).filter(|&lane| lane < used)).collect();
+    let vector = generator.operand(short, depth);
+    let mut vector = shuffle(generator, short, vector, mask);
+    if generator.rng.bool() {
+        let (index, element) = (index(generator), generator.operand_or_constant(lane, depth));
+        vector = generator.op(format!("insertelement {long} {vector}, {lane} {element}, i32 {index}"));
+    }
+    if ty.lanes.is_some() {
+        return Some(shuffle(generator, long, vector, (first..first + used).map(Some).collect()));
+    }
+    let index = index(generator);
+    Some(generator.op(format!("extractelement {long} {vector}, i32 {index}")))
 }
 
 fn load(generator: &mut Generator, ty: Number, depth: u32) -> Option<String> {
