@@ -167,6 +167,9 @@ impl Allocator<'_> {
             Some(slack) if bank == Bank::Vector && !self.files.lanes_yield => {
                 (*slack, self.files.lanes_yield) = (Shortage::default(), true);
             }
+            Some(slack) if bank == Bank::Scalar && self.files.stretch_scalars(self.function) => {
+                *slack = Shortage::default();
+            }
             Some(_) => {
                 let name = match bank {
                     Bank::Scalar => "SGPRs",

@@ -16,6 +16,9 @@ const ACCUMULATOR_ALIGNMENT: u32 = 4;
 /// Work-groups of any size can have so many. A smaller budget is a wish, and may hold no register that calls preserve.
 const LEAST_VGPRS: u32 = 64;
 
+/// How many SGPRs at a time are added to a budget that cannot be met.
+const STRETCH: usize = 4;
+
 /// So many steps may, with their waits, come to more code than a jump can span.
 const LONG_CODE_STEPS: usize = (128 << 10) / 24;
 
@@ -69,6 +72,11 @@ fn pairs(free: Places) -> Places {
     free & (free >> 1) & Places::aligned(0, 2)
 }
 
+/// So many registers from the last of `starts` on.
+fn highest(starts: Places, dwords: u8) -> Places {
+    starts.numbers().next_back().into_iter().flat_map(|first| first..=first + (dwords - 1)).collect()
+}
+
 impl Files {
     pub fn new(function: &Function, program: &Program) -> Self {
         let (budget, are_separate) = (function.budget.vgprs, function.target.has_separate_agprs());
@@ -92,7 +100,7 @@ impl Files {
         if are_separate && program.values.values().any(|value| value.bank == Bank::Accumulator) {
             let kept = files.pinned[Bank::Vector] | Places::of(&function.preserved, Bank::Vector);
             let candidates = files.available(Bank::Vector) & !kept;
-            files.bridge = Reservation { candidates, held: candidates.numbers().next_back().into_iter().collect() };
+            files.bridge = Reservation { candidates, held: highest(candidates, 1) };
         }
         files
     }
@@ -102,40 +110,45 @@ impl Files {
         self.available(Bank::Scalar) & !(self.pinned[Bank::Scalar] | Places::of(&function.preserved, Bank::Scalar))
     }
 
-    /// Whether there is a pair where there was none.
-    fn reserve_far_jump(&mut self, function: &Function) -> bool {
-        let candidates = pairs(self.scratch_scalars(function));
-        let last = candidates.numbers().next_back().filter(|_| self.far_jump.held.count() == 0);
-        last.inspect(|&last| self.far_jump = Reservation { candidates, held: (last..last + 2).collect() }).is_some()
+    /// A scalar budget is only a wish, since work-groups of any size can have all. Tells whether there were more.
+    pub fn stretch_scalars(&mut self, function: &Function) -> bool {
+        let beyond = Places::below(function.target.sgprs_for(1)) & !Places::below(self.usable[Bank::Scalar].top());
+        let more: Places = (beyond & !Places::of(&function.reserved, Bank::Scalar)).numbers().take(STRETCH).collect();
+        self.usable[Bank::Scalar] |= more;
+        more.count() > 0
     }
 
-    /// Finds a place for the descriptor of the stack's buffer, if it lacks one. Tells whether it did.
-    pub fn reserve_buffer(&mut self, function: &Function) -> Result<bool> {
-        if !function.target.has_stack_buffer() || function.frame.buffer.is_some() || self.buffer.count() > 0 {
-            return Ok(false);
+    /// The first registers of the places that `find` sees, within the budget if there are any.
+    fn seek(&mut self, function: &Function, purpose: &str, find: impl Fn(&Self) -> Places) -> Result<Places> {
+        while find(self).count() == 0 {
+            if !self.stretch_scalars(function) {
+                bail!("no SGPRs are left for {purpose}");
+            }
         }
-        let inputs = function.frame.scratch_inputs.iter().flat_map(|inputs| inputs.registers());
-        let inputs: Places = inputs.flat_map(|register| register.range().map(|number| number as u8)).collect();
-        let free = self.untouched[Bank::Scalar] & self.available(Bank::Scalar) & !inputs;
-        let Some(first) = (pairs(free) & (pairs(free) >> 2) & Places::aligned(0, 4)).lowest() else {
-            bail!("no four SGPRs are left for the descriptor of the stack");
-        };
-        self.buffer = (first..first + 4).collect();
-        Ok(true)
+        Ok(find(self))
     }
 
-    /// Finds a pair for `exec`, beyond the budget if the conventions pin all within it. Tells whether it is new.
-    fn reserve_saved_exec(&mut self, function: &Function) -> Result<bool> {
-        if self.saved_exec.count() > 0 {
-            return Ok(false);
+    /// Finding no pair is no error yet, since the code may need no such jump.
+    fn reserve_far_jump(&mut self, function: &Function) {
+        if self.far_jump.held.count() == 0 {
+            let find = |files: &Self| pairs(files.scratch_scalars(function));
+            let candidates = self.seek(function, "a long jump", find).unwrap_or_default();
+            self.far_jump = Reservation { candidates, held: highest(candidates, 2) };
         }
-        let within = pairs(self.available(Bank::Scalar) & !self.pinned[Bank::Scalar]).numbers().next_back();
-        let taken =
-            self.usable[Bank::Scalar] | self.pinned[Bank::Scalar] | Places::of(&function.reserved, Bank::Scalar);
-        let beyond = pairs(Places::below(function.target.sgprs_for(1)) & !taken).lowest();
-        let Some(first) = within.or(beyond) else { bail!("no two SGPRs are left to spill the others to the stack") };
-        self.saved_exec = (first..first + 2).collect();
-        Ok(true)
+    }
+
+    /// Finds a place for the descriptor of the stack's buffer, if it needs one.
+    pub fn reserve_buffer(&mut self, function: &Function) -> Result<()> {
+        if function.target.has_stack_buffer() && function.frame.buffer.is_none() && self.buffer.count() == 0 {
+            let inputs = function.frame.scratch_inputs.iter().flat_map(|inputs| inputs.registers());
+            let inputs: Places = inputs.flat_map(|register| register.range().map(|number| number as u8)).collect();
+            let quads = self.seek(function, "the descriptor of the stack", |files| {
+                let pairs = pairs(files.untouched[Bank::Scalar] & files.available(Bank::Scalar) & !inputs);
+                pairs & (pairs >> 2) & Places::aligned(0, 4)
+            })?;
+            self.buffer = quads.lowest().into_iter().flat_map(|first| first..first + 4).collect();
+        }
+        Ok(())
     }
 
     /// How many dwords of each lane's stack the scalars take that got no register's lanes, with one for the [`Window`].
@@ -146,19 +159,28 @@ impl Files {
 
     /// Sets aside the scalar registers that the spill code needs. Tells whether any is new.
     pub fn reserve_scalars(&mut self, function: &Function, program: &Program, spills: &ByBank<Spills>) -> Result<bool> {
-        let scalar_dwords = self.scalar_dwords(function, spills);
+        let (before, scalar_dwords) = (self.held_scalars(), self.scalar_dwords(function, spills));
         let bytes = 4 * u64::from(scalar_dwords + spills[Bank::Vector].slots + spills[Bank::Accumulator].slots);
         let end = function.frame.bytes.saturating_add(bytes);
-        let needs_spare = bytes > 0 && !Stack::is_near(&function.target, end) && self.spare.held.count() == 0;
-        if needs_spare {
-            let candidates = self.scratch_scalars(function);
-            let Some(last) = candidates.numbers().next_back() else { bail!("no SGPR is left to address the stack") };
-            self.spare = Reservation { candidates, held: Places::one(last) };
+        if bytes > 0 && !Stack::is_near(&function.target, end) && self.spare.held.count() == 0 {
+            let candidates = self.seek(function, "addresses on the stack", |files| files.scratch_scalars(function))?;
+            self.spare = Reservation { candidates, held: highest(candidates, 1) };
         }
-        let needs_buffer = bytes > 0 && self.reserve_buffer(function)?;
-        let may_be_long = program.steps.len() > LONG_CODE_STEPS || scalar_dwords > 0;
-        let needs_far_jump = may_be_long && self.reserve_far_jump(function);
-        Ok(needs_spare | needs_buffer | needs_far_jump | (scalar_dwords > 0 && self.reserve_saved_exec(function)?))
+        if bytes > 0 {
+            self.reserve_buffer(function)?;
+        }
+        if program.steps.len() > LONG_CODE_STEPS || scalar_dwords > 0 {
+            self.reserve_far_jump(function);
+        }
+        if scalar_dwords > 0 && self.saved_exec.count() == 0 {
+            let free = |files: &Self| pairs(files.available(Bank::Scalar) & !files.pinned[Bank::Scalar]);
+            self.saved_exec = highest(self.seek(function, "spills to the stack", free)?, 2);
+        }
+        Ok(self.held_scalars() != before)
+    }
+
+    fn held_scalars(&self) -> Places {
+        self.far_jump.held | self.spare.held | self.buffer | self.saved_exec
     }
 
     /// Sets aside vector registers whose lanes hold so many scalars, or as many as there are.
@@ -194,7 +216,7 @@ impl Files {
     /// For vector registers, that depends on the accumulation registers in use.
     pub fn available(&self, bank: Bank) -> Places {
         let allowed = match bank {
-            Bank::Scalar => !(self.far_jump.held | self.spare.held | self.buffer | self.saved_exec),
+            Bank::Scalar => !self.held_scalars(),
             Bank::Accumulator if self.are_separate => Places::below(self.budget),
             Bank::Vector if self.are_separate => !(self.lanes.held | self.bridge.held),
             Bank::Accumulator => Places::below((self.budget / 2).max(self.extra_accumulators())),

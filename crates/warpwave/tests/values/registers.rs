@@ -519,6 +519,23 @@ fn scalars_are_spilled_where_assembly_overwrites_every_vector_register() {
     check_amd(&function, body, |_| fold_scalars(100, 5));
 }
 
+#[test]
+fn a_scalar_budget_yields_to_an_instruction() {
+    let words: Vec<_> = (0..16).map(|n| format!("i32 {}", n * n)).collect();
+    let globals = format!(
+        r#"@squares = addrspace(4) externally_initialized global <16 x i32> <{}>
+        define i32 @crowded() noinline "amdgpu-num-sgpr"="12" {{
+          %all = load <16 x i32>, ptr addrspace(4) @squares
+          %kept = call <16 x i32> asm "", "=s,0"(<16 x i32> %all)
+          %again = call <16 x i32> asm "", "=s,0,s"(<16 x i32> %all, <16 x i32> %kept)
+          %sum = call i32 @llvm.vector.reduce.add(<16 x i32> %again)
+          ret i32 %sum
+        }}"#,
+        words.join(", ")
+    );
+    check_amd(&globals, "%sum = call i32 @crowded()  ret i32 %sum", |_| 1240);
+}
+
 /// The division's negation starts with `0 - 0`, whose carry is used.
 #[test]
 fn a_carry_out_of_constants_is_kept() {
