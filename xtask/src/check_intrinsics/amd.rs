@@ -56,9 +56,9 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("gfx1030 wavefrontsize64", "wave.shuffle"),
     // On RDNA we loop over the lanes of a wave of 64.
     ("generic wavefrontsize64", "wave.shuffle"),
-    // llc gives these `scc`, which we leave out.
+    // llc prints `scc` for these, but their encoding has no such bit.
     ("gfx90a", "buffer.atomic.f"),
-    // llc raises priorities there to keep exports first, which we do not.
+    // llc raises priorities there in functions and pixel shaders that export nothing, too.
     ("gfx11-generic", "s.setprio"),
     ("gfx115", "s.setprio"),
     // llc names more registers than an assembler takes.
