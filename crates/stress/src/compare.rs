@@ -10,7 +10,6 @@ use crate::setup::Setup;
 const MOST_INTERPRETED: u64 = 1_000_000;
 const MOST_SIMULATED: u64 = 200_000_000;
 
-/// Shrinking keeps to one kind, so that it does not drift to another bug.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     /// The program is malformed or its behaviour undefined, which is the generator's fault.
@@ -24,6 +23,14 @@ pub enum Kind {
 pub struct Disagreement {
     pub kind: Kind,
     pub message: String,
+}
+
+impl Disagreement {
+    /// Shrinking keeps to what is alike, so that it drifts neither to another bug nor to IR that is rightly refused.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| it.message.split(' ').take(2));
+        self.kind == other.kind && (self.kind != Kind::Refused || own.eq(others))
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Disagreement>;

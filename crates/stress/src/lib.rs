@@ -71,7 +71,7 @@ impl Tester {
             let again = |text: &str| {
                 interpret(text, inputs).and_then(|expected| self.compare(text, setup, inputs, &expected)).err()
             };
-            let fails = |text: &str| again(text).is_some_and(|other| other.kind == first.kind);
+            let fails = |text: &str| again(text).is_some_and(|other| other.is_like(&first));
             let small = if self.shrinks { shrink::shrink(program.clone(), &fails) } else { text };
             return Err(fail(&small, setup, again(&small).unwrap_or(first)));
         }
