@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
-use warpwave_amd_isa::{Instruction, Kind, Opcode, Register};
+use warpwave_amd_isa::{Instruction, Kind, Opcode, Register, Special};
 use warpwave_amd_mir::{Bank, BlockId, Function, Inst, Op, Operand, Reg, Traits};
 use warpwave_ir::{Error, Result};
 
@@ -20,6 +20,7 @@ enum Name {
     Undefined,
     Result(Reg),
     Constant(u32),
+    Special(Special),
     /// One dword of what an instruction without register operands gives, wherever it stands.
     Recipe(u32, u8),
     /// What a register that is not allocated held in a block.
@@ -181,6 +182,7 @@ impl Checker<'_> {
         match word {
             Operand::Virtual(regs) => self.names[regs.first().index()],
             Operand::Constant(bits) => Name::Constant(bits),
+            Operand::Special(source) => Name::Special(source),
             Operand::Fixed(register) if register.first >= Register::VCC => Name::Snapshot(block, register.first),
             Operand::Fixed(register) => Name::Snapshot(Function::ENTRY, register.first),
             _ => Name::Undefined,
@@ -199,8 +201,8 @@ impl Checker<'_> {
                 let everywhere = |&name: &Name| edges.iter().all(|edge| edge.2.holds(place, name));
                 state.places.insert(place, names.iter().copied().filter(everywhere).collect());
             }
-            let is_own = |name: &&Name| matches!(name, Name::Result(reg) if (self.before.bank(*reg) == Bank::Scalar) == (graph == Bank::Scalar));
-            state.undefined.extend(first.undefined.iter().filter(is_own));
+            // A vector copy shares a scalar phi's name, so either graph brings these. Back edges may be out of date.
+            state.undefined.extend(edges.iter().filter(|edge| edge.1 < id).flat_map(|edge| &edge.2.undefined));
             for phi in block.phis.iter().filter(|phi| self.before.is_vector(phi.dst.into()) == (graph == Bank::Vector))
             {
                 for (word, reg) in (0..).zip(phi.dst.iter()) {

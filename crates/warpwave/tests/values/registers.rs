@@ -374,6 +374,36 @@ fn a_phi_outlives_the_constant_that_replaces_it() {
     check("", body, |t| [t, 1000, 7, 7][(t & 1 | t >> 1 & 2) as usize]);
 }
 
+/// The pointers' upper halves come from a special register, and leave the loop through a scalar phi's vector copy.
+#[test]
+fn a_uniform_phi_leaves_a_loop_that_some_lanes_skip() {
+    let body = "%slot = alloca i32, addrspace(5)
+          store i32 %t, ptr addrspace(5) %slot
+          %first = addrspacecast ptr addrspace(5) %slot to ptr
+          %again = addrspacecast ptr addrspace(5) %slot to ptr
+          %zero = load i32, ptr addrspace(4) @zero
+          br label %outer
+        latch:
+          switch i32 %zero, label %outer [i32 1, label %inner  i32 2, label %middle  i32 4, label %middle]
+        outer:
+          %round = phi i32 [0, %entry], [%round, %latch]
+          br label %middle
+        middle:
+          %enters = icmp ult i32 %t, 9
+          br i1 %enters, label %inner, label %end
+        inner:
+          %pointer = phi ptr [%first, %middle], [%again, %latch]
+          %is_done = icmp eq i32 %round, 0
+          br i1 %is_done, label %exit, label %latch
+        exit:
+          br label %end
+        end:
+          %last = phi ptr [%first, %middle], [%pointer, %exit]
+          %result = load i32, ptr %last
+          ret i32 %result";
+    check_amd("@zero = addrspace(4) externally_initialized global i32 0", body, |t| t);
+}
+
 /// A loop adds `2 * n` to every element of the `n`th of so many tiles, three times. Then each thread stores the sum of all.
 fn matrix_loop(tiles: u32) -> String {
     let each = |line: &dyn Fn(u32) -> String| (1..=tiles).map(line).collect::<Vec<_>>().join("\n");
